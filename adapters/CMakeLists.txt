@@ -1,0 +1,5 @@
+# What several adapters share.
+bf_module(trace_format USES bf_adapter)
+
+# One line per source. The first is the default.
+bf_adapter(sol_execbench USES bf_trace_format)

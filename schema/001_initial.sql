@@ -1,0 +1,379 @@
+-- Tables have singular names and are private. The views, with plural names, are the interface.
+-- A column named `cursor` holds the event cursor of the transaction that last wrote the row.
+
+CREATE FUNCTION benchfeed.digest_text(digest bytea) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+AS $$ SELECT 'sha256:' || pg_catalog.encode(digest, 'hex') $$;
+
+-- The last event id handed out. A sequence would commit out of order, and a follower would skip an event.
+CREATE TABLE benchfeed.counter (
+  only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+  cursor bigint NOT NULL
+);
+INSERT INTO benchfeed.counter (cursor) VALUES (0);
+
+-- Every writer locks its source's row first.
+CREATE TABLE benchfeed.source (
+  id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  name text COLLATE "C" NOT NULL UNIQUE,
+  title text NOT NULL,
+  cycle bigint NOT NULL DEFAULT 0,
+  first_poll_at timestamptz,
+  first_pass_done boolean NOT NULL DEFAULT false,
+  last_success_at timestamptz,
+  last_error text,
+  last_error_at timestamptz,
+  next_attempt_at timestamptz,
+  not_before timestamptz,  -- from Retry-After
+  swept_until timestamptz,
+  poll_interval interval,  -- the polling daemon's
+  budget bigint,
+  budget_day date,
+  budget_used bigint NOT NULL DEFAULT 0,
+  lease_owner text,
+  lease_backend integer,
+  lease_until timestamptz
+) WITH (fillfactor = 20);
+
+-- What was seen ------------------------------------------------------------------------------------------
+
+CREATE TABLE benchfeed.manifest (
+  digest bytea PRIMARY KEY,
+  cursor bigint NOT NULL,
+  kind text COLLATE "C" NOT NULL,
+  body text NOT NULL,  -- the hashed RFC 8785 text; jsonb would rewrite it
+  metadata text NOT NULL,
+  CONSTRAINT digest_matches_body CHECK (digest = sha256(convert_to(body, 'UTF8')))
+);
+CREATE INDEX manifest_by_cursor ON benchfeed.manifest USING brin (cursor);
+
+CREATE TABLE benchfeed.benchmark (
+  source_id integer NOT NULL REFERENCES benchfeed.source,
+  key text COLLATE "C" NOT NULL,  -- such as kernel/4
+  name text NOT NULL,
+  operation bytea REFERENCES benchfeed.manifest,
+  suite bytea REFERENCES benchfeed.manifest,  -- null where runs point to single cases
+  facts jsonb,  -- the adapter's, for display: tags, description
+  PRIMARY KEY (source_id, key)
+);
+
+CREATE TABLE benchfeed.suite (
+  source_id integer NOT NULL,
+  benchmark text COLLATE "C" NOT NULL,
+  digest bytea NOT NULL REFERENCES benchfeed.manifest,
+  floor_ms double precision,  -- a run under it is held
+  bound_ms double precision,  -- the speed-of-light bound, comparable with a run's latency
+  PRIMARY KEY (source_id, benchmark, digest),
+  FOREIGN KEY (source_id, benchmark) REFERENCES benchfeed.benchmark
+);
+
+CREATE TABLE benchfeed.comparison_group (
+  source_id integer NOT NULL,
+  benchmark text COLLATE "C" NOT NULL,
+  key bytea NOT NULL,
+  operation bytea NOT NULL REFERENCES benchfeed.manifest,
+  workload bytea NOT NULL REFERENCES benchfeed.manifest,
+  protocol bytea NOT NULL REFERENCES benchfeed.manifest,
+  environment bytea NOT NULL REFERENCES benchfeed.manifest,
+  gpu text NOT NULL,
+  stack text,
+  PRIMARY KEY (source_id, benchmark, key),
+  FOREIGN KEY (source_id, benchmark) REFERENCES benchfeed.benchmark
+);
+
+CREATE TABLE benchfeed.participant (
+  source_id integer NOT NULL REFERENCES benchfeed.source,
+  id text COLLATE "C" NOT NULL,
+  name text NOT NULL,
+  former_names text[] NOT NULL,
+  named_at timestamptz NOT NULL,
+  named_by_ordinal bigint,
+  cursor bigint NOT NULL,
+  PRIMARY KEY (source_id, id)
+);
+
+-- One per external id: the facts from which its current run's state is derived.
+CREATE TABLE benchfeed.result (
+  source_id integer NOT NULL,
+  external_id text COLLATE "C" NOT NULL,
+  benchmark text COLLATE "C" NOT NULL,
+  ordinal bigint,  -- its place in the source's listing
+  objection text,  -- why the source does not accept it
+  presence text NOT NULL CHECK (presence IN ('listed', 'doubted', 'withdrawn')),
+  override text CHECK (override IN ('retracted', 'reinstated')),
+  override_reason text,
+  participant_name text,  -- as the row last gave it
+  verdict_at timestamptz NOT NULL,
+  figures_at timestamptz,
+  PRIMARY KEY (source_id, external_id)
+);
+CREATE INDEX result_by_ordinal ON benchfeed.result (source_id, benchmark, ordinal) WHERE ordinal IS NOT NULL;
+CREATE INDEX result_doubted ON benchfeed.result (source_id) WHERE presence = 'doubted';
+
+CREATE TABLE benchfeed.run (
+  digest bytea PRIMARY KEY REFERENCES benchfeed.manifest,
+  source_id integer NOT NULL,
+  under_floor boolean NOT NULL,
+  cursor bigint NOT NULL,
+  latency_ns bigint,
+  latency_ms double precision,  -- unrounded, for the floor
+  score double precision,
+  observed_at timestamptz NOT NULL,
+  first_seen_at timestamptz NOT NULL,
+  external_id text COLLATE "C" NOT NULL,
+  benchmark text COLLATE "C" NOT NULL,
+  participant_id text COLLATE "C",
+  comparison_key bytea NOT NULL,
+  implementation bytea NOT NULL,
+  status text NOT NULL,
+  state text NOT NULL CHECK (state IN ('live', 'held', 'retracted', 'superseded')),
+  reason text,  -- why it is held or retracted
+  fingerprint bytea NOT NULL,  -- of the row's own facts
+  basis bytea NOT NULL,        -- of the definition that it was mapped with
+  FOREIGN KEY (source_id, benchmark, comparison_key) REFERENCES benchfeed.comparison_group
+);
+-- Superseded runs index as null, so an external id has many of those and one other at most.
+CREATE UNIQUE INDEX run_by_external_id
+  ON benchfeed.run (source_id, external_id, (nullif(state <> 'superseded', false)));
+CREATE INDEX run_by_latency ON benchfeed.run (comparison_key, latency_ns);
+CREATE INDEX run_by_participant ON benchfeed.run (source_id, participant_id, observed_at);
+
+CREATE TABLE benchfeed.note (
+  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  run bytea NOT NULL REFERENCES benchfeed.run,
+  at timestamptz NOT NULL DEFAULT now(),
+  author text NOT NULL,
+  text text NOT NULL
+);
+CREATE INDEX note_by_run ON benchfeed.note (run);
+
+CREATE TABLE benchfeed.board (
+  id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  source_id integer NOT NULL REFERENCES benchfeed.source,
+  key text COLLATE "C" NOT NULL,  -- a benchmark's key, or a collection's
+  gpu text COLLATE "C" NOT NULL,
+  stack text COLLATE "C" NOT NULL,
+  name text NOT NULL,
+  is_collection boolean NOT NULL,
+  is_default boolean NOT NULL,  -- the stack that the source shows unless asked for another
+  first_poll_at timestamptz,
+  UNIQUE (source_id, key, gpu, stack)
+);
+
+-- A stretch of readings that showed a board unchanged.
+CREATE TABLE benchfeed.board_span (
+  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  board_id integer NOT NULL REFERENCES benchfeed.board,
+  first_read_at timestamptz NOT NULL,
+  last_read_at timestamptz NOT NULL,
+  newest_submission_at timestamptz,
+  fingerprint bytea NOT NULL
+) WITH (fillfactor = 50);
+CREATE INDEX board_span_by_time ON benchfeed.board_span (board_id, first_read_at);
+
+CREATE TABLE benchfeed.standing (
+  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  board_id integer NOT NULL REFERENCES benchfeed.board,
+  is_reference boolean NOT NULL,
+  cursor bigint NOT NULL,
+  rank bigint,
+  score double precision,
+  latency_ns bigint,
+  submission_id bigint,
+  submitted_at timestamptz,
+  valid_from timestamptz NOT NULL,
+  valid_to timestamptz CHECK (valid_to > valid_from),
+  participant_id text COLLATE "C",
+  name text NOT NULL,  -- as the board last gave it
+  metrics jsonb NOT NULL,
+  fingerprint bytea NOT NULL
+);
+CREATE INDEX standing_by_board ON benchfeed.standing (board_id, (coalesce(valid_to, 'infinity')));
+CREATE INDEX standing_by_participant ON benchfeed.standing (participant_id, valid_from);
+
+CREATE TABLE benchfeed.event (
+  id bigint PRIMARY KEY,
+  at timestamptz NOT NULL,
+  source_id integer NOT NULL,
+  kind text COLLATE "C" NOT NULL,
+  subject text COLLATE "C" NOT NULL,
+  benchmark text COLLATE "C",  -- a benchmark's or a board's key
+  participant_id text COLLATE "C",
+  rival_ids text[] COLLATE "C",  -- the other side of an overtake
+  detail jsonb NOT NULL
+);
+CREATE INDEX event_by_subject ON benchfeed.event (subject, id) WHERE kind <> 'run.new';
+CREATE INDEX event_lead_changes ON benchfeed.event (id) WHERE kind = 'leader.changed';
+
+-- What is missing ----------------------------------------------------------------------------------------
+
+CREATE TABLE benchfeed.reject (
+  source_id integer NOT NULL REFERENCES benchfeed.source,
+  item text COLLATE "C" NOT NULL,
+  task text COLLATE "C" NOT NULL,
+  is_row boolean NOT NULL,  -- the item is an external id, and stays open until that row is understood
+  url text NOT NULL,
+  reason text NOT NULL,
+  first_seen_at timestamptz NOT NULL,
+  last_seen_at timestamptz NOT NULL,
+  resolved_at timestamptz,
+  PRIMARY KEY (source_id, item)
+);
+CREATE INDEX reject_open ON benchfeed.reject (source_id, task) WHERE resolved_at IS NULL;
+
+-- A range of a listing's ordinals that was read without a break. A null start reaches the very first row.
+CREATE TABLE benchfeed.coverage (
+  source_id integer NOT NULL,
+  benchmark text COLLATE "C" NOT NULL,
+  from_ordinal bigint,
+  to_ordinal bigint NOT NULL,
+  from_at timestamptz,
+  to_at timestamptz,
+  PRIMARY KEY (source_id, benchmark, to_ordinal),
+  FOREIGN KEY (source_id, benchmark) REFERENCES benchfeed.benchmark
+);
+
+-- The poller's memory ------------------------------------------------------------------------------------
+
+-- A benchmark's newest page, as last read.
+CREATE TABLE benchfeed.listing (
+  source_id integer NOT NULL,
+  benchmark text COLLATE "C" NOT NULL,
+  size bigint NOT NULL,
+  confirmed bigint[] NOT NULL,  -- the ordinals that it vouches for as of checked.listing_at
+  missed bigint[] NOT NULL,     -- due and omitted once
+  PRIMARY KEY (source_id, benchmark),
+  FOREIGN KEY (source_id, benchmark) REFERENCES benchfeed.benchmark
+);
+
+-- Kept narrow, since a pass that finds nothing new still writes here.
+CREATE TABLE benchfeed.checked (
+  source_id integer NOT NULL,
+  benchmark text COLLATE "C" NOT NULL,
+  definition_at timestamptz,
+  listing_at timestamptz,
+  PRIMARY KEY (source_id, benchmark)
+) WITH (fillfactor = 50);
+
+CREATE TABLE benchfeed.schedule (
+  source_id integer NOT NULL,
+  scope text COLLATE "C" NOT NULL,
+  hint text,
+  read_at timestamptz NOT NULL,
+  cost bigint NOT NULL,
+  failures bigint NOT NULL,
+  retry_at timestamptz,
+  again_from timestamptz,
+  again_at timestamptz,
+  in_flight bigint,
+  PRIMARY KEY (source_id, scope)
+) WITH (fillfactor = 50);
+
+-- What an adapter asked to remember, in versions, so that an old reply is mapped with the notes of its time.
+CREATE TABLE benchfeed.adapter_note (
+  source_id integer NOT NULL,
+  scope text COLLATE "C" NOT NULL,
+  key text COLLATE "C" NOT NULL,
+  at timestamptz NOT NULL,
+  value text NOT NULL,
+  PRIMARY KEY (source_id, scope, key, at)
+);
+
+-- What came of a task's last reply, so that the same reply need not be mapped again.
+CREATE TABLE benchfeed.memo (
+  source_id integer NOT NULL,
+  scope text COLLATE "C" NOT NULL,
+  task text COLLATE "C" NOT NULL,
+  body_hash bytea NOT NULL,
+  defines text COLLATE "C",
+  lists text COLLATE "C",
+  board_id integer,
+  board_fingerprint bytea,
+  content text NOT NULL,
+  PRIMARY KEY (source_id, scope, task)
+);
+
+-- Raw replies for `replay`. They may hold text that must not be passed on: no view shows them.
+CREATE TABLE benchfeed.reply (
+  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  source_id integer NOT NULL,
+  seen_at timestamptz NOT NULL,
+  effective_at timestamptz NOT NULL,
+  stage bigint NOT NULL,
+  origin text NOT NULL CHECK (origin IN ('poll', 'import', 'undated import')),
+  scope text COLLATE "C" NOT NULL,
+  task text COLLATE "C" NOT NULL,
+  path text NOT NULL,
+  context text,
+  url text NOT NULL,
+  body_hash bytea NOT NULL,
+  body bytea NOT NULL  -- Zstandard
+);
+ALTER TABLE benchfeed.reply ALTER body SET STORAGE EXTERNAL;
+CREATE INDEX reply_by_task ON benchfeed.reply (source_id, task, seen_at);
+CREATE INDEX reply_by_time ON benchfeed.reply (source_id, seen_at, stage, id);
+
+-- Views --------------------------------------------------------------------------------------------------
+
+CREATE VIEW benchfeed.manifests AS
+SELECT benchfeed.digest_text(digest) AS digest, kind,
+       body::jsonb || jsonb_build_object('metadata', metadata::jsonb) AS manifest
+FROM benchfeed.manifest;
+
+-- The rank is a subquery so that asking for one run does not rank all of them.
+CREATE VIEW benchfeed.runs AS
+SELECT benchfeed.digest_text(r.digest) AS digest, s.name AS source, r.external_id, b.name AS benchmark,
+       r.participant_id, coalesce(p.name, x.participant_name) AS participant, g.gpu, g.stack,
+       benchfeed.digest_text(r.comparison_key) AS comparison_key, r.status, r.state,
+       CASE WHEN r.state = 'live' AND r.status = 'passed' AND r.latency_ns IS NOT NULL THEN (
+         SELECT count(DISTINCT o.latency_ns) + 1 FROM benchfeed.run o
+         WHERE o.comparison_key = r.comparison_key AND o.latency_ns < r.latency_ns
+           AND o.state = 'live' AND o.status = 'passed')
+       END AS latency_rank,
+       r.latency_ns, r.score,
+       (SELECT coalesce(m.body::jsonb #> '{spec,sourceNative,metrics}', '{}')
+        FROM benchfeed.manifest m WHERE m.digest = r.digest) AS metrics,
+       r.observed_at, r.first_seen_at, r.reason, r.benchmark AS benchmark_key
+FROM benchfeed.run r
+JOIN benchfeed.source s ON s.id = r.source_id
+LEFT JOIN benchfeed.benchmark b ON (b.source_id, b.key) = (r.source_id, r.benchmark)
+LEFT JOIN benchfeed.comparison_group g
+  ON (g.source_id, g.benchmark, g.key) = (r.source_id, r.benchmark, r.comparison_key)
+LEFT JOIN benchfeed.result x ON (x.source_id, x.external_id) = (r.source_id, r.external_id)
+LEFT JOIN benchfeed.participant p ON (p.source_id, p.id) = (r.source_id, r.participant_id);
+
+CREATE VIEW benchfeed.standings AS
+SELECT s.name AS source, b.name AS board, b.gpu, b.stack, t.participant_id,
+       coalesce(p.name, t.name) AS participant, t.is_reference, t.rank, t.score, t.latency_ns, t.metrics,
+       t.submission_id, t.submitted_at, t.valid_from, t.valid_to, b.key AS board_key,
+       (SELECT max(last_read_at) FROM benchfeed.board_span WHERE board_id = b.id) AS last_read_at
+FROM benchfeed.standing t
+JOIN benchfeed.board b ON b.id = t.board_id
+JOIN benchfeed.source s ON s.id = b.source_id
+LEFT JOIN benchfeed.participant p ON (p.source_id, p.id) = (b.source_id, t.participant_id);
+
+CREATE VIEW benchfeed.events AS
+SELECT e.id, e.at, s.name AS source, e.kind, e.subject, e.detail
+FROM benchfeed.event e
+JOIN benchfeed.source s ON s.id = e.source_id;
+
+CREATE VIEW benchfeed.rejects AS
+SELECT s.name AS source, r.url, r.item, r.reason, r.first_seen_at, r.resolved_at, r.last_seen_at
+FROM benchfeed.reject r
+JOIN benchfeed.source s ON s.id = r.source_id;
+
+CREATE VIEW benchfeed.participants AS
+SELECT s.name AS source, p.id AS participant_id, p.name AS participant, p.former_names
+FROM benchfeed.participant p
+JOIN benchfeed.source s ON s.id = p.source_id;
+
+-- Where rows may be missing: strictly between two ids, or before the oldest one read if `after_id` is null.
+CREATE VIEW benchfeed.gaps AS
+SELECT s.name AS source, b.name AS benchmark, c.after_id, c.after_at, c.before_id, c.before_at
+FROM (SELECT source_id, benchmark, lag(to_ordinal) OVER ranges AS after_id, lag(to_at) OVER ranges AS after_at,
+             from_ordinal AS before_id, from_at AS before_at
+      FROM benchfeed.coverage
+      WINDOW ranges AS (PARTITION BY source_id, benchmark ORDER BY to_ordinal)) c
+JOIN benchfeed.benchmark b ON (b.source_id, b.key) = (c.source_id, c.benchmark)
+JOIN benchfeed.source s ON s.id = c.source_id
+WHERE c.before_id IS NOT NULL;

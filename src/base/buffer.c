@@ -1,0 +1,72 @@
+#include "base/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bf_bytes bf_bytes_of(const char *text) {
+  return (bf_bytes){text, strlen(text)};
+}
+
+bf_bytes bf_buffer_bytes(const bf_buffer *buffer) {
+  return (bf_bytes){bf_buffer_string(buffer), buffer->size};
+}
+
+const char *bf_buffer_string(const bf_buffer *buffer) {
+  return buffer->data ? buffer->data : "";
+}
+
+char *bf_buffer_reserve(bf_buffer *buffer, size_t size) {
+  if (!buffer->data || buffer->capacity - buffer->size <= size) {
+    buffer->capacity = BF_MAX(buffer->size + size + 1, buffer->capacity + buffer->capacity / 2 + 128);
+    buffer->data = bf_realloc(buffer->data, buffer->capacity);
+    buffer->data[buffer->size] = '\0';
+  }
+  return buffer->data + buffer->size;
+}
+
+void bf_buffer_resize(bf_buffer *buffer, size_t size) {
+  buffer->size = size;
+  if (buffer->data)
+    buffer->data[size] = '\0';
+}
+
+void bf_buffer_add(bf_buffer *buffer, const void *data, size_t size) {
+  char *end = bf_buffer_reserve(buffer, size);
+  if (size)
+    memcpy(end, data, size);
+  bf_buffer_resize(buffer, buffer->size + size);
+}
+
+void bf_buffer_char(bf_buffer *buffer, char character) {
+  *bf_buffer_reserve(buffer, 1) = character;
+  bf_buffer_resize(buffer, buffer->size + 1);
+}
+
+void bf_buffer_text(bf_buffer *buffer, const char *text) {
+  bf_buffer_add(buffer, text, strlen(text));
+}
+
+void bf_buffer_format(bf_buffer *buffer, const char *format, ...) {
+  char *text = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  int size = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  if (size < 0)
+    abort();
+  bf_buffer_add(buffer, text, (size_t)size);
+  free(text);
+}
+
+char *bf_buffer_finish(bf_buffer *buffer, bf_arena *arena) {
+  char *text = bf_arena_copy(arena, buffer->data, buffer->size);
+  bf_buffer_free(buffer);
+  return text;
+}
+
+void bf_buffer_free(bf_buffer *buffer) {
+  free(buffer->data);
+  *buffer = (bf_buffer){0};
+}

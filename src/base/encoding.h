@@ -1,0 +1,19 @@
+/* Compression and text encodings. Every function appends to its buffer. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+bool bf_is_gzip(bf_bytes);
+/* Fails on a cut stream, and as soon as the output passes `limit` bytes. */
+BF_MUST_CHECK bool bf_gunzip(bf_bytes, size_t limit, bf_buffer *, bf_error *);
+
+/* Zstandard, for stored replies. */
+void bf_compress(bf_bytes, bf_buffer *);
+BF_MUST_CHECK bool bf_decompress(bf_bytes, bf_buffer *, bf_error *);
+
+/* Reads a file, or standard input for "-", as people save them: perhaps gzipped, perhaps UTF-16, perhaps
+ * with a byte order mark. The buffer must be empty, and gets UTF-8 without a mark. */
+BF_MUST_CHECK bool bf_read_text_file(const char *path, size_t limit, bf_buffer *, bf_error *);
+/* The decoding step of the above, in place. */
+BF_MUST_CHECK bool bf_decode_text(bf_buffer *, size_t limit, bf_error *);

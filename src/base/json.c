@@ -1,0 +1,70 @@
+#include "base/json.h"
+
+#include "base/json_read.h"
+#include "base/text.h"
+
+#include <math.h>
+
+const char *bf_json_as_text(const json_t *value) {
+  return bf_json_is_unreadable(value) ? NULL : json_string_value(value);
+}
+
+double bf_json_as_number(const json_t *value) {
+  if (json_is_number(value))
+    return json_number_value(value);
+  json_t *inner = bf_json_read_text(bf_json_as_text(value));
+  double number = json_is_number(inner) ? json_number_value(inner) : NAN;
+  json_decref(inner);
+  return number;
+}
+
+int64_t bf_json_as_integer(const json_t *value) {
+  double number = bf_json_as_number(value);
+  return fabs(number) <= (double)BF_JSON_MAX_INTEGER && number == floor(number) ? (int64_t)number : BF_NONE;
+}
+
+bf_time bf_json_as_time(const json_t *value) {
+  const char *text = bf_json_as_text(value);
+  bf_time time;
+  return text && bf_time_parse(text, &time) ? time : BF_NONE;
+}
+
+json_t *bf_json_get(const json_t *object, const char *key) {
+  json_t *value = json_object_get(object, key);
+  return json_is_null(value) ? NULL : value;
+}
+
+const char *bf_json_text(const json_t *object, const char *key) {
+  return bf_json_as_text(json_object_get(object, key));
+}
+
+double bf_json_number(const json_t *object, const char *key) {
+  return bf_json_as_number(json_object_get(object, key));
+}
+
+int64_t bf_json_integer(const json_t *object, const char *key) {
+  return bf_json_as_integer(json_object_get(object, key));
+}
+
+json_t *bf_json_of_number(double number) {
+  return isfinite(number) ? json_real(number) : NULL;
+}
+
+json_t *bf_json_of_integer(int64_t integer) {
+  return integer == BF_NONE ? NULL : json_integer(integer);
+}
+
+json_t *bf_json_of_time(bf_time time) {
+  return time == BF_NONE ? NULL : json_string(bf_time_format(time, 6).text);
+}
+
+json_t *bf_json_of_prefix(const char *text, size_t characters) {
+  return text ? json_stringn(text, bf_text_prefix_characters(text, characters)) : NULL;
+}
+
+int bf_json_find_text(const json_t *array, const char *text) {
+  for (size_t i = 0; text && i < json_array_size(array); i++)
+    if (bf_text_equal(bf_json_as_text(json_array_get(array, i)), text))
+      return (int)i;
+  return -1;
+}

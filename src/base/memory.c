@@ -1,0 +1,96 @@
+#include "base/memory.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SMALLEST_BLOCK = 1024, LARGEST_BLOCK = 32768, SMALLEST_LIST = 4 };
+
+struct bf_arena_block {
+  struct bf_arena_block *next;
+  size_t used, capacity;
+  alignas(max_align_t) char data[];
+};
+
+static void *checked(void *memory) {
+  if (!memory) {
+    fputs("benchfeed: out of memory\n", stderr);
+    abort();
+  }
+  return memory;
+}
+
+void *bf_alloc(size_t size) {
+  return checked(calloc(1, size ? size : 1));
+}
+
+void *bf_realloc(void *memory, size_t size) {
+  return checked(realloc(memory, size ? size : 1));
+}
+
+char *bf_strdup(const char *text) {
+  return text ? checked(strdup(text)) : NULL;
+}
+
+static struct bf_arena_block *add_block(bf_arena *arena, size_t size) {
+  size_t usual = BF_MIN(arena->size + SMALLEST_BLOCK, (size_t)LARGEST_BLOCK);
+  struct bf_arena_block *block = bf_alloc(sizeof *block + BF_MAX(size, usual));
+  block->capacity = BF_MAX(size, usual);
+  arena->size += block->capacity;
+  /* An oversized block is full at once, so the current one stays in front. */
+  struct bf_arena_block **link = size > usual && arena->blocks ? &arena->blocks->next : &arena->blocks;
+  block->next = *link;
+  *link = block;
+  return block;
+}
+
+void *bf_arena_alloc(bf_arena *arena, size_t size) {
+  size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+  struct bf_arena_block *block = arena->blocks;
+  if (!block || block->capacity - block->used < size)
+    block = add_block(arena, size);
+  block->used += size;
+  return block->data + block->used - size;
+}
+
+void *bf_arena_copy(bf_arena *arena, const void *data, size_t size) {
+  void *copy = bf_arena_alloc(arena, size + 1);
+  if (size)
+    memcpy(copy, data, size);
+  return copy;
+}
+
+char *bf_arena_text(bf_arena *arena, const char *text) {
+  return text ? bf_arena_copy(arena, text, strlen(text)) : NULL;
+}
+
+char *bf_arena_format(bf_arena *arena, const char *format, ...) {
+  char *text = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  int size = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  char *copy = bf_arena_copy(arena, checked(size < 0 ? NULL : text), (size_t)size);
+  free(text);
+  return copy;
+}
+
+void bf_arena_free(bf_arena *arena) {
+  for (struct bf_arena_block *block = arena->blocks, *next; block; block = next) {
+    next = block->next;
+    free(block);
+  }
+  *arena = (bf_arena){0};
+}
+
+/* The capacity is not stored: it is the next power of two. */
+void *bf_list_make_room(bf_arena *arena, void *items, size_t count, size_t item_size) {
+  if (items && (count < SMALLEST_LIST || (count & (count - 1)) != 0))
+    return items;
+  void *grown = bf_arena_alloc(arena, BF_MAX(2 * count, (size_t)SMALLEST_LIST) * item_size);
+  if (items)
+    memcpy(grown, items, count * item_size);
+  return grown;
+}

@@ -1,0 +1,36 @@
+/* UTF-8 text: repair, cut, and make safe for a terminal. */
+#pragma once
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { BF_REPLACEMENT_CHARACTER = 0xFFFD };
+
+/* Reads one character and moves `*at` past it. Returns -1 for an invalid sequence. */
+int32_t bf_text_next(const char **at, const char *end);
+void bf_text_add_character(bf_buffer *, int32_t character);
+/* Appends the bytes with U+FFFD for NUL and for what is not UTF-8. */
+void bf_text_add_valid(bf_buffer *, bf_bytes);
+/* Appends the text with escapes such as \n and \u001b for whatever could steer a terminal or end a line. */
+void bf_text_add_printable(bf_buffer *, const char *text);
+/* Appends the text as a JSON string that is as safe to print. */
+void bf_text_add_quoted(bf_buffer *, const char *text);
+
+size_t bf_text_length(const char *text);
+/* The size in bytes of the longest whole-character prefix within a limit. */
+size_t bf_text_prefix_characters(const char *text, size_t characters);
+size_t bf_text_prefix_bytes(const char *text, size_t bytes);
+
+/* NULL equals only NULL. */
+bool bf_text_equal(const char *, const char *);
+bool bf_text_starts_with(const char *text, const char *prefix);
+/* The index of the text among the choices, or -1. */
+int bf_text_choice(const char *text, const char *const *choices, size_t count);
+/* An optional sign and decimal digits, nothing else. */
+bool bf_text_to_integer(const char *text, int64_t *);
+
+typedef enum { BF_MATCH_NONE, BF_MATCH_PART, BF_MATCH_GLOB, BF_MATCH_EXACT } bf_match;
+/* How well what a user typed names a thing with this key and name. Only the best kind of match counts. */
+bf_match bf_text_match(const char *pattern, const char *key, const char *name);

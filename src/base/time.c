@@ -1,0 +1,185 @@
+#include "base/time.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+/* 0001-01-01 and 10000-01-01: what four digits can write. */
+#define EARLIEST (INT64_C(-62135596800) * BF_SECOND)
+#define LATEST (INT64_C(253402300800) * BF_SECOND)
+#define LONGEST_DURATION (36500 * BF_DAY)
+
+static bf_time read_clock(clockid_t clock) {
+  struct timespec now;
+  clock_gettime(clock, &now);
+  return now.tv_sec * BF_SECOND + now.tv_nsec / 1000;
+}
+
+bf_time bf_time_now(void) {
+  return read_clock(CLOCK_REALTIME);
+}
+
+bf_time bf_time_monotonic(void) {
+  return read_clock(CLOCK_MONOTONIC);
+}
+
+static bool take(const char **at, const char *any_of) {
+  bool found = **at && strchr(any_of, **at);
+  *at += found;
+  return found;
+}
+
+static bool take_number(const char **at, int digits, int highest, int *value) {
+  for (*value = 0; digits > 0; digits--, (*at)++) {
+    if (!isdigit((unsigned char)**at))
+      return false;
+    *value = *value * 10 + (**at - '0');
+  }
+  return *value <= highest;
+}
+
+/* Reads ".25" as a share of the unit. No fraction is zero. */
+static bool take_fraction(const char **at, bf_duration unit, bf_duration *value) {
+  *value = 0;
+  if (!take(at, "."))
+    return true;
+  const char *first = *at;
+  for (; isdigit((unsigned char)**at); (*at)++) {
+    unit /= 10;
+    *value += (**at - '0') * unit;
+  }
+  return *at > first;
+}
+
+/* Days since 1970 in the Gregorian calendar. timegm would follow leap seconds under some TZ values. */
+static int64_t days_before(int year, int month) {
+  int64_t years = year - (month <= 2), months = (month + 9) % 12;
+  return years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 - 719468;
+}
+
+static bool take_date(const char **at, bf_time *midnight) {
+  int year, month, day;
+  if (!take_number(at, 4, 9999, &year) || !take(at, "-") || !take_number(at, 2, 12, &month) || !take(at, "-") ||
+      !take_number(at, 2, 31, &day) || !year || !month || !day)
+    return false;
+  int64_t days = days_before(year, month) + day - 1;
+  *midnight = days * BF_DAY;
+  return days < days_before(year + month / 12, month % 12 + 1);
+}
+
+static bool take_clock(const char **at, bf_duration *since_midnight) {
+  int hour, minute, second = 0;
+  bf_duration fraction = 0;
+  if (!take_number(at, 2, 23, &hour) || !take(at, ":") || !take_number(at, 2, 59, &minute))
+    return false;
+  if (take(at, ":") && !(take_number(at, 2, 59, &second) && take_fraction(at, BF_SECOND, &fraction)))
+    return false;
+  *since_midnight = hour * BF_HOUR + minute * BF_MINUTE + second * BF_SECOND + fraction;
+  return true;
+}
+
+static bool take_zone(const char **at, bf_duration *offset) {
+  int hours, minutes = 0;
+  *offset = 0;
+  if (!**at)
+    return true;
+  take(at, " ");
+  if (strcmp(*at, "UTC") == 0) {
+    *at += 3;
+    return true;
+  }
+  if (take(at, "Zz"))
+    return true;
+  int sign = **at == '-' ? -1 : 1;
+  if (!take(at, "+-") || !take_number(at, 2, 23, &hours))
+    return false;
+  if ((take(at, ":") || **at) && !take_number(at, 2, 59, &minutes))
+    return false;
+  *offset = sign * (hours * BF_HOUR + minutes * BF_MINUTE);
+  return true;
+}
+
+bool bf_time_parse(const char *text, bf_time *time) {
+  bf_time midnight;
+  bf_duration since_midnight, offset;
+  if (!take_date(&text, &midnight) || !take(&text, "Tt ") || !take_clock(&text, &since_midnight) ||
+      !take_zone(&text, &offset) || *text)
+    return false;
+  *time = midnight + since_midnight - offset;
+  return *time >= EARLIEST && *time < LATEST;
+}
+
+bool bf_time_parse_when(const char *text, bf_time now, bf_time *time, bf_error *error) {
+  const char *at = text;
+  bf_duration age;
+  if (bf_time_parse(text, time) || (take_date(&at, time) && !*at))
+    return true;
+  if (bf_duration_parse(text, &age)) {
+    *time = now - age;
+    return true;
+  }
+  return BF_FAIL(error, BF_ERROR_USAGE, "'%s' is %s; write 2026-07-05, '2026-07-05 17:49', RFC 3339 or an age like 7d",
+                 text, strchr(text, '/') ? "ambiguous, since day and month could be swapped" : "not a time");
+}
+
+bool bf_duration_parse(const char *text, bf_duration *duration) {
+  static const struct {
+    const char *suffix;
+    bf_duration size;
+  } units[] = {{"ms", BF_MILLISECOND}, {"s", BF_SECOND}, {"m", BF_MINUTE}, {"h", BF_HOUR}, {"d", BF_DAY}};
+  const char *suffix = text + strspn(text, "0123456789.");
+  for (size_t i = 0; i < BF_COUNT(units) && isdigit((unsigned char)*text); i++) {
+    if (strcasecmp(suffix, units[i].suffix) != 0)
+      continue;
+    bf_duration whole = 0, fraction;
+    for (; isdigit((unsigned char)*text) && whole <= LONGEST_DURATION; text++)
+      whole = whole * 10 + (*text - '0') * units[i].size;
+    if (!take_fraction(&text, units[i].size, &fraction))
+      return false;
+    *duration = whole + fraction;
+    return text == suffix && *duration <= LONGEST_DURATION;
+  }
+  return false;
+}
+
+bf_time_text bf_time_format(bf_time time, int digits) {
+  time = BF_MAX(EARLIEST, BF_MIN(time, LATEST - 1));
+  int64_t days = (time - EARLIEST) / BF_DAY + EARLIEST / BF_DAY, rest = time - days * BF_DAY;
+  int year = (int)((days - EARLIEST / BF_DAY) / 366) + 1, month = 12;
+  while (days_before(year + 1, 1) <= days)
+    year++;
+  while (days_before(year, month) > days)
+    month--;
+
+  bf_time_text out;
+  snprintf(out.text, sizeof out.text, "%04d-%02d-%02dT%02d:%02d:%02d.%06d", year % 10000, month % 100,
+           (int)(days - days_before(year, month) + 1) % 100, (int)(rest / BF_HOUR % 24), (int)(rest / BF_MINUTE % 60),
+           (int)(rest / BF_SECOND % 60), (int)(rest % BF_SECOND));
+  memcpy(out.text + strlen("2026-07-05T17:49:49") + (digits ? digits + 1 : 0), "Z", 2);
+  return out;
+}
+
+bf_time_text bf_duration_format(bf_duration d) {
+  bf_time_text out;
+  if (d < BF_SECOND)
+    snprintf(out.text, sizeof out.text, "%" PRId64 "ms", d / BF_MILLISECOND);
+  else if (d < BF_MINUTE)
+    snprintf(out.text, sizeof out.text, "%.1fs", (double)d / (double)BF_SECOND);
+  else if (d < BF_HOUR)
+    snprintf(out.text, sizeof out.text, "%" PRId64 "m%02" PRId64 "s", d / BF_MINUTE, d / BF_SECOND % 60);
+  else if (d < 2 * BF_DAY)
+    snprintf(out.text, sizeof out.text, "%" PRId64 "h%02" PRId64 "m", d / BF_HOUR, d / BF_MINUTE % 60);
+  else
+    snprintf(out.text, sizeof out.text, "%" PRId64 "d", d / BF_DAY);
+  return out;
+}
+
+bool bf_period_is_all(bf_period period) {
+  return period.since == BF_NONE && period.until == BF_NEVER;
+}
+
+bool bf_period_contains(bf_period period, bf_time time) {
+  return time >= period.since && time < period.until;
+}

@@ -1,0 +1,143 @@
+#include "manifest/validate.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "manifest/rules.h"
+
+#include <string.h>
+
+typedef struct {
+  bool cut_text;
+  bf_buffer path; /* built backwards, and only once something is wrong */
+  const char *problem;
+} checker;
+
+static bool check(checker *, const bf_rule *, json_t *value);
+
+static bool expect(checker *self, bool holds, const char *problem) {
+  if (!holds)
+    self->problem = problem;
+  return holds;
+}
+
+static bool failed_within(checker *self, const char *key) {
+  bf_buffer path = {0};
+  bf_buffer_format(&path, ".%.100s%s", key, bf_buffer_string(&self->path));
+  bf_buffer_free(&self->path);
+  self->path = path;
+  return false;
+}
+
+static bool is_spelled_by(const bf_rule *rule, const char *text) {
+  return !rule->alphabet || (*text && strchr(rule->first, *text) && !text[strspn(text, rule->alphabet)]);
+}
+
+static bool check_text(checker *self, const bf_rule *rule, json_t *value) {
+  const char *text = bf_json_as_text(value);
+  if (!text)
+    return expect(self, false, "is not text");
+  if (!is_spelled_by(rule, text))
+    return expect(self, false, "is empty or has a character that is not allowed there");
+  if (json_string_length(value) <= rule->limit || bf_text_length(text) <= rule->limit)
+    return true;
+  return expect(self, self->cut_text, "is too long") &&
+         json_string_setn(value, text, bf_text_prefix_characters(text, rule->limit)) == 0;
+}
+
+static bool is_choice(const char *words, const char *text) {
+  for (size_t size; text && *words; words += size + (words[size] == ' ')) {
+    size = strcspn(words, " ");
+    if (strlen(text) == size && memcmp(words, text, size) == 0)
+      return true;
+  }
+  return false;
+}
+
+static bool is_commit(const char *text) {
+  return text && strspn(text, "0123456789abcdef") == 40 && !text[40];
+}
+
+static bool check_number(checker *self, const bf_rule *rule, const json_t *value) {
+  return expect(self, json_is_number(value), "is not a number") &&
+         expect(self, rule->type == BF_RULE_NUMBER || bf_json_as_integer(value) != BF_NONE, "is not an integer below 2^53") &&
+         expect(self, json_number_value(value) >= rule->minimum, "is too small");
+}
+
+static bool check_array(checker *self, const bf_rule *rule, json_t *array) {
+  if (!expect(self, json_is_array(array), "is not a list") ||
+      !expect(self, (double)json_array_size(array) >= rule->minimum, "is empty"))
+    return false;
+  for (size_t i = 0; i < json_array_size(array); i++)
+    if (!check(self, rule->item, json_array_get(array, i)))
+      return false;
+  return true;
+}
+
+static const bf_rule *rule_for_key(const bf_rule *rule, const char *key) {
+  if (rule->type == BF_RULE_MAP)
+    return is_spelled_by(&bf_identifier_rule, key) ? rule->item : NULL;
+  for (const bf_member_rule *member = rule->members; member->key; member++)
+    if (strcmp(member->key, key) == 0)
+      return member->rule;
+  return NULL;
+}
+
+static bool check_object(checker *self, const bf_rule *rule, json_t *object) {
+  const char *key;
+  json_t *value;
+  if (!expect(self, json_is_object(object), "is not an object"))
+    return false;
+  json_object_foreach (object, key, value) {
+    const bf_rule *member = rule_for_key(rule, key);
+    if (!member)
+      self->problem = "is not an allowed name";
+    if (!member || !check(self, member, value))
+      return failed_within(self, key);
+  }
+  for (const bf_member_rule *member = rule->members; member && member->key; member++)
+    if (member->required && !expect(self, json_object_get(object, member->key), "is missing"))
+      return failed_within(self, member->key);
+  return true;
+}
+
+static bool check(checker *self, const bf_rule *rule, json_t *value) {
+  switch (rule->type) {
+  case BF_RULE_TEXT:
+    return check_text(self, rule, value);
+  case BF_RULE_CHOICE:
+    return expect(self, is_choice(rule->alphabet, bf_json_as_text(value)), "is not a known value");
+  case BF_RULE_DIGEST:
+    return expect(self, bf_digest_is_set(bf_digest_parse(bf_json_as_text(value))), "is not a digest");
+  case BF_RULE_COMMIT:
+    return expect(self, is_commit(bf_json_as_text(value)), "is not 40 hex digits");
+  case BF_RULE_INSTANT:
+    return expect(self, bf_json_as_time(value) != BF_NONE, "is not a time");
+  case BF_RULE_BOOLEAN:
+    return expect(self, json_is_boolean(value), "is not true or false");
+  case BF_RULE_DIMENSION:
+    return json_is_string(value) ? check(self, rule->item, value) : check_number(self, rule, value);
+  case BF_RULE_INTEGER:
+  case BF_RULE_NUMBER:
+    return check_number(self, rule, value);
+  case BF_RULE_ARRAY:
+    return check_array(self, rule, value);
+  default:
+    return check_object(self, rule, value);
+  }
+}
+
+static bool check_part(const char *part, const bf_rule *rule, json_t *value, bool cut_text, bf_error *error) {
+  checker self = {.cut_text = cut_text, .problem = "is wrong"};
+  bool valid = check(&self, rule, value) ||
+               BF_FAIL(error, BF_ERROR_INVALID, "%s%s %s", part, bf_buffer_string(&self.path), self.problem);
+  bf_buffer_free(&self.path);
+  return valid;
+}
+
+bool bf_validate_spec(bf_kind kind, const json_t *spec, bf_error *error) {
+  return check_part("spec", bf_spec_rules[kind], (json_t *)spec, false, error);
+}
+
+bool bf_fit_metadata(json_t *metadata, bf_error *error) {
+  return check_part("metadata", bf_metadata_rule, metadata, true, error);
+}
