@@ -5,7 +5,7 @@
 # headers are included as "<name>/...".
 function(bf_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;EMBED")
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
   set(visible "${CMAKE_BINARY_DIR}/include/${name}")
   file(MAKE_DIRECTORY "${visible}")

@@ -215,7 +215,8 @@ CREATE TABLE benchfeed.reject (
   url text NOT NULL,
   reason text NOT NULL,
   first_seen_at timestamptz NOT NULL,
-  last_seen_at timestamptz NOT NULL,
+  reply_at timestamptz NOT NULL,  -- when the newest reply that has it was first seen
+  reply_hash bytea NOT NULL,
   resolved_at timestamptz,
   PRIMARY KEY (source_id, item)
 );
@@ -358,7 +359,7 @@ FROM benchfeed.event e
 JOIN benchfeed.source s ON s.id = e.source_id;
 
 CREATE VIEW benchfeed.rejects AS
-SELECT s.name AS source, r.url, r.item, r.reason, r.first_seen_at, r.resolved_at, r.last_seen_at
+SELECT s.name AS source, r.url, r.item, r.reason, r.first_seen_at, r.resolved_at
 FROM benchfeed.reject r
 JOIN benchfeed.source s ON s.id = r.source_id;
 

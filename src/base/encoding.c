@@ -39,7 +39,8 @@ bool bf_gunzip(bf_bytes bytes, size_t limit, bf_buffer *out, bf_error *error) {
   }
   inflateEnd(&stream);
   return within_limit(out, limit, error) &&
-         (status == Z_STREAM_END || BF_FAIL(error, BF_ERROR_MALFORMED, "the gzip stream is cut short or damaged"));
+         (status == Z_STREAM_END ||
+          BF_FAIL(error, BF_ERROR_MALFORMED, "the gzip stream is cut short or damaged"));
 }
 
 void bf_compress(bf_bytes bytes, bf_buffer *out) {

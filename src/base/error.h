@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+/* From BF_ERROR_LEASE on, nothing more can be written; past BF_ERROR_DB_DOWN, waiting does not help. */
 typedef enum {
   BF_ERROR_NONE,
   BF_ERROR_USAGE,       /* a flag or a setting is wrong, or a name is ambiguous */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <string.h>
 
 const char *bf_json_as_text(const json_t *value) {
   return bf_json_is_unreadable(value) ? NULL : json_string_value(value);
@@ -12,7 +13,10 @@ const char *bf_json_as_text(const json_t *value) {
 double bf_json_as_number(const json_t *value) {
   if (json_is_number(value))
     return json_number_value(value);
-  json_t *inner = bf_json_read_text(bf_json_as_text(value));
+  const char *text = bf_json_as_text(value);
+  bf_error ignored;
+  json_t *inner =
+      text && !strpbrk(text, "[{") ? bf_json_read(bf_bytes_of(text), BF_JSON_REPAIR, &ignored) : NULL;
   double number = json_is_number(inner) ? json_number_value(inner) : NAN;
   json_decref(inner);
   return number;

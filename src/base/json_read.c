@@ -8,7 +8,7 @@
 
 typedef struct {
   const char *start, *at, *end;
-  bool strict;
+  bf_json_mode mode;
   size_t values;
   bf_buffer scratch; /* a stack: the keys of the open objects, then the token being read */
   bf_error *error;
@@ -20,8 +20,13 @@ static json_t *malformed(reader *in, const char *expected) {
   if (in->at >= in->end)
     bf_error_set(in->error, BF_ERROR_MALFORMED, "the JSON is cut short after %td bytes", in->end - in->start);
   else
-    bf_error_set(in->error, BF_ERROR_MALFORMED, "not JSON: expected %s at byte %td", expected, in->at - in->start);
+    bf_error_set(in->error, BF_ERROR_MALFORMED, "not JSON: expected %s at byte %td", expected,
+                 in->at - in->start);
   return NULL;
+}
+
+static bool is_strict(const reader *in) {
+  return in->mode == BF_JSON_STRICT;
 }
 
 static int peek(const reader *in) {
@@ -100,12 +105,13 @@ static bool read_characters(reader *in) {
     in->at = at;
     if (take(in, '"'))
       return true;
-    if (peek(in) < (in->strict ? ' ' : 0))
+    if (peek(in) < (is_strict(in) ? ' ' : 0))
       return malformed(in, "a closing quote");
     int32_t character = peek(in) == '\\' ? take_escape(in) : bf_text_next(&in->at, in->end);
-    if (character == BAD_ESCAPE || (in->strict && character < 0))
+    if (character == BAD_ESCAPE || (is_strict(in) && character < 0))
       return malformed(in, "a valid character");
-    bf_text_add_character(&in->scratch, character > 0 || in->strict ? character : BF_REPLACEMENT_CHARACTER);
+    bf_text_add_character(&in->scratch,
+                          character > 0 || is_strict(in) ? character : BF_REPLACEMENT_CHARACTER);
   }
 }
 
@@ -119,7 +125,7 @@ static json_t *read_string(reader *in) {
 
 /* No repaired string holds a NUL, so one made of a NUL alone can stand for an unreadable number. */
 static json_t *unreadable(reader *in) {
-  return in->strict ? malformed(in, "a finite number") : json_stringn_nocheck("", 1);
+  return is_strict(in) ? malformed(in, "a finite number") : json_stringn_nocheck("", 1);
 }
 
 bool bf_json_is_unreadable(const json_t *value) {
@@ -131,7 +137,7 @@ static json_t *convert_number(reader *in, const char *digits, bool whole) {
   if (whole && bf_text_to_integer(digits, &integer))
     return json_integer(integer);
   double real = strtod(digits, NULL);
-  return isfinite(real) && (!whole || in->strict) ? json_real(real) : unreadable(in);
+  return isfinite(real) && (!whole || in->mode != BF_JSON_REPAIR) ? json_real(real) : unreadable(in);
 }
 
 static json_t *read_number(reader *in) {
@@ -166,7 +172,7 @@ static bool read_member(reader *in, json_t *object, int depth) {
   if (!read_characters(in))
     return false;
   size_t key_size = in->scratch.size - mark;
-  if (in->strict && json_object_getn(object, in->scratch.data + mark, key_size))
+  if (is_strict(in) && json_object_getn(object, in->scratch.data + mark, key_size))
     return malformed(in, "each key once");
   json_t *value = take_token(in, ':') ? read_value(in, depth) : malformed(in, "':'");
   bool added = json_object_setn_new_nocheck(object, in->scratch.data + mark, key_size, value) == 0;
@@ -195,8 +201,9 @@ static json_t *read_container(reader *in, char closer, int depth) {
 }
 
 static json_t *read_value(reader *in, int depth) {
-  if (++in->values > BF_JSON_MAX_VALUES) {
-    bf_error_set(in->error, BF_ERROR_LIMIT, "the JSON has more values than the limit of %d", BF_JSON_MAX_VALUES);
+  if (++in->values > BF_JSON_MAX_VALUES && in->mode != BF_JSON_TRUSTED) {
+    bf_error_set(in->error, BF_ERROR_LIMIT, "the JSON has more values than the limit of %d",
+                 BF_JSON_MAX_VALUES);
     return NULL;
   }
   if (take_token(in, '"'))
@@ -213,7 +220,7 @@ static json_t *read_value(reader *in, int depth) {
 }
 
 json_t *bf_json_read(bf_bytes text, bf_json_mode mode, bf_error *error) {
-  reader in = {text.data, text.data, text.data + text.size, .strict = mode == BF_JSON_STRICT, .error = error};
+  reader in = {text.data, text.data, text.data + text.size, .mode = mode, .error = error};
   take_word(&in, "\xEF\xBB\xBF");
   json_t *value = read_value(&in, 0);
   skip_space(&in);
@@ -227,5 +234,5 @@ json_t *bf_json_read(bf_bytes text, bf_json_mode mode, bf_error *error) {
 
 json_t *bf_json_read_text(const char *text) {
   bf_error ignored;
-  return text ? bf_json_read(bf_bytes_of(text), BF_JSON_REPAIR, &ignored) : NULL;
+  return text ? bf_json_read(bf_bytes_of(text), BF_JSON_TRUSTED, &ignored) : NULL;
 }

@@ -15,6 +15,8 @@ typedef enum {
   BF_JSON_REPAIR,
   /* All of those but NUL and large integers are errors, and so is a repeated key. */
   BF_JSON_STRICT,
+  /* For what this program or the database wrote: any number of values, and large integers as reals. */
+  BF_JSON_TRUSTED,
 } bf_json_mode;
 
 /* The caller owns the result. A byte order mark is skipped. */

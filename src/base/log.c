@@ -117,8 +117,9 @@ static size_t collect_fields(bf_arena *arena, const bf_log_field *from, bf_log_f
 static void write_line(bf_log_level level, const char *event, const bf_log_field *own_fields) {
   bf_arena arena = {0};
   bf_time_text now = bf_time_format(bf_time_now(), 3);
-  bf_log_field common[] = {BF_TEXT("ts", now.text),           BF_TEXT("level", level_names[level]), BF_TEXT("event", event),
-                           BF_TEXT("source", context_source), BF_NUMBER("cycle", context_cycle),    {0}};
+  bf_log_field common[] = {BF_TEXT("ts", now.text),           BF_TEXT("level", level_names[level]),
+                           BF_TEXT("event", event),           BF_TEXT("source", context_source),
+                           BF_NUMBER("cycle", context_cycle), {0}};
   bf_log_field fields[MAX_FIELDS];
   size_t count = collect_fields(&arena, own_fields, fields, collect_fields(&arena, common, fields, 0));
 

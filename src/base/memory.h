@@ -30,17 +30,18 @@ void bf_arena_free(bf_arena *);
 #define BF_NEW(arena, type) ((type *)bf_arena_alloc(arena, sizeof(type)))
 
 /* A growing array in an arena. A push may move the items. */
-#define BF_LIST(type) \
-  struct { \
-    type *items; \
-    size_t count; \
+#define BF_LIST(type)                                                                                        \
+  struct {                                                                                                   \
+    type *items;                                                                                             \
+    size_t count;                                                                                            \
   }
-void *bf_list_make_room(bf_arena *, void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));
-#define BF_PUSH(arena, list, ...) \
-  do { \
-    (list).items = bf_list_make_room(arena, (list).items, (list).count, sizeof(__typeof__(*(list).items))); \
-    (list).items[(list).count] = __VA_ARGS__; \
-    (list).count++; \
+void *bf_list_make_room(bf_arena *, void *items, size_t count, size_t item_size)
+    __attribute__((returns_nonnull));
+#define BF_PUSH(arena, list, ...)                                                                            \
+  do {                                                                                                       \
+    (list).items = bf_list_make_room(arena, (list).items, (list).count, sizeof(__typeof__(*(list).items)));  \
+    (list).items[(list).count] = __VA_ARGS__;                                                                \
+    (list).count++;                                                                                          \
   } while (0)
-#define BF_EACH(item, list) \
-  for (__typeof__((list).items) item = (list).items; (item) && (item) < (list).items + (list).count; (item)++)
+#define BF_EACH(item, list)                                                                                  \
+  for (__auto_type item = (list).items; (item) && (item) < (list).items + (list).count; (item)++)

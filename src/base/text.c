@@ -86,6 +86,19 @@ bool bf_text_equal(const char *a, const char *b) {
   return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
+/* UTF-8 sorts like UTF-16, except that U+E000 to U+FFFF (lead bytes EE and EF) follow the surrogate pairs. */
+static int utf16_weight(char byte) {
+  int value = (unsigned char)byte;
+  return value == 0xEE || value == 0xEF ? value + 0x100 : value;
+}
+
+int bf_text_compare_utf16(bf_bytes a, bf_bytes b) {
+  for (size_t i = 0; i < a.size && i < b.size; i++)
+    if (a.data[i] != b.data[i])
+      return utf16_weight(a.data[i]) - utf16_weight(b.data[i]);
+  return (a.size > b.size) - (a.size < b.size);
+}
+
 bool bf_text_starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
 }
@@ -110,6 +123,7 @@ bf_match bf_text_match(const char *pattern, const char *key, const char *name) {
   if (strcmp(pattern, key) == 0 || strcasecmp(pattern, name) == 0)
     return BF_MATCH_EXACT;
   if (strpbrk(pattern, "*?["))
-    return fnmatch(pattern, name, FNM_CASEFOLD) == 0 || fnmatch(pattern, key, 0) == 0 ? BF_MATCH_GLOB : BF_MATCH_NONE;
+    return fnmatch(pattern, name, FNM_CASEFOLD) == 0 || fnmatch(pattern, key, 0) == 0 ? BF_MATCH_GLOB
+                                                                                      : BF_MATCH_NONE;
   return strcasestr(name, pattern) ? BF_MATCH_PART : BF_MATCH_NONE;
 }

@@ -25,6 +25,8 @@ size_t bf_text_prefix_bytes(const char *text, size_t bytes);
 
 /* NULL equals only NULL. */
 bool bf_text_equal(const char *, const char *);
+/* By UTF-16 code unit, as JavaScript sorts. */
+int bf_text_compare_utf16(bf_bytes, bf_bytes);
 bool bf_text_starts_with(const char *text, const char *prefix);
 /* The index of the text among the choices, or -1. */
 int bf_text_choice(const char *text, const char *const *choices, size_t count);

@@ -61,8 +61,8 @@ static int64_t days_before(int year, int month) {
 
 static bool take_date(const char **at, bf_time *midnight) {
   int year, month, day;
-  if (!take_number(at, 4, 9999, &year) || !take(at, "-") || !take_number(at, 2, 12, &month) || !take(at, "-") ||
-      !take_number(at, 2, 31, &day) || !year || !month || !day)
+  if (!take_number(at, 4, 9999, &year) || !take(at, "-") || !take_number(at, 2, 12, &month) ||
+      !take(at, "-") || !take_number(at, 2, 31, &day) || !year || !month || !day)
     return false;
   int64_t days = days_before(year, month) + day - 1;
   *midnight = days * BF_DAY;
@@ -120,8 +120,9 @@ bool bf_time_parse_when(const char *text, bf_time now, bf_time *time, bf_error *
     *time = now - age;
     return true;
   }
-  return BF_FAIL(error, BF_ERROR_USAGE, "'%s' is %s; write 2026-07-05, '2026-07-05 17:49', RFC 3339 or an age like 7d",
-                 text, strchr(text, '/') ? "ambiguous, since day and month could be swapped" : "not a time");
+  return BF_FAIL(error, BF_ERROR_USAGE,
+                 "'%s' is %s; write 2026-07-05, '2026-07-05 17:49', RFC 3339 or an age like 7d", text,
+                 strchr(text, '/') ? "ambiguous, since day and month could be swapped" : "not a time");
 }
 
 bool bf_duration_parse(const char *text, bf_duration *duration) {
@@ -155,8 +156,8 @@ bf_time_text bf_time_format(bf_time time, int digits) {
 
   bf_time_text out;
   snprintf(out.text, sizeof out.text, "%04d-%02d-%02dT%02d:%02d:%02d.%06d", year % 10000, month % 100,
-           (int)(days - days_before(year, month) + 1) % 100, (int)(rest / BF_HOUR % 24), (int)(rest / BF_MINUTE % 60),
-           (int)(rest / BF_SECOND % 60), (int)(rest % BF_SECOND));
+           (int)(days - days_before(year, month) + 1) % 100, (int)(rest / BF_HOUR % 24),
+           (int)(rest / BF_MINUTE % 60), (int)(rest / BF_SECOND % 60), (int)(rest % BF_SECOND));
   memcpy(out.text + strlen("2026-07-05T17:49:49") + (digits ? digits + 1 : 0), "Z", 2);
   return out;
 }

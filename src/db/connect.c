@@ -48,7 +48,8 @@ static bool names_database(const char *url) {
   PQconninfoOption *options = PQconninfoParse(url, NULL);
   bool named = !options; /* then it is a database's name itself */
   for (const PQconninfoOption *option = options; option && option->keyword; option++)
-    named |= option->val && *option->val && (!strcmp(option->keyword, "dbname") || !strcmp(option->keyword, "service"));
+    named |= option->val && *option->val &&
+             (!strcmp(option->keyword, "dbname") || !strcmp(option->keyword, "service"));
   PQconninfoFree(options);
   return named;
 }
@@ -90,7 +91,8 @@ static PGconn *take_connection(attempt *self, bf_error *error) {
   bf_db_set_error(error, BF_ERROR_DB_DOWN, PQerrorMessage(connection));
   bf_error_set(error, BF_ERROR_DB_DOWN,
                "cannot connect to the database: %s. Check that PostgreSQL is running, that the role and the "
-               "database exist, and that --database or BENCHFEED_DATABASE points to them", error->message);
+               "database exist, and that --database or BENCHFEED_DATABASE points to them",
+               error->message);
   return NULL;
 }
 

@@ -1,6 +1,5 @@
 #include "db/db.h"
 
-#include "base/json_read.h"
 #include "base/stop.h"
 #include "base/text.h"
 #include "db/connect.h"
@@ -13,6 +12,7 @@
 
 /* Long enough to commit what is in hand, short enough to exit within two seconds of a signal. */
 #define STOP_GRACE (800 * BF_MILLISECOND)
+#define LEAST_PATIENCE (5 * BF_SECOND)
 
 struct bf_db {
   PGconn *connection; /* NULL once its state is unknown */
@@ -39,7 +39,8 @@ static bool await(bf_db *db, short events, bf_error *error) {
   case BF_WAIT_READY:
     return PQconsumeInput(db->connection) || lost(db, error);
   case BF_WAIT_TIMED_OUT:
-    bf_error_set(error, BF_ERROR_DB_DOWN, "the database did not answer within %s", bf_duration_format(db->patience).text);
+    bf_error_set(error, BF_ERROR_DB_DOWN, "the database did not answer within %s",
+                 bf_duration_format(db->patience).text);
     return abandon(db);
   default:
     bf_error_set(error, BF_ERROR_INTERRUPTED, "interrupted");
@@ -71,7 +72,8 @@ static bool check_result(bf_db *db, PGresult *result, bf_error *error) {
     return true;
   }
   const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-  bf_db_set_error(error, classify(PQresultErrorField(result, PG_DIAG_SQLSTATE)), message ? message : PQresultErrorMessage(result));
+  bf_db_set_error(error, classify(PQresultErrorField(result, PG_DIAG_SQLSTATE)),
+                  message ? message : PQresultErrorMessage(result));
   bf_error_wrap(error, "the database failed");
   return false;
 }
@@ -100,7 +102,8 @@ bool bf_db_script(bf_db *db, const char *sql, bf_error *error) {
   return (PQsendQuery(db->connection, sql) || lost(db, error)) && receive(db, NULL, NULL, error);
 }
 
-static bool prepare(bf_db *db, const char *sql, const bf_params *params, char name[static 24], bf_error *error) {
+static bool prepare(bf_db *db, const char *sql, const bf_params *params, char name[static 24],
+                    bf_error *error) {
   size_t index = 0;
   while (index < db->prepared.count && db->prepared.items[index] != sql)
     index++;
@@ -124,10 +127,12 @@ static bool send_prepared(bf_db *db, const char *name, const bf_params *params, 
     binary[i] = 1;
   }
   return (PQsendQueryPrepared(db->connection, name, params->count, values, sizes, binary, 1) &&
-          PQsetSingleRowMode(db->connection)) || lost(db, error);
+          PQsetSingleRowMode(db->connection)) ||
+         lost(db, error);
 }
 
-bool bf_db_query(bf_db *db, const char *sql, bf_params *params, bf_record_reader reader, void *context, bf_error *error) {
+bool bf_db_query(bf_db *db, const char *sql, bf_params *params, bf_record_reader reader, void *context,
+                 bf_error *error) {
   bf_params none = {0};
   char name[24];
   params = params ? params : &none;
@@ -162,7 +167,8 @@ static bool is_utf8(const bf_db *db, bf_error *error) {
   return bf_text_equal(encoding, "UTF8") ||
          BF_FAIL(error, BF_ERROR_DB_REFUSED,
                  "the database's encoding is %s, and benchfeed needs UTF-8; create one with "
-                 "`createdb --encoding=UTF8 --locale=C --template=template0 benchfeed`", encoding ? encoding : "unknown");
+                 "`createdb --encoding=UTF8 --locale=C --template=template0 benchfeed`",
+                 encoding ? encoding : "unknown");
 }
 
 bf_db *bf_db_open(const bf_db_options *options, bf_error *error) {
@@ -170,7 +176,7 @@ bf_db *bf_db_open(const bf_db_options *options, bf_error *error) {
   if (!connection)
     return NULL;
   bf_db *db = bf_alloc(sizeof *db);
-  *db = (bf_db){.connection = connection, .patience = options->patience};
+  *db = (bf_db){.connection = connection, .patience = BF_MAX(options->patience, LEAST_PATIENCE)};
   PQsetNoticeProcessor(connection, ignore_notice, NULL);
   PQsetnonblocking(connection, 1);
   if (is_utf8(db, error) && bf_db_script(db, bf_sql_start_session, error))
@@ -195,12 +201,5 @@ bf_duration bf_db_set_patience(bf_db *db, bf_duration patience) {
 
 bool bf_db_read_integer(bf_record *record, void *context) {
   *(int64_t *)context = bf_record_integer(record);
-  return true;
-}
-
-bool bf_db_read_json(bf_record *record, void *context) {
-  json_t **value = context;
-  json_decref(*value);
-  *value = bf_json_read_text(bf_record_text(record));
   return true;
 }

@@ -10,7 +10,7 @@ typedef struct {
   const char *url;      /* NULL for libpq's defaults */
   const char *password; /* NULL unless it comes from elsewhere than the URL */
   bool writes;          /* accept only a primary */
-  bf_duration patience; /* the longest silence from the server */
+  bf_duration patience; /* the longest silence from the server, but at least five seconds */
 } bf_db_options;
 
 bf_db *bf_db_open(const bf_db_options *, bf_error *);
@@ -24,7 +24,8 @@ typedef bool (*bf_record_reader)(bf_record *, void *context);
 /* Runs one statement, and frees the parameters, which may be NULL, as may the reader. The statement is
  * prepared once per connection under its address, so it must be static text. After BF_ERROR_DB_DOWN, close
  * the connection. */
-BF_MUST_CHECK bool bf_db_query(bf_db *, const char *sql, bf_params *, bf_record_reader, void *context, bf_error *);
+BF_MUST_CHECK bool bf_db_query(bf_db *, const char *sql, bf_params *, bf_record_reader, void *context,
+                               bf_error *);
 /* Runs any number of statements that have no parameters. */
 BF_MUST_CHECK bool bf_db_script(bf_db *, const char *sql, bf_error *);
 /* How many rows the last statement wrote or returned. */
@@ -32,7 +33,5 @@ int64_t bf_db_row_count(const bf_db *);
 /* Commits if `succeeded`, else rolls back and leaves the error alone. Returns whether it committed. */
 BF_MUST_CHECK bool bf_db_end(bf_db *, bool succeeded, bf_error *);
 
-/* Readers for a statement that returns one value. The context is an int64_t *, or a json_t ** that the
- * caller then owns. */
+/* A reader for a statement that returns one integer. The context is an int64_t *. */
 bool bf_db_read_integer(bf_record *, void *context);
-bool bf_db_read_json(bf_record *, void *context);

@@ -75,11 +75,13 @@ void bf_params_boolean(bf_params *params, bool value) {
 }
 
 void bf_params_time(bf_params *params, bf_time time) {
-  add_eight_bytes(params, TIMESTAMPTZ, time != BF_NONE, (uint64_t)time - (time == BF_NEVER ? 0 : BF_POSTGRES_EPOCH));
+  add_eight_bytes(params, TIMESTAMPTZ, time != BF_NONE,
+                  (uint64_t)time - (time == BF_NEVER ? 0 : BF_POSTGRES_EPOCH));
 }
 
 void bf_params_digest(bf_params *params, bf_digest digest) {
-  add(params, BYTEA, (bf_bytes){bf_digest_is_set(digest) ? (const char *)digest.bytes : NULL, sizeof digest.bytes});
+  add(params, BYTEA,
+      (bf_bytes){bf_digest_is_set(digest) ? (const char *)digest.bytes : NULL, sizeof digest.bytes});
 }
 
 void bf_params_bytes(bf_params *params, bf_bytes bytes) {

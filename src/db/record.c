@@ -11,7 +11,8 @@ bf_bytes bf_record_bytes(bf_record *record) {
   int column = record->column++;
   if (PQgetisnull(record->result, record->row, column))
     return (bf_bytes){0};
-  return (bf_bytes){PQgetvalue(record->result, record->row, column), (size_t)PQgetlength(record->result, record->row, column)};
+  return (bf_bytes){PQgetvalue(record->result, record->row, column),
+                    (size_t)PQgetlength(record->result, record->row, column)};
 }
 
 const char *bf_record_text(bf_record *record) {

@@ -23,8 +23,9 @@ bool bf_schema_version(bf_db *db, int64_t *version, bf_error *error) {
     return false;
   return *version <= bf_schema_latest() ||
          BF_FAIL(error, BF_ERROR_DB_REFUSED,
-                 "the database has schema version %" PRId64 ", from a newer release; this one knows up to %" PRId64
-                 ". Upgrade benchfeed", *version, bf_schema_latest());
+                 "the database has schema version %" PRId64
+                 ", from a newer release; this one knows up to %" PRId64 ". Upgrade benchfeed",
+                 *version, bf_schema_latest());
 }
 
 static bool apply(bf_db *db, int64_t version, bf_error *error) {
@@ -64,7 +65,8 @@ bf_db *bf_schema_open(const bf_db_options *options, bf_error *error) {
   if (db && bf_schema_version(db, &version, error)) {
     if (version == bf_schema_latest())
       return db;
-    bf_error_set(error, BF_ERROR_DB_REFUSED, "the database %s; run `benchfeed migrate` or `benchfeed backfill` first",
+    bf_error_set(error, BF_ERROR_DB_REFUSED,
+                 "the database %s; run `benchfeed migrate` or `benchfeed backfill` first",
                  version ? "has an older schema" : "has no benchfeed schema yet");
   }
   bf_db_close(db);

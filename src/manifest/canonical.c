@@ -1,6 +1,7 @@
 #include "manifest/canonical.h"
 
 #include "base/json.h"
+#include "base/text.h"
 
 #include <float.h>
 #include <math.h>
@@ -115,18 +116,8 @@ typedef struct {
   const json_t *value;
 } member;
 
-/* UTF-8 sorts like UTF-16, except that U+E000 to U+FFFF (lead bytes EE and EF) follow the surrogate pairs. */
-static int utf16_weight(char byte) {
-  int value = (unsigned char)byte;
-  return value == 0xEE || value == 0xEF ? value + 0x100 : value;
-}
-
 static int compare_members(const void *left, const void *right) {
-  bf_bytes a = ((const member *)left)->key, b = ((const member *)right)->key;
-  for (size_t i = 0; i < a.size && i < b.size; i++)
-    if (a.data[i] != b.data[i])
-      return utf16_weight(a.data[i]) - utf16_weight(b.data[i]);
-  return (a.size > b.size) - (a.size < b.size);
+  return bf_text_compare_utf16(((const member *)left)->key, ((const member *)right)->key);
 }
 
 static void add_object(bf_buffer *out, json_t *object) {
@@ -134,7 +125,8 @@ static void add_object(bf_buffer *out, json_t *object) {
   size_t count = 0, size = json_object_size(object);
   member *members = size <= MEMBERS_ON_STACK ? few : bf_alloc(size * sizeof *members);
   for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
-    members[count++] = (member){{json_object_iter_key(at), json_object_iter_key_len(at)}, json_object_iter_value(at)};
+    members[count++] =
+        (member){{json_object_iter_key(at), json_object_iter_key_len(at)}, json_object_iter_value(at)};
   qsort(members, count, sizeof *members, compare_members);
 
   bf_buffer_char(out, '{');

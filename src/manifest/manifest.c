@@ -4,7 +4,6 @@
 #include "manifest/canonical.h"
 #include "manifest/validate.h"
 
-
 const char *const bf_kind_names[BF_KIND_COUNT] = {
     "SoftwareProject",        "OperationSpec",     "WorkloadCase",         "WorkloadSuite",
     "ImplementationRevision", "BenchmarkProtocol", "ExecutionEnvironment", "BenchmarkRun"};
@@ -41,7 +40,10 @@ bool bf_manifest_digest(const json_t *manifest, bf_digest *digest, bf_error *err
   const char *api_version = bf_json_text(manifest, "apiVersion"), *kind = bf_json_text(manifest, "kind");
   const json_t *spec = bf_json_get(manifest, "spec");
   if (!api_version || !kind || !spec)
-    return BF_FAIL(error, BF_ERROR_INVALID, "not a manifest: it has no %s", !api_version ? "apiVersion" : !kind ? "kind" : "spec");
+    return BF_FAIL(error, BF_ERROR_INVALID, "not a manifest: it has no %s",
+                   !api_version ? "apiVersion"
+                   : !kind      ? "kind"
+                                : "spec");
   bf_buffer text = {0};
   add_hashed_text(&text, api_version, kind, spec);
   *digest = bf_digest_of_bytes(bf_buffer_bytes(&text));
@@ -50,13 +52,15 @@ bool bf_manifest_digest(const json_t *manifest, bf_digest *digest, bf_error *err
 }
 
 bf_digest bf_correctness_digest(const json_t *workload_spec) {
-  return bf_digest_of_new_json(json_pack("{sO*}", "correctness", json_object_get(workload_spec, "correctness")));
+  return bf_digest_of_new_json(
+      json_pack("{sO*}", "correctness", json_object_get(workload_spec, "correctness")));
 }
 
 bf_digest bf_comparison_key(const bf_comparison *of) {
   json_t *metric = of->statistic ? json_sprintf("latency:%s:ns", of->statistic) : json_string("none");
-  return bf_digest_of_new_json(json_pack(
-      "{si ss ss ss ss ss so}", "v", 1, "operation", bf_digest_format(of->operation).text, "workload",
-      bf_digest_format(of->workload).text, "protocol", bf_digest_format(of->protocol).text, "environment",
-      bf_digest_format(of->environment).text, "correctness", bf_digest_format(of->correctness).text, "metric", metric));
+  return bf_digest_of_new_json(
+      json_pack("{si ss ss ss ss ss so}", "v", 1, "operation", bf_digest_format(of->operation).text,
+                "workload", bf_digest_format(of->workload).text, "protocol",
+                bf_digest_format(of->protocol).text, "environment", bf_digest_format(of->environment).text,
+                "correctness", bf_digest_format(of->correctness).text, "metric", metric));
 }

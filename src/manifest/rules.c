@@ -10,15 +10,18 @@
 
 #define RULE(...) (&(const bf_rule){__VA_ARGS__})
 #define TEXT(most) RULE(.type = BF_RULE_TEXT, .limit = (most))
-#define WORD(most, front, rest) RULE(.type = BF_RULE_TEXT, .limit = (most), .first = (front), .alphabet = (rest))
+#define WORD(most, front, rest)                                                                              \
+  RULE(.type = BF_RULE_TEXT, .limit = (most), .first = (front), .alphabet = (rest))
 #define CHOICE(words) RULE(.type = BF_RULE_CHOICE, .alphabet = (words))
 #define INTEGER(least) RULE(.type = BF_RULE_INTEGER, .minimum = (least))
 #define NUMBER(least) RULE(.type = BF_RULE_NUMBER, .minimum = (least))
 #define ARRAY(least, of) RULE(.type = BF_RULE_ARRAY, .minimum = (least), .item = (of))
 #define MAP(of) RULE(.type = BF_RULE_MAP, .item = (of))
 #define OBJECT(...) RULE(.type = BF_RULE_OBJECT, .members = (const bf_member_rule[]){__VA_ARGS__, {0}})
-#define MUST(key, rule) {key, rule, true}
-#define MAY(key, rule) {key, rule, false}
+#define MUST(key, rule)                                                                                      \
+  { key, rule, true }
+#define MAY(key, rule)                                                                                       \
+  { key, rule, false }
 
 #define ID (&bf_identifier_rule)
 #define ANY (-DBL_MAX)
@@ -30,7 +33,8 @@
 #define ARTIFACT OBJECT(MUST("uri", URL), MUST("digest", DIGEST))
 #define EXPRESSION_CHARACTERS LETTERS DIGITS "_+-*%/() "
 
-const bf_rule bf_identifier_rule = {BF_RULE_TEXT, .limit = SIZE_MAX, .first = LETTERS, .alphabet = LETTERS DIGITS "_"};
+const bf_rule bf_identifier_rule = {BF_RULE_TEXT, .limit = SIZE_MAX, .first = LETTERS,
+                                    .alphabet = LETTERS DIGITS "_"};
 
 /* clang-format off */
 const bf_rule *const bf_metadata_rule = OBJECT(

@@ -4,8 +4,8 @@
 #include "manifest/manifest.h"
 
 typedef enum {
-  BF_RULE_TEXT,      /* at most `limit` characters, all from `alphabet` if that is set */
-  BF_RULE_CHOICE,    /* one of the space-separated words in `alphabet` */
+  BF_RULE_TEXT,   /* at most `limit` characters, all from `alphabet` if that is set */
+  BF_RULE_CHOICE, /* one of the space-separated words in `alphabet` */
   BF_RULE_DIGEST,
   BF_RULE_COMMIT,
   BF_RULE_INSTANT,

@@ -59,7 +59,8 @@ static bool is_commit(const char *text) {
 
 static bool check_number(checker *self, const bf_rule *rule, const json_t *value) {
   return expect(self, json_is_number(value), "is not a number") &&
-         expect(self, rule->type == BF_RULE_NUMBER || bf_json_as_integer(value) != BF_NONE, "is not an integer below 2^53") &&
+         expect(self, rule->type == BF_RULE_NUMBER || bf_json_as_integer(value) != BF_NONE,
+                "is not an integer below 2^53") &&
          expect(self, json_number_value(value) >= rule->minimum, "is too small");
 }
 

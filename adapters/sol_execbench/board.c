@@ -1,0 +1,94 @@
+/* /leaderboard/...: the official standings. Its rows are not submissions, and never become runs. */
+#include "sol_execbench/sol.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Not sol_score_diff, which changes whenever a neighbour's score does. */
+static const char *const metric_names[] = {"sol_score",    "latency_ms",   "avg_speedup", "fast_1_count",
+                                           "fast_1_total", "solved_count", "solved_total"};
+
+static const char *problem_with(const json_t *row, const bf_entry *entry) {
+  if (!json_is_object(row))
+    return "the entry is not an object";
+  if (!entry->participant)
+    return "the entry has no username";
+  if (!entry->is_reference && entry->rank == BF_NONE)
+    return "the entry has no rank";
+  return bf_json_get(row, "sol_score") && isnan(entry->score) ? "sol_score is not a finite number" : NULL;
+}
+
+static bool map_entry(const sol_reply *in, const json_t *row) {
+  double latency = bf_json_number(row, "latency_ms");
+  bf_entry entry = {
+      .participant = bf_json_text(row, "username"),
+      .is_reference = json_is_true(json_object_get(row, "is_reference")),
+      .rank = sol_id(row, "rank"),
+      .latency_ns = latency > 0 ? bf_nanoseconds(latency) : BF_NONE,
+      .submission_id = sol_id(row, "submission_id"),
+      .score = bf_json_number(row, "sol_score"),
+      .submitted_at = bf_json_as_time(json_object_get(row, "submitted_at")),
+  };
+  const char *user = sol_user_id(in->arena, row), *problem = problem_with(row, &entry);
+  if (problem) {
+    bf_reject(in->sink,
+              user ? bf_arena_format(in->arena, "%s user %s", in->reply->task->key, user)
+                   : sol_unnamed_item(in, row),
+              problem);
+    return false;
+  }
+  json_t *metrics = sol_metrics(row, metric_names, BF_COUNT(metric_names));
+  entry.participant_id = entry.is_reference ? NULL : user;
+  entry.metrics = metrics;
+  bf_emit_entry(in->sink, &entry);
+  json_decref(metrics);
+  return true;
+}
+
+/* Only the board that was asked for without a stack says which one is current, and so which are the others.
+ */
+static void follow_other_stacks(const sol_reply *in, sol_board_address asked, const char *current) {
+  const json_t *stacks = asked.collection
+                             ? bf_recall(in->sink, BF_WHOLE_SOURCE, "stacks")
+                             : json_object_get(bf_recall(in->sink, BF_THIS_SCOPE, "stacks"), asked.gpu);
+  for (size_t i = 0; i < json_array_size(stacks); i++) {
+    asked.stack = json_string_value(json_array_get(stacks, i));
+    if (!bf_text_equal(asked.stack, current))
+      sol_follow_board(in->sink, asked);
+  }
+}
+
+static const char *text_or(const json_t *object, const char *key, const char *fallback) {
+  const char *text = bf_json_text(object, key);
+  return text && *text ? text : fallback;
+}
+
+bool sol_map_board(const sol_reply *in) {
+  sol_board_address asked = {bf_json_text(in->context, "collection"), bf_json_integer(in->context, "id"),
+                             bf_json_text(in->context, "gpu"), bf_json_text(in->context, "stack")};
+  const json_t *rankings = sol_list(in, "rankings");
+  int64_t named = sol_id(in->data, asked.collection ? "collection_id" : "kernel_id");
+  bf_board board = {
+      bf_arena_format(in->arena, "%s/%" PRId64, asked.collection ? "collection" : "kernel", asked.id),
+      text_or(in->data, asked.collection ? "collection_name" : "kernel_name", asked.collection),
+      text_or(in->data, "gpu_type", asked.gpu),
+      text_or(in->data, "evaluation_stack_version", asked.stack ? asked.stack : "unknown"),
+      asked.collection != NULL,
+      !asked.stack};
+  if (!rankings)
+    return false;
+  if (!board.name || (named != BF_NONE && named != asked.id))
+    return BF_FAIL(in->error, BF_ERROR_INVALID, "the board %s",
+                   board.name ? "is not the one that was asked for" : "has no kernel_name");
+
+  size_t usable = 0, count = json_array_size(rankings);
+  bf_emit_board(in->sink, &board);
+  for (size_t i = 0; i < count; i++)
+    usable += map_entry(in, json_array_get(rankings, i));
+  if (!usable && count > 1)
+    return BF_FAIL(in->error, BF_ERROR_INVALID, "none of the board's %zu entries has a username and a rank",
+                   count);
+  if (!asked.stack)
+    follow_other_stacks(in, asked, board.stack);
+  return true;
+}

@@ -1,0 +1,168 @@
+/* /kernels/{id}: the operation, its cases and its suite, and a note for mapping its submissions. */
+#include "sol_execbench/sol.h"
+#include "trace_format/operation.h"
+#include "trace_format/workload.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+typedef struct {
+  const sol_reply *in;
+  const char *key, *name;
+  const json_t *workloads, *fallback_tags;
+  json_t *operation_spec, *suite_spec;
+  bf_benchmark benchmark;
+  bf_error error;
+} kernel;
+
+static bool build_suite_spec(kernel *self) {
+  json_t *cases = json_array();
+  self->suite_spec = json_pack("{ss so s{ss ss} s{ss ss}}", "operationSpecDigest",
+                               bf_digest_format(self->benchmark.operation->digest).text, "cases", cases,
+                               "correctness", "comparator", "sol_execbench_eval", "description",
+                               "Correctness must pass on every case in the SOL evaluation stack.",
+                               "aggregation", "metric", "latency", "statistic", "mean");
+  for (size_t i = 0; i < json_array_size(self->workloads); i++) {
+    const json_t *workload = json_array_get(self->workloads, i);
+    json_t *axes = bf_workload_axes(self->in->arena, workload, &self->error);
+    if (!axes)
+      return false;
+    json_array_append_new(
+        cases, json_pack("{so ss}", "axes", axes, "externalId", bf_case_key(self->in->arena, workload)));
+  }
+  return true;
+}
+
+static bool seal_operation_and_suite(kernel *self) {
+  const sol_reply *in = self->in;
+  if (!self->name || !*self->name)
+    return BF_FAIL(&self->error, BF_ERROR_INVALID, "the kernel has no name");
+  if (!json_array_size(self->workloads))
+    return BF_FAIL(&self->error, BF_ERROR_INVALID, "the kernel has no workloads");
+  self->operation_spec = bf_operation_spec(in->arena, in->data, self->fallback_tags, &self->error);
+  if (self->operation_spec)
+    self->benchmark.operation = bf_seal_operation(in->sink, self->name, self->operation_spec, &self->error);
+  if (!self->benchmark.operation || !build_suite_spec(self))
+    return false;
+  json_t *metadata = json_pack("{ss+}", "name", bf_name_part(in->arena, self->name), "-suite");
+  self->benchmark.suite =
+      bf_seal(in->sink, BF_WORKLOAD_SUITE, metadata, json_incref(self->suite_spec), &self->error);
+  return self->benchmark.suite;
+}
+
+static void emit_cases(const kernel *self) {
+  const sol_reply *in = self->in;
+  json_t *done = json_object();
+  for (size_t i = 0; i < json_array_size(self->workloads); i++) {
+    const char *case_key =
+        bf_json_text(json_array_get(json_object_get(self->suite_spec, "cases"), i), "externalId");
+    if (json_object_get(done, case_key))
+      continue;
+    json_object_set_new(done, case_key, json_true());
+    bf_error error;
+    json_t *spec = bf_case_spec(in->arena, self->operation_spec, self->benchmark.operation->digest,
+                                json_array_get(self->workloads, i), &error);
+    const bf_manifest *manifest = spec ? bf_seal_case(in->sink, self->name, case_key, spec, &error) : NULL;
+    if (manifest)
+      bf_emit_manifest(in->sink, manifest);
+    else
+      bf_reject(in->sink, bf_arena_format(in->arena, "%s/case/%s", self->key, case_key), error.message);
+  }
+  json_decref(done);
+}
+
+/* A run's latency is a geometric mean over the workloads, and so is the bound that it is compared with. */
+static void find_bounds(kernel *self) {
+  double floor = INFINITY, logarithms = 0;
+  bool known = !json_is_true(json_object_get(self->in->data, "sol_is_dummy"));
+  for (size_t i = 0; known && i < json_array_size(self->workloads); i++) {
+    double bound = bf_json_number(json_array_get(self->workloads, i), "sol_ms");
+    known = bound > 0;
+    floor = fmin(floor, bound);
+    logarithms += log(bound);
+  }
+  self->benchmark.floor_ms = known ? floor : NAN;
+  self->benchmark.bound_ms = known ? exp(logarithms / (double)json_array_size(self->workloads)) : NAN;
+}
+
+static json_t *facts_of(const kernel *self) {
+  static const char *const figures[] = {"baseline_latency_ms", "sol_ms"};
+  json_t *facts = bf_definition_facts(self->in->data, self->fallback_tags), *cases = json_array();
+  for (size_t i = 0; i < json_array_size(self->workloads); i++)
+    json_array_append_new(cases, sol_metrics(json_array_get(self->workloads, i), figures, BF_COUNT(figures)));
+  json_object_set_new(facts, "cases", cases);
+  return facts;
+}
+
+static json_t *keys_in_order(json_t *object) {
+  json_t *keys = json_array();
+  for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+    json_array_append_new(keys, json_string(json_object_iter_key(at)));
+  return keys;
+}
+
+/* Of the reply's own words, so that it stays the same when only the mapping changes. */
+static bf_digest basis_of(const kernel *self) {
+  static const char *const members[] = {"name", "op_type", "tags", "axes", "inputs", "outputs", "reference"};
+  const json_t *data = self->in->data;
+  json_t *basis = json_pack("[o o O?]", keys_in_order(json_object_get(data, "inputs")),
+                            keys_in_order(json_object_get(data, "outputs")), self->fallback_tags);
+  for (size_t i = 0; i < BF_COUNT(members); i++)
+    json_array_append_new(basis, json_pack("O?", json_object_get(data, members[i])));
+  for (size_t i = 0; i < json_array_size(self->workloads); i++) {
+    const json_t *workload = json_array_get(self->workloads, i);
+    json_array_append_new(
+        basis, json_pack("[O? O?]", json_object_get(workload, "uuid"), json_object_get(workload, "axes")));
+  }
+  return bf_digest_of_new_json(basis);
+}
+
+/* Rows may go on using a name that the kernel has had. */
+static json_t *names_of(const kernel *self) {
+  const json_t *former = json_object_get(bf_recall(self->in->sink, BF_THIS_SCOPE, "definition"), "names");
+  json_t *names = former ? json_deep_copy(former) : json_array();
+  if (self->name)
+    bf_set_add(names, self->name);
+  return names;
+}
+
+static void emit_kernel(kernel *self) {
+  bf_sink *sink = self->in->sink;
+  json_t *facts = facts_of(self);
+  self->benchmark.facts = facts;
+  find_bounds(self);
+  bf_emit_benchmark(sink, &self->benchmark);
+  json_decref(facts);
+  emit_cases(self);
+  bf_remember(sink, BF_THIS_SCOPE, "definition",
+              json_pack("{so ss ss ss ss so}", "names", names_of(self), "operation",
+                        bf_digest_format(self->benchmark.operation->digest).text, "suite",
+                        bf_digest_format(self->benchmark.suite->digest).text, "correctness",
+                        bf_digest_format(bf_correctness_digest(self->suite_spec)).text, "basis",
+                        bf_digest_format(basis_of(self)).text, "dtypes",
+                        bf_input_dtypes(self->operation_spec)));
+}
+
+bool sol_map_definition(const sol_reply *in) {
+  int64_t id = bf_json_integer(in->context, "id"), named = sol_id(in->data, "id");
+  if (named != BF_NONE && named != id)
+    return BF_FAIL(in->error, BF_ERROR_INVALID, "the reply is about kernel %" PRId64 ", not %" PRId64, named,
+                   id);
+  kernel self = {in, in->reply->task->scope, bf_json_text(in->data, "name"),
+                 json_object_get(in->data, "workloads")};
+  self.benchmark = (bf_benchmark){.key = self.key, .name = self.name};
+  if (!json_array_size(json_object_get(in->data, "tags")))
+    self.fallback_tags = json_object_get(bf_recall(in->sink, BF_WHOLE_SOURCE, "tags"), self.key);
+
+  if (seal_operation_and_suite(&self)) {
+    emit_kernel(&self);
+  } else {
+    /* New rows wait for a usable definition: an earlier one may not be what they were measured on. */
+    bf_reject(in->sink, self.key, self.error.message);
+    bf_remember(in->sink, BF_THIS_SCOPE, "definition", json_pack("{so}", "names", names_of(&self)));
+  }
+  sol_follow_kernel_boards(in->sink, id, json_object_get(in->data, "gpu_types"));
+  json_decref(self.operation_spec);
+  json_decref(self.suite_spec);
+  return true;
+}

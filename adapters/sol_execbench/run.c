@@ -1,0 +1,127 @@
+/* A submission's manifests. Every string in a spec enters a digest that KernelIndex publishes. */
+#include "sol_execbench/sol.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+json_t *sol_metrics(const json_t *row, const char *const *names, size_t count) {
+  json_t *metrics = json_object();
+  for (size_t i = 0; i < count; i++)
+    json_object_set_new_nocheck(metrics, names[i], bf_json_of_number(bf_json_number(row, names[i])));
+  return metrics;
+}
+
+static const bf_manifest *seal_protocol(const sol_reply *in, const char *stack, bf_error *error) {
+  json_t *metadata = json_pack("{ss+ ss+}", "name", "sol-execbench-leaderboard-", bf_kebab(in->arena, stack),
+                               "title", "SOL-ExecBench evaluation stack ", stack);
+  json_t *spec =
+      json_pack("{s{ss ss} s{ss ss} s{ss ss} s{ss ss}}", "harness", "name", "SOL-ExecBench evaluation stack",
+                "version", stack, "measurement", "timer", "harness_reported", "primaryStatistic", "mean",
+                "correctness", "reference", "definition reference implementation", "comparator",
+                "sol_execbench_eval", "comparability", "family", "sol_execbench_leaderboard", "notes",
+                "Suite-mean latency and SOL-Score as published by the SOL-ExecBench leaderboard. Comparable "
+                "only within one "
+                "definition, GPU type, and evaluation stack version.");
+  return bf_seal(in->sink, BF_BENCHMARK_PROTOCOL, metadata, spec, error);
+}
+
+static const bf_manifest *seal_environment(const sol_reply *in, const char *gpu, const char *stack,
+                                           bf_error *error) {
+  bf_hardware hardware = bf_hardware_of(in->arena, gpu);
+  json_t *metadata =
+      json_pack("{ss+++ ss+++}", "name", "sol-execbench-", bf_kebab(in->arena, gpu), "-",
+                bf_kebab(in->arena, stack), "title", "SOL-ExecBench ", hardware.product, ", stack ", stack);
+  json_t *spec = json_pack("{so s{s{ss}}}", "hardware", bf_hardware_json(hardware), "software", "libraries",
+                           "evaluation_stack", stack);
+  return bf_seal(in->sink, BF_EXECUTION_ENVIRONMENT, metadata, spec, error);
+}
+
+static bool use_stack(sol_page *page, const char *gpu, const char *stack, bf_error *error) {
+  if (page->environment && bf_text_equal(page->gpu, gpu) && bf_text_equal(page->stack, stack))
+    return true;
+  page->gpu = gpu;
+  page->stack = stack;
+  page->protocol = seal_protocol(page->in, stack, error);
+  page->environment = page->protocol ? seal_environment(page->in, gpu, stack, error) : NULL;
+  return page->environment;
+}
+
+static const bf_manifest *seal_implementation(const sol_page *page, const json_t *fields, const char *id,
+                                              bf_error *error) {
+  const char *user = bf_json_text(fields, "username");
+  bf_hardware hardware = bf_hardware_of(page->in->arena, page->gpu);
+  json_t *metadata = json_pack("{ss+ ss++ s[{ss}]}", "name", "sol-submission-", id, "title", user, " · ",
+                               bf_json_text(fields, "kernel_name"), "authors", "name", user);
+  json_t *spec =
+      json_pack("{s{ss+} s{sO} s{ss} s{} s{s[s] s[s] sO}}", "projectRevision", "version", "submission-", id,
+                "operation", "specDigest", json_object_get(page->definition, "operation"), "callable",
+                "language", "unknown", "licensing", "support", "hardwareArchitectures", hardware.architecture,
+                "productsTested", hardware.product, "dtypes", json_object_get(page->definition, "dtypes"));
+  return bf_seal(page->in->sink, BF_IMPLEMENTATION_REVISION, metadata, spec, error);
+}
+
+/* No run depends on it, so one that cannot be made costs nothing else. */
+static const bf_manifest *seal_project(const sol_reply *in, const bf_row *row) {
+  enum { LIMIT = 200 };
+  if (!row->participant_id)
+    return NULL;
+  bf_error ignored;
+  const char *host_id = bf_arena_format(in->arena, SOL_SOURCE "/user/%.1000s", row->participant);
+  json_t *spec = json_pack("{so ss s{ss so}}", "name", bf_json_of_prefix(row->participant, LIMIT), "kind",
+                           "individual", "host", "kind", "other", "id", bf_json_of_prefix(host_id, LIMIT));
+  return bf_seal(in->sink, BF_SOFTWARE_PROJECT, json_pack("{ss+}", "name", "sol-user-", row->participant_id),
+                 spec, &ignored);
+}
+
+static json_t *run_metadata(const json_t *fields, const char *id) {
+  const char *worker = bf_json_text(fields, "worker_id");
+  return json_pack("{ss+ ss++++ so*}", "name", "sol-submission-", id, "title",
+                   bf_json_text(fields, "username"), " · ", bf_json_text(fields, "kernel_name"), " · ",
+                   bf_json_text(fields, "gpu_type"), "labels",
+                   worker && *worker ? json_pack("{ss}", "worker", worker) : NULL);
+}
+
+static bf_digest noted_digest(const sol_page *page, const char *key) {
+  return bf_digest_parse(bf_json_text(page->definition, key));
+}
+
+bool sol_emit_run(sol_page *page, const json_t *fields, const bf_row *row, bf_error *error) {
+  static const char *const metric_names[] = {"latency_ms", "sol_score", "avg_speedup", "fast_1_count",
+                                             "fast_1_total"};
+  const char *gpu = bf_json_text(fields, "gpu_type"),
+             *stack = bf_json_text(fields, "evaluation_stack_version");
+  char id[24];
+  snprintf(id, sizeof id, "%" PRId64, row->ordinal);
+  const bf_manifest *implementation = use_stack(page, gpu, stack ? stack : "unknown", error)
+                                          ? seal_implementation(page, fields, id, error)
+                                          : NULL;
+  if (!implementation)
+    return false;
+
+  json_t *metrics = sol_metrics(fields, metric_names, BF_COUNT(metric_names)),
+         *observed_at = bf_instant(row->observed_at);
+  bf_run run = {
+      .metadata = run_metadata(fields, id),
+      .parts = {implementation, page->protocol, page->environment},
+      .project = seal_project(page->in, row),
+      .operation = noted_digest(page, "operation"),
+      .correctness = noted_digest(page, "correctness"),
+      .gpu = gpu,
+      .stack = page->stack,
+      .latency_ms = bf_json_number(fields, "latency_ms"),
+      .score = bf_json_number(fields, "sol_score"),
+      .fingerprint = bf_digest_of_new_json(json_pack("[O O s s]", metrics, observed_at, gpu, page->stack)),
+      .basis = noted_digest(page, "basis"),
+  };
+  run.spec =
+      json_pack("{ss sO ss ss ss s{ss s{sI}} s{ss ss ss so} so}", "implementationDigest",
+                bf_digest_format(implementation->digest).text, "workloadDigest",
+                json_object_get(page->definition, "suite"), "protocolDigest",
+                bf_digest_format(page->protocol->digest).text, "environmentDigest",
+                bf_digest_format(page->environment->digest).text, "status", "passed", "timing",
+                "primaryStatistic", "mean", "latencyNs", "mean", (json_int_t)bf_nanoseconds(run.latency_ms),
+                "sourceNative", "source", SOL_SOURCE, "benchmark", bf_json_text(fields, "kernel_name"),
+                "externalId", id, "metrics", metrics, "observedAt", observed_at);
+  bf_emit_run(page->in->sink, row, &run);
+  return true;
+}

@@ -1,0 +1,199 @@
+/* /submissions: a page of a kernel's list. What the earlier pages of one listing held travels in the task's
+ * context, so that the last page can speak for all of them. */
+#include "sol_execbench/sol.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { MOST_STACKS = 16 };
+
+typedef struct {
+  sol_page page;
+  const json_t *rows;
+  json_t *ids; /* of this and earlier pages */
+  size_t earlier_ids;
+  int64_t row_count; /* of this and earlier pages, with repeats */
+  bool has_unnamed_row;
+  bf_range range;
+} list;
+
+static bool contains(const json_t *ids, int64_t id) {
+  for (size_t i = 0; i < json_array_size(ids); i++)
+    if (json_integer_value(json_array_get(ids, i)) == id)
+      return true;
+  return false;
+}
+
+static bf_time submitted_at(const json_t *row) {
+  return bf_json_as_time(json_object_get(row, "submitted_at"));
+}
+
+static void widen(bf_range *range, int64_t id, bf_time at) {
+  if (range->from == BF_NONE || id < range->from)
+    *range = (bf_range){id, range->to, at, range->to_at};
+  if (id > range->to)
+    *range = (bf_range){range->from, id, range->from_at, at};
+}
+
+static void map_rows(list *self) {
+  const sol_reply *in = self->page.in;
+  const json_t *earlier = json_object_get(in->context, "ids");
+  for (size_t i = 0; i < json_array_size(self->rows); i++) {
+    const json_t *row = json_array_get(self->rows, i);
+    int64_t id = sol_id(row, "id"), kernel = sol_id(row, "kernel_id");
+    if (id == BF_NONE) {
+      self->has_unnamed_row = true;
+      bf_reject_unnamed_row(in->sink, sol_unnamed_item(in, row),
+                            json_is_object(row) ? "id is missing or not a whole number"
+                                                : "the row is not an object");
+      continue;
+    }
+    if (contains(earlier, id))
+      continue;
+    /* The row that an older page starts from came with the newer one. */
+    if (id != bf_json_integer(in->context, "below"))
+      sol_map_submission(&self->page, row, id);
+    json_array_append_new(self->ids, json_integer(id));
+    if (kernel == BF_NONE || kernel == self->page.kernel_id)
+      widen(&self->range, id, submitted_at(row));
+  }
+}
+
+/* Notes which boards the rows could be on, as "stacks": {gpu: [stack]}, and all stacks for the collections.
+ */
+static void note_stacks(const list *self) {
+  bf_sink *sink = self->page.in->sink;
+  const json_t *known = bf_recall(sink, BF_THIS_SCOPE, "stacks");
+  json_t *by_gpu = known ? json_deep_copy(known) : json_object(), *added = json_array();
+  for (size_t i = 0; i < json_array_size(self->rows); i++) {
+    const json_t *row = json_array_get(self->rows, i);
+    const char *gpu = bf_json_text(row, "gpu_type"), *stack = bf_json_text(row, "evaluation_stack_version");
+    if (!gpu || !*gpu || !stack || !*stack || bf_text_length(gpu) > 50 || bf_text_length(stack) > 50)
+      continue;
+    if (!json_object_get(by_gpu, gpu) && json_object_size(by_gpu) < MOST_STACKS)
+      json_object_set_new(by_gpu, gpu, json_array());
+    json_t *stacks = json_object_get(by_gpu, gpu);
+    if (stacks && json_array_size(stacks) < MOST_STACKS && bf_json_find_text(stacks, stack) < 0) {
+      bf_set_add(stacks, stack);
+      bf_set_add(added, stack);
+    }
+  }
+  bf_remember(sink, BF_THIS_SCOPE, "stacks", by_gpu);
+  if (json_array_size(added)) {
+    const json_t *everywhere = bf_recall(sink, BF_WHOLE_SOURCE, "stacks");
+    for (size_t i = 0; i < json_array_size(everywhere) && i < MOST_STACKS; i++)
+      bf_set_add(added, json_string_value(json_array_get(everywhere, i)));
+    if (!json_equal(added, everywhere))
+      bf_remember(sink, BF_WHOLE_SOURCE, "stacks", json_incref(added));
+  }
+  json_decref(added);
+}
+
+static void emit_listing(const list *self, bf_range range, bool newest, bool withdraws) {
+  size_t count = json_array_size(self->ids);
+  int64_t *ids = bf_alloc(count * sizeof *ids);
+  for (size_t i = 0; i < count; i++)
+    ids[i] = json_integer_value(json_array_get(self->ids, i));
+  if (self->page.definition)
+    bf_emit_listing(self->page.in->sink,
+                    &(bf_listing){self->page.kernel_key, range, newest, withdraws, ids, count});
+  free(ids);
+}
+
+/* How many rows the site says it has for this request, or as many as it might have. */
+static int64_t rows_on_offer(const list *self) {
+  const json_t *data = self->page.in->data;
+  int64_t total = sol_id(data, "total"), limit = sol_id(data, "limit");
+  if (total == BF_NONE)
+    total = limit > 0 && (int64_t)json_array_size(self->rows) >= limit ? SOL_WINDOW : 0;
+  return BF_MIN(total, SOL_WINDOW);
+}
+
+static void follow_next_page(const list *self) {
+  bf_arena *arena = self->page.in->arena;
+  json_t *context =
+      json_pack("{sO sI sb so* so* so* so*}", "ids", self->ids, "rows", (json_int_t)self->row_count,
+                "unnamed", self->has_unnamed_row, "from", bf_json_of_integer(self->range.from), "to",
+                bf_json_of_integer(self->range.to), "from_at", bf_json_of_time(self->range.from_at), "to_at",
+                bf_json_of_time(self->range.to_at));
+  sol_follow_submissions(self->page.in->sink, self->page.kernel_id,
+                         bf_arena_format(arena, "/offset/%" PRId64, self->row_count),
+                         bf_arena_format(arena, "offset=%" PRId64, self->row_count), context);
+}
+
+static bool finish_newest(const list *self) {
+  int64_t on_offer = rows_on_offer(self), distinct = (int64_t)json_array_size(self->ids);
+  bool progressed = json_array_size(self->ids) > self->earlier_ids;
+  if (!self->row_count && on_offer)
+    return BF_FAIL(self->page.in->error, BF_ERROR_INVALID,
+                   "data.submissions is empty, though its total is not 0");
+  if (progressed && self->row_count < on_offer) {
+    follow_next_page(self);
+    return true;
+  }
+  /* Rows are missing between pages that shifted, or below a page that the site would not turn. */
+  bool paged = self->earlier_ids > 0, cut_short = paged && distinct < on_offer;
+  bool reaches_start = !cut_short && (paged ? distinct : self->row_count) < SOL_WINDOW;
+  bf_range range = self->range;
+  if (range.from == BF_NONE && self->row_count)
+    return true;
+  if (reaches_start)
+    range = (bf_range){BF_NONE, BF_MAX(range.to, 0), BF_NONE, range.to_at};
+  emit_listing(self, range, true, !self->has_unnamed_row && !(cut_short && progressed));
+  return true;
+}
+
+static bool honours_filter(const list *self, bf_time before) {
+  for (size_t i = 0; i < json_array_size(self->rows); i++)
+    if (submitted_at(json_array_get(self->rows, i)) >= before)
+      return BF_FAIL(self->page.in->error, BF_ERROR_INVALID, "the site ignored the date filter");
+  return json_array_size(self->rows) ||
+         BF_FAIL(self->page.in->error, BF_ERROR_INVALID,
+                 "the date filter found nothing, not even the row that it starts from");
+}
+
+static void finish_older(const list *self, int64_t below, bf_time before) {
+  const sol_reply *in = self->page.in;
+  bool is_last = self->row_count < SOL_WINDOW && self->row_count >= rows_on_offer(self);
+  bool reached_further = self->range.from != BF_NONE && self->range.from < below;
+  /* A site that filters only its newest rows would find none older either. */
+  bool nothing_is_older =
+      is_last && (in->reply->older_pages_work || json_is_true(json_object_get(in->context, "may_be_all")));
+  if (reached_further || nothing_is_older)
+    emit_listing(self,
+                 (bf_range){is_last ? BF_NONE : self->range.from, below,
+                            is_last ? BF_NONE : self->range.from_at, before - 1},
+                 false, false);
+}
+
+bool sol_map_submissions(const sol_reply *in) {
+  const json_t *context = in->context, *note = bf_recall(in->sink, BF_THIS_SCOPE, "definition");
+  const json_t *earlier = json_object_get(context, "ids");
+  bf_time before = bf_json_as_time(json_object_get(context, "before"));
+  list self = {
+      .page = {in, bf_json_integer(context, "id"), in->reply->task->scope,
+               json_object_get(note, "suite") ? note : NULL, !note},
+      .rows = sol_list(in, "submissions"),
+      .earlier_ids = json_array_size(earlier),
+      .has_unnamed_row = json_is_true(json_object_get(context, "unnamed")),
+      .range = {bf_json_integer(context, "from"), bf_json_integer(context, "to"),
+                bf_json_as_time(json_object_get(context, "from_at")),
+                bf_json_as_time(json_object_get(context, "to_at"))},
+  };
+  if (!self.rows || (before != BF_NONE && !honours_filter(&self, before)))
+    return false;
+  self.ids = earlier ? json_deep_copy(earlier) : json_array();
+  self.row_count = json_integer_value(json_object_get(context, "rows")) + (int64_t)json_array_size(self.rows);
+  map_rows(&self);
+  bool mapped = true;
+  /* A saved page may have been filtered or cut short, so it says nothing about the rows that it lacks. */
+  if (!in->reply->imported) {
+    note_stacks(&self);
+    if (before != BF_NONE)
+      finish_older(&self, bf_json_integer(context, "below"), before);
+    else
+      mapped = finish_newest(&self);
+  }
+  json_decref(self.ids);
+  return mapped;
+}

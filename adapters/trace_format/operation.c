@@ -1,0 +1,121 @@
+#include "trace_format/operation.h"
+
+#include "trace_format/convert.h"
+
+#include <string.h>
+
+static const json_t *tags_of(const json_t *definition, const json_t *fallback) {
+  const json_t *own = bf_json_get(definition, "tags");
+  return json_array_size(own) ? own : fallback;
+}
+
+static const char *family_of(bf_arena *arena, const json_t *definition, const json_t *tags) {
+  static const char *const collections[] = {"L1", "L2", "Quant", "FlashInfer-Bench"};
+  const char *family = bf_json_text(definition, "op_type");
+  for (size_t i = 0; (!family || !*family) && i < json_array_size(tags); i++) {
+    const char *tag = bf_json_as_text(json_array_get(tags, i));
+    if (tag && bf_text_choice(tag, collections, BF_COUNT(collections)) < 0 &&
+        !bf_text_starts_with(tag, "model:"))
+      family = tag;
+  }
+  return family && *family ? bf_kebab(arena, family) : "uncategorized";
+}
+
+static json_t *convert_axis(bf_arena *arena, const json_t *axis) {
+  const char *type = bf_json_text(axis, "type"), *expression = bf_json_text(axis, "expression");
+  int64_t value = bf_json_integer(axis, "value");
+  if (bf_text_equal(type, "var"))
+    return json_pack("{ss ss}", "type", "integer", "role", "variable");
+  if (bf_text_equal(type, "const") && value != BF_NONE)
+    return json_pack("{ss ss sI}", "type", "integer", "role", "constant", "value", (json_int_t)value);
+  if (bf_text_equal(type, "expr") && expression)
+    return json_pack("{ss ss ss}", "type", "integer", "role", "derived", "expression",
+                     bf_lower_case(arena, expression));
+  return NULL;
+}
+
+static json_t *convert_dimension(bf_arena *arena, const json_t *dimension) {
+  const char *text = bf_json_as_text(dimension);
+  int64_t size;
+  if (!text)
+    return bf_json_of_integer(bf_json_as_integer(dimension));
+  if (*text && !text[strspn(text, "0123456789")])
+    return bf_text_to_integer(text, &size) ? json_integer(size) : NULL;
+  return json_string(bf_lower_case(arena, text));
+}
+
+static json_t *convert_argument(bf_arena *arena, const char *name, const json_t *argument) {
+  const char *dtype = bf_json_text(argument, "dtype");
+  const json_t *shape = bf_json_get(argument, "shape");
+  if (!dtype || (shape && !json_is_array(shape)))
+    return NULL;
+  if (!json_array_size(shape))
+    return json_pack("{ss s{ss}}", "name", bf_argument_name(arena, name), "scalar", "dtype",
+                     bf_dtype(arena, dtype));
+  json_t *dimensions = json_array();
+  for (size_t i = 0; i < json_array_size(shape); i++) {
+    if (json_array_append_new(dimensions, convert_dimension(arena, json_array_get(shape, i))) != 0) {
+      json_decref(dimensions);
+      return NULL;
+    }
+  }
+  return json_pack("{ss s{so ss}}", "name", bf_argument_name(arena, name), "tensor", "shape", dimensions,
+                   "dtype", bf_dtype(arena, dtype));
+}
+
+/* Converts the members of `axes`, `inputs` or `outputs` into the spec's. */
+static bool convert_members(bf_arena *arena, const json_t *definition, const char *part, json_t *spec,
+                            bf_error *error) {
+  json_t *members = bf_json_get(definition, part), *into = json_object_get(spec, part), *member;
+  const char *name;
+  if (!json_is_object(members))
+    return BF_FAIL(error, BF_ERROR_INVALID, "%s is missing or not an object", part);
+  json_object_foreach (members, name, member) {
+    int failed = json_is_object(into)
+                     ? json_object_set_new(into, bf_lower_case(arena, name), convert_axis(arena, member))
+                     : json_array_append_new(into, convert_argument(arena, name, member));
+    if (failed)
+      return BF_FAIL(error, BF_ERROR_INVALID, "%s.%.100s has %s", part, name,
+                     json_is_object(into) ? "an unknown type, or no value or expression"
+                                          : "no dtype or a bad shape");
+  }
+  return true;
+}
+
+json_t *bf_operation_spec(bf_arena *arena, const json_t *definition, const json_t *tags, bf_error *error) {
+  const char *reference = bf_json_text(definition, "reference");
+  json_t *spec = json_pack(
+      "{ss s{} s[] s[] s{ss ss} so*}", "family", family_of(arena, definition, tags_of(definition, tags)),
+      "axes", "inputs", "outputs", "semantics", "mutation", "none", "determinism", "unspecified", "reference",
+      reference && *reference ? json_pack("{ss}", "language", "python") : NULL);
+  if (convert_members(arena, definition, "axes", spec, error) &&
+      convert_members(arena, definition, "inputs", spec, error) &&
+      convert_members(arena, definition, "outputs", spec, error))
+    return spec;
+  json_decref(spec);
+  return NULL;
+}
+
+const bf_manifest *bf_seal_operation(bf_sink *sink, const char *name, json_t *spec, bf_error *error) {
+  json_t *metadata = json_pack("{ss ss}", "name", bf_name_part(bf_sink_arena(sink), name), "title", name);
+  return bf_seal(sink, BF_OPERATION_SPEC, metadata, json_incref(spec), error);
+}
+
+json_t *bf_input_dtypes(const json_t *operation_spec) {
+  json_t *dtypes = json_array(), *input;
+  size_t i;
+  json_array_foreach (json_object_get(operation_spec, "inputs"), i, input) {
+    const json_t *tensor = json_object_get(input, "tensor");
+    bf_set_add(dtypes, bf_json_text(tensor ? tensor : json_object_get(input, "scalar"), "dtype"));
+  }
+  return dtypes;
+}
+
+json_t *bf_definition_facts(const json_t *definition, const json_t *fallback) {
+  const json_t *tags = tags_of(definition, fallback);
+  json_t *names = json_array();
+  for (size_t i = 0; i < json_array_size(tags); i++)
+    json_array_append_new(names, bf_json_of_prefix(bf_json_as_text(json_array_get(tags, i)), 100));
+  return json_pack("{so so*}", "tags", names, "description",
+                   bf_json_of_prefix(bf_json_text(definition, "description"), 2000));
+}

@@ -1,0 +1,185 @@
+/* The whole contract between the core and a source. docs/adapters.md walks through it.
+ *
+ * An adapter does no I/O and has no clock: bytes go in, and records come out through the sink. The sink
+ * copies what it is given, unless a comment says that it takes a JSON value. Absent is NULL, BF_NONE or NAN.
+ */
+#pragma once
+
+#include "base/json.h"
+#include "base/json_read.h"
+#include "base/text.h"
+#include "manifest/manifest.h"
+
+typedef struct bf_sink bf_sink;
+
+/* ---- What to read ---- */
+
+/* What is scheduled and read together: a benchmark, as a rule, and then it has the benchmark's key. */
+typedef struct {
+  const char *key;
+  const char *name; /* for --benchmark and logs */
+  const char *hint; /* when it changes, the scope is due */
+  bool exact;       /* the hint determines the content, so nothing else makes the scope due */
+  bool late;        /* read after all other scopes of the pass */
+} bf_scope;
+
+typedef struct {
+  const char *key;     /* stays the same when the path changes */
+  const char *scope;   /* "" for the root */
+  const char *path;    /* below the base URL, already escaped */
+  const char *context; /* handed back with the reply */
+  int stage;           /* within a scope, a stage is fetched when the earlier ones have been mapped */
+  bool optional;       /* a refusal (4xx) fails nothing */
+} bf_task;
+
+void bf_announce(bf_sink *, const bf_scope *);
+/* The task's scope is the reply's own, or one that has been announced and not yet read in this pass. */
+void bf_follow(bf_sink *, const bf_task *);
+
+/* ---- Notes, which are stored with the reply and can be recalled from the next one on ---- */
+
+typedef enum { BF_THIS_SCOPE, BF_WHOLE_SOURCE } bf_note_reach;
+
+/* Borrowed until map() returns. */
+const json_t *bf_recall(bf_sink *, bf_note_reach, const char *key);
+/* Takes the note. */
+void bf_remember(bf_sink *, bf_note_reach, const char *key, json_t *note);
+
+/* ---- What was read ---- */
+
+/* Memory that lasts as long as the reply's records. */
+bf_arena *bf_sink_arena(bf_sink *);
+/* Validates and digests a manifest, without storing it yet. Takes both values. */
+const bf_manifest *bf_seal(bf_sink *, bf_kind, json_t *metadata, json_t *spec, bf_error *);
+/* Stores a manifest whether or not a run points to it. */
+void bf_emit_manifest(bf_sink *, const bf_manifest *);
+
+typedef struct {
+  const char *key, *name;
+  const bf_manifest *operation;
+  const bf_manifest *suite; /* NULL where runs point to single cases */
+  double floor_ms;          /* a run of this suite that is faster is held */
+  double bound_ms;          /* the suite's speed-of-light bound */
+  const json_t *facts;      /* for display: `tags`, `description`, and `cases` by the suite's order */
+} bf_benchmark;
+
+/* At most one per reply, and before any reply with its runs. */
+void bf_emit_benchmark(bf_sink *, const bf_benchmark *);
+
+/* What every row has. Of rows with one external id in a reply, the first counts. */
+typedef struct {
+  const char *external_id;
+  const char *benchmark; /* its key */
+  int64_t ordinal;       /* its place in a listing: higher is newer */
+  bf_time listed_at;     /* the time that the listing is ordered by */
+  bf_time observed_at;
+  const char *participant_id, *participant;
+} bf_row;
+
+enum { BF_MAX_RUN_PARTS = 5 };
+
+typedef struct {
+  json_t *metadata, *spec;                    /* the BenchmarkRun's; the sink takes both */
+  const bf_manifest *parts[BF_MAX_RUN_PARTS]; /* stored if the run is; may have NULLs */
+  const bf_manifest *project;                 /* stored in any case */
+  bf_digest operation, correctness;           /* as in bf_comparison */
+  const char *gpu, *stack;
+  double latency_ms, score;
+  /* While the fingerprint of the row's own facts holds, a changed basis (the digest of the definition it
+   * was mapped with) moves no stored run. A run that differs though both hold is a corrected mapping. */
+  bf_digest fingerprint, basis;
+} bf_run;
+
+/* Rejects the row if the run is not a valid manifest. */
+void bf_emit_run(bf_sink *, const bf_row *, const bf_run *);
+
+typedef enum {
+  BF_SKIP_OBJECTED,  /* the source does not accept the row: its run is retracted */
+  BF_SKIP_IN_FLIGHT, /* no result yet: the scope is read again soon */
+  BF_SKIP_UNJUDGED,  /* nothing to store, nothing to change */
+  BF_SKIP_DEFERRED,  /* it cannot be mapped until another reply is: the reply is kept for replay */
+} bf_skip;
+
+/* `reason` is a short word that skipped rows are counted by; `detail` may add the source's own words. */
+void bf_skip_row(bf_sink *, const bf_row *, bf_skip, const char *reason, const char *detail);
+/* Stays open until a row with that external id is understood. */
+void bf_reject_row(bf_sink *, const bf_row *, const char *reason);
+/* For a row without an external id. `item` must not change from one reading to the next. */
+void bf_reject_unnamed_row(bf_sink *, const char *item, const char *reason);
+/* For anything else. Like the above, it stays open until the task's reply no longer has it. */
+void bf_reject(bf_sink *, const char *item, const char *reason);
+
+/* A stretch of a listing with no row left out. */
+typedef struct {
+  int64_t from, to; /* `from` is BF_NONE if it reaches the very first row */
+  bf_time from_at, to_at;
+} bf_range;
+
+typedef struct {
+  const char *benchmark;
+  bf_range range;
+  bool newest;             /* the top of the listing, not a page from older() */
+  bool withdraws;          /* a stored row in the range that is not among the ordinals was omitted */
+  const int64_t *ordinals; /* of all its pages, skipped and rejected rows too */
+  size_t count;
+} bf_listing;
+
+/* With the last page. A source that has no listings never has a run withdrawn or a gap reported. */
+void bf_emit_listing(bf_sink *, const bf_listing *);
+
+typedef struct {
+  const char *key, *name, *gpu, *stack; /* a benchmark's board has the benchmark's key */
+  bool is_collection;
+  bool is_default; /* the stack that the source shows unless asked for another */
+} bf_board;
+
+typedef struct {
+  const char *participant_id, *participant;
+  bool is_reference;
+  int64_t rank, latency_ns, submission_id;
+  double score;
+  bf_time submitted_at;
+  const json_t *metrics;
+} bf_entry;
+
+/* One board per reply, then its entries. If the reply has a reject, absent entries keep their standing. */
+void bf_emit_board(bf_sink *, const bf_board *);
+void bf_emit_entry(bf_sink *, const bf_entry *);
+
+/* ---- The adapter ---- */
+
+typedef struct {
+  const bf_task *task;
+  bf_bytes body;
+  bool imported;
+  bool older_pages_work; /* older() has brought older rows in this pass */
+} bf_reply;
+
+typedef struct {
+  const char *path;
+  bf_bytes body;        /* UTF-8, without a byte order mark */
+  const char *revision; /* --revision */
+} bf_file;
+
+typedef struct {
+  const char *name, *title, *base_url;
+  unsigned version; /* raise it when the mapping changes, and unchanged replies are mapped again */
+  bf_task root;     /* read first in each pass; it announces the scopes */
+
+  /* On failure nothing emitted counts. BF_ERROR_MALFORMED has the reply fetched again; BF_ERROR_INVALID is
+   * reported as schema drift. */
+  bool (*map)(const bf_reply *, bf_sink *, bf_error *);
+
+  /* Optional. Follows one task for the rows just below a range. Its reply emits a listing if it can be
+   * trusted, nothing if it proves nothing, and fails if the source ignored the request. */
+  void (*older)(const bf_scope *, const bf_range *above, bf_sink *);
+
+  /* Optional, for import. Follows the one task whose reply the file is, or none if the file is this source's
+   * but holds nothing. BF_ERROR_NOT_FOUND says that it is not this source's. */
+  bool (*recognise)(const bf_file *, bf_sink *, bf_error *);
+  /* Optional, ends with NULL. In a folder that has one of these subfolders, import reads only them. */
+  const char *const *checkout_folders;
+} bf_adapter;
+
+/* Generated from adapters/CMakeLists.txt, and ends with NULL. The first is the default source. */
+extern const bf_adapter *const bf_adapters[];

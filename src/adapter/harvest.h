@@ -1,0 +1,84 @@
+/* The core's side of the sink: everything that came of one reply. Adapters do not include this. */
+#pragma once
+
+#include "adapter/adapter.h"
+#include "base/map.h"
+
+enum {
+  BF_MAX_KEY_BYTES = 600,    /* of anything that the database indexes */
+  BF_MAX_FOLLOW_UPS = 50000, /* tasks from one reply */
+  BF_MAX_RECORDS = 100000,   /* rows, entries and rejects from one reply */
+};
+
+typedef struct {
+  const bf_manifest *manifest, *project, *parts[BF_MAX_RUN_PARTS];
+  bf_comparison comparison;
+  bf_digest comparison_key, implementation, fingerprint, basis;
+  const char *status, *gpu, *stack;
+  int64_t latency_ns;
+  double latency_ms, score;
+} bf_mapped_run;
+
+/* A row has a run, or was rejected, or else was skipped. */
+typedef struct {
+  bf_row row;
+  const bf_mapped_run *run;
+  bool rejected;
+  bf_skip skip;
+  const char *reason, *objection;
+} bf_mapped_row;
+
+typedef struct {
+  bf_entry entry; /* its metrics are below, as text */
+  const char *metrics;
+  bf_digest fingerprint; /* of all but a participant's name */
+} bf_mapped_entry;
+
+typedef struct {
+  const char *item, *reason;
+  bool is_row; /* the item is an external id */
+  bf_time observed_at;
+} bf_rejection;
+
+typedef struct {
+  bf_note_reach reach;
+  const char *key;
+  const char *value; /* JSON, if the reply changed the note */
+} bf_note;
+
+/* Objects from key to note, by reach. */
+typedef struct {
+  json_t *of[2];
+} bf_notes;
+
+typedef struct bf_sink {
+  bf_arena arena;
+  bf_notes known;
+  bf_error error; /* the first breach of a limit */
+
+  BF_LIST(bf_scope) scopes;
+  BF_LIST(bf_task) tasks;
+  BF_LIST(bf_note) notes; /* all that were recalled or remembered */
+  BF_LIST(const bf_manifest *) manifests;
+  const bf_benchmark *benchmark;
+  const char *benchmark_facts;
+  BF_LIST(bf_mapped_row) rows;
+  bf_map row_ids;
+  size_t unnamed_rows;
+  BF_LIST(bf_rejection) rejects;
+  const bf_listing *listing;
+  const bf_board *board;
+  BF_LIST(bf_mapped_entry) entries;
+  const char *drift; /* set when the records are stored, and yet the reply was not understood */
+} bf_harvest;
+
+/* Maps a reply into a zeroed harvest and, on success, updates the notes. Free the harvest either way. */
+BF_MUST_CHECK bool bf_harvest_reply(bf_harvest *, const bf_adapter *, const bf_reply *, bf_notes, bf_error *);
+void bf_harvest_free(bf_harvest *);
+/* Whether the row says something about its result: it has a run or an objection. */
+bool bf_row_has_verdict(const bf_mapped_row *);
+/* The highest ordinal in flight, or BF_NONE. */
+int64_t bf_harvest_in_flight(const bf_harvest *);
+
+bf_task bf_task_copy(bf_arena *, const bf_task *);
+bf_scope bf_scope_copy(bf_arena *, const bf_scope *);

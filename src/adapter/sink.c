@@ -1,0 +1,234 @@
+#include "adapter/harvest.h"
+#include "manifest/canonical.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_NAME_CHARACTERS = 1000, MAX_REASON_CHARACTERS = 1000 };
+
+static bool within_limit(bf_sink *sink, size_t count, size_t limit, const char *of_what) {
+  if (count >= limit && !sink->error.kind)
+    bf_error_set(&sink->error, BF_ERROR_LIMIT, "the reply has more %s than the limit of %zu", of_what, limit);
+  return count < limit;
+}
+
+static bool fits_key(const char *key) {
+  return !key || strlen(key) <= BF_MAX_KEY_BYTES;
+}
+
+static const char *copy_prefix(bf_sink *sink, const char *text, size_t characters) {
+  return text ? bf_arena_copy(&sink->arena, text, bf_text_prefix_characters(text, characters)) : NULL;
+}
+
+static const char *copy_key(bf_sink *sink, const char *key) {
+  within_limit(sink, strlen(key), BF_MAX_KEY_BYTES + 1, "bytes in a name");
+  return bf_arena_text(&sink->arena, key);
+}
+
+bf_arena *bf_sink_arena(bf_sink *sink) {
+  return &sink->arena;
+}
+
+void bf_announce(bf_sink *sink, const bf_scope *scope) {
+  if (!fits_key(scope->key))
+    bf_reject(sink, scope->key, "its name is too long");
+  else if (within_limit(sink, sink->scopes.count, BF_MAX_FOLLOW_UPS, "follow-ups"))
+    BF_PUSH(&sink->arena, sink->scopes, bf_scope_copy(&sink->arena, scope));
+}
+
+void bf_follow(bf_sink *sink, const bf_task *task) {
+  if (!fits_key(task->key))
+    bf_reject(sink, task->key, "its name is too long");
+  else if (within_limit(sink, sink->tasks.count, BF_MAX_FOLLOW_UPS, "follow-ups"))
+    BF_PUSH(&sink->arena, sink->tasks, bf_task_copy(&sink->arena, task));
+}
+
+static bf_note *use_note(bf_sink *sink, bf_note_reach reach, const char *key) {
+  BF_EACH (note, sink->notes)
+    if (note->reach == reach && strcmp(note->key, key) == 0)
+      return note;
+  BF_PUSH(&sink->arena, sink->notes, (bf_note){reach, bf_arena_text(&sink->arena, key), NULL});
+  return &sink->notes.items[sink->notes.count - 1];
+}
+
+const json_t *bf_recall(bf_sink *sink, bf_note_reach reach, const char *key) {
+  use_note(sink, reach, key);
+  return json_object_get(sink->known.of[reach], key);
+}
+
+void bf_remember(bf_sink *sink, bf_note_reach reach, const char *key, json_t *note) {
+  const json_t *before = json_object_get(sink->known.of[reach], key);
+  bool same = before && bf_digest_equal(bf_digest_of_json(before), bf_digest_of_json(note));
+  /* Not canonical text, which would lose the order of keys. */
+  char *text = same ? NULL : json_dumps(note, JSON_COMPACT | JSON_ENCODE_ANY);
+  use_note(sink, reach, copy_key(sink, key))->value = bf_arena_text(&sink->arena, text);
+  free(text);
+  json_decref(note);
+}
+
+const bf_manifest *bf_seal(bf_sink *sink, bf_kind kind, json_t *metadata, json_t *spec, bf_error *error) {
+  const bf_manifest *manifest = bf_manifest_seal(&sink->arena, kind, metadata, spec, error);
+  json_decref(metadata);
+  json_decref(spec);
+  return manifest;
+}
+
+void bf_emit_manifest(bf_sink *sink, const bf_manifest *manifest) {
+  BF_PUSH(&sink->arena, sink->manifests, manifest);
+}
+
+void bf_emit_benchmark(bf_sink *sink, const bf_benchmark *benchmark) {
+  bf_benchmark *copy = bf_arena_copy(&sink->arena, benchmark, sizeof *benchmark);
+  copy->key = copy_key(sink, benchmark->key);
+  copy->name = copy_key(sink, benchmark->name);
+  copy->facts = NULL;
+  sink->benchmark = copy;
+  sink->benchmark_facts = bf_canonical_text(&sink->arena, benchmark->facts);
+  bf_emit_manifest(sink, benchmark->operation);
+  if (benchmark->suite)
+    bf_emit_manifest(sink, benchmark->suite);
+}
+
+static void add_rejection(bf_sink *sink, const char *item, const char *reason, const bf_row *row) {
+  if (!within_limit(sink, sink->rejects.count, BF_MAX_RECORDS, "rejects"))
+    return;
+  BF_PUSH(&sink->arena, sink->rejects,
+          (bf_rejection){bf_arena_copy(&sink->arena, item, bf_text_prefix_bytes(item, BF_MAX_KEY_BYTES)),
+                         copy_prefix(sink, reason, MAX_REASON_CHARACTERS), row != NULL,
+                         row ? row->observed_at : BF_NONE});
+}
+
+void bf_reject(bf_sink *sink, const char *item, const char *reason) {
+  add_rejection(sink, item, reason, NULL);
+}
+
+void bf_reject_unnamed_row(bf_sink *sink, const char *item, const char *reason) {
+  sink->unnamed_rows++;
+  bf_reject(sink, item, reason);
+}
+
+/* NULL for a row that does not count. The pointer holds until the next row is added. */
+static bf_mapped_row *add_row(bf_sink *sink, const bf_row *row) {
+  if (!fits_key(row->external_id) || !fits_key(row->participant_id)) {
+    bf_reject_unnamed_row(sink, row->external_id, "its id is too long");
+    return NULL;
+  }
+  if (bf_map_get(&sink->row_ids, row->external_id) ||
+      !within_limit(sink, sink->rows.count, BF_MAX_RECORDS, "rows"))
+    return NULL;
+  bf_row copy = *row;
+  copy.external_id = bf_arena_text(&sink->arena, row->external_id);
+  copy.benchmark = copy_key(sink, row->benchmark);
+  copy.participant_id = bf_arena_text(&sink->arena, row->participant_id);
+  copy.participant = copy_prefix(sink, row->participant, MAX_NAME_CHARACTERS);
+  bf_map_put(&sink->row_ids, &sink->arena, copy.external_id, sink);
+  BF_PUSH(&sink->arena, sink->rows, (bf_mapped_row){.row = copy});
+  return &sink->rows.items[sink->rows.count - 1];
+}
+
+static void mark_rejected(bf_sink *sink, bf_mapped_row *mapped, const char *reason) {
+  mapped->rejected = true;
+  add_rejection(sink, mapped->row.external_id, reason, &mapped->row);
+}
+
+void bf_reject_row(bf_sink *sink, const bf_row *row, const char *reason) {
+  bf_mapped_row *mapped = add_row(sink, row);
+  if (mapped)
+    mark_rejected(sink, mapped, reason);
+}
+
+void bf_skip_row(bf_sink *sink, const bf_row *row, bf_skip skip, const char *reason, const char *detail) {
+  bf_mapped_row *mapped = add_row(sink, row);
+  if (!mapped)
+    return;
+  mapped->skip = skip;
+  mapped->reason = bf_arena_text(&sink->arena, reason);
+  if (skip == BF_SKIP_OBJECTED)
+    mapped->objection = detail && *detail ? bf_arena_format(&sink->arena, "%s: %s", reason,
+                                                            copy_prefix(sink, detail, MAX_REASON_CHARACTERS))
+                                          : mapped->reason;
+}
+
+/* Neighbouring rows are mostly in one group. */
+static bf_digest comparison_key(const bf_sink *sink, const bf_comparison *comparison) {
+  const bf_mapped_run *previous = sink->rows.count > 1 ? sink->rows.items[sink->rows.count - 2].run : NULL;
+  bool same = previous &&
+              memcmp(&previous->comparison, comparison, offsetof(bf_comparison, statistic)) == 0 &&
+              bf_text_equal(previous->comparison.statistic, comparison->statistic);
+  return same ? previous->comparison_key : bf_comparison_key(comparison);
+}
+
+/* The columns are read back from the manifest, so that they cannot disagree with it. */
+static const bf_mapped_run *describe_run(bf_sink *sink, const bf_run *run, const bf_manifest *manifest) {
+  const json_t *timing = bf_json_get(run->spec, "timing");
+  const char *statistic = bf_arena_text(&sink->arena, bf_json_text(timing, "primaryStatistic"));
+  bf_mapped_run *mapped = BF_NEW(&sink->arena, bf_mapped_run);
+  *mapped = (bf_mapped_run){
+      .manifest = manifest,
+      .project = run->project,
+      .comparison = {run->operation, bf_digest_parse(bf_json_text(run->spec, "workloadDigest")),
+                     bf_digest_parse(bf_json_text(run->spec, "protocolDigest")),
+                     bf_digest_parse(bf_json_text(run->spec, "environmentDigest")), run->correctness,
+                     statistic},
+      .implementation = bf_digest_parse(bf_json_text(run->spec, "implementationDigest")),
+      .fingerprint = run->fingerprint,
+      .basis = run->basis,
+      .status = bf_arena_text(&sink->arena, bf_json_text(run->spec, "status")),
+      .gpu = bf_arena_text(&sink->arena, run->gpu),
+      .stack = bf_arena_text(&sink->arena, run->stack),
+      .latency_ns = statistic ? bf_json_integer(bf_json_get(timing, "latencyNs"), statistic) : BF_NONE,
+      .latency_ms = run->latency_ms,
+      .score = run->score,
+  };
+  memcpy(mapped->parts, run->parts, sizeof mapped->parts);
+  mapped->comparison_key = comparison_key(sink, &mapped->comparison);
+  return mapped;
+}
+
+void bf_emit_run(bf_sink *sink, const bf_row *row, const bf_run *run) {
+  bf_error error;
+  bf_mapped_row *mapped = add_row(sink, row);
+  const bf_manifest *manifest =
+      mapped ? bf_manifest_seal(&sink->arena, BF_BENCHMARK_RUN, run->metadata, run->spec, &error) : NULL;
+  if (manifest) {
+    mapped->run = describe_run(sink, run, manifest);
+    mapped->row.observed_at = bf_json_as_time(json_object_get(run->spec, "observedAt"));
+  } else if (mapped) {
+    mark_rejected(sink, mapped, error.message);
+  }
+  json_decref(run->metadata);
+  json_decref(run->spec);
+}
+
+void bf_emit_listing(bf_sink *sink, const bf_listing *listing) {
+  bf_listing *copy = bf_arena_copy(&sink->arena, listing, sizeof *listing);
+  copy->benchmark = copy_key(sink, listing->benchmark);
+  copy->ordinals = bf_arena_copy(&sink->arena, listing->ordinals, listing->count * sizeof *listing->ordinals);
+  sink->listing = copy;
+}
+
+void bf_emit_board(bf_sink *sink, const bf_board *board) {
+  bf_board copy = {copy_key(sink, board->key),   copy_key(sink, board->name), copy_key(sink, board->gpu),
+                   copy_key(sink, board->stack), board->is_collection,        board->is_default};
+  sink->board = bf_arena_copy(&sink->arena, &copy, sizeof copy);
+}
+
+static bf_digest entry_fingerprint(const bf_mapped_entry *mapped) {
+  const bf_entry *entry = &mapped->entry;
+  return bf_digest_of_new_json(json_pack(
+      "[s? s? b o? o? o? o? o? s]", entry->participant_id, entry->participant_id ? NULL : entry->participant,
+      entry->is_reference, bf_json_of_integer(entry->rank), bf_json_of_integer(entry->latency_ns),
+      bf_json_of_integer(entry->submission_id), bf_json_of_number(entry->score),
+      bf_json_of_integer(entry->submitted_at), mapped->metrics));
+}
+
+void bf_emit_entry(bf_sink *sink, const bf_entry *entry) {
+  if (!within_limit(sink, sink->entries.count, BF_MAX_RECORDS, "entries"))
+    return;
+  bf_mapped_entry mapped = {*entry, entry->metrics ? bf_canonical_text(&sink->arena, entry->metrics) : "{}"};
+  mapped.entry.participant_id = entry->participant_id ? copy_key(sink, entry->participant_id) : NULL;
+  mapped.entry.participant = copy_prefix(sink, entry->participant, MAX_NAME_CHARACTERS);
+  mapped.entry.metrics = NULL;
+  mapped.fingerprint = entry_fingerprint(&mapped);
+  BF_PUSH(&sink->arena, sink->entries, mapped);
+}

@@ -1,0 +1,18 @@
+#include "cli/commands.h"
+
+/* In the order of --help. */
+/* clang-format off */
+const bf_command *const bf_commands[] = {
+    &bf_backfill_command,
+    &bf_daemon_command,
+    &bf_import_command,
+    &bf_replay_command,
+    &bf_migrate_command,
+
+    /* Reading records. */
+
+    /* Checking and passing on. */
+    &bf_digest_command,
+    NULL,
+};
+/* clang-format on */

@@ -1,0 +1,15 @@
+/* Each is defined in the file of its name in commands/. */
+#pragma once
+
+#include "cli/command.h"
+
+extern const bf_command bf_backfill_command;
+extern const bf_command bf_daemon_command;
+extern const bf_command bf_import_command;
+extern const bf_command bf_replay_command;
+extern const bf_command bf_migrate_command;
+
+/* Reading records. */
+
+/* Checking and passing on. */
+extern const bf_command bf_digest_command;

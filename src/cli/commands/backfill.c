@@ -1,0 +1,47 @@
+#include "base/stop.h"
+#include "cli/commands.h"
+#include "cli/summary.h"
+#include "engine/poll.h"
+
+static void work(bf_worker *worker, void *filter) {
+  bf_backfill(worker, filter);
+}
+
+static int run(bf_call *call, bf_error *error) {
+  bf_texts benchmarks = bf_call_options(call, "benchmark");
+  bf_filter filter = {.benchmarks = benchmarks.items, .benchmark_count = benchmarks.count};
+  if (!bf_call_period(call, &filter.period, error) || !bf_config_check_rates(&call->config, error))
+    return 2;
+  bf_stop_on_signals(1);
+  bf_fetch_init();
+  bf_crew crew;
+  bf_crew_init(&crew, &call->config);
+  for (size_t i = 0; i < crew.count; i++)
+    crew.workers[i].store.dry_run = bf_call_option(call, "dry-run");
+  uv_loop_t loop;
+  uv_loop_init(&loop);
+  bf_crew_run(&crew, &loop, work, &filter);
+  uv_loop_close(&loop);
+  int code = bf_summarise(call, &crew);
+  bf_crew_free(&crew);
+  return code;
+}
+
+const bf_command bf_backfill_command = {
+    .name = "backfill",
+    .summary = "Read everything once, store it, and exit",
+    .details = "WHEN is 2026-07-05, '2026-07-05 17:49', RFC 3339, or an age such as 36h or 7d; without a "
+               "zone it is UTC. "
+               "A pass with a filter changes nothing outside it.",
+    .examples = "benchfeed backfill\nbenchfeed backfill --since 7d --benchmark '*attention*'\nbenchfeed "
+                "backfill --dry-run --json",
+    .options = (const bf_option[]){{"since", "WHEN", "Only runs observed at or after this time"},
+                                   {"until", "WHEN", "Only runs observed before this time"},
+                                   {"benchmark", "NAME",
+                                    "A name, a unique part of one, kernel/4 or a glob; may be repeated"},
+                                   {"dry-run", NULL, "Report what would be stored, and write nothing"},
+                                   {"strict", NULL, "Exit with 1 if a row is rejected"},
+                                   {0}},
+    .audiences = BF_FOR_FETCHING,
+    .run = run,
+};

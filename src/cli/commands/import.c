@@ -1,0 +1,43 @@
+#include "engine/import.h"
+#include "base/stop.h"
+#include "cli/commands.h"
+#include "cli/summary.h"
+
+static int run(bf_call *call, bf_error *error) {
+  bf_import asked = {call->arguments.items, call->arguments.count, BF_NONE, bf_call_option(call, "revision")};
+  if (!bf_call_time(call, "fetched-at", &asked.fetched_at, error))
+    return 2;
+  /* Such a reading would outrank every poll until then. */
+  if (asked.fetched_at > bf_time_now())
+    return BF_FAIL(error, BF_ERROR_USAGE, "--fetched-at lies in the future");
+  BF_EACH (source, call->config.sources)
+    source->selected |= !call->config.settings.sources;
+  bf_stop_on_signals(1);
+  bf_crew crew;
+  bf_crew_init(&crew, &call->config);
+  int code = bf_import_run(&crew, &asked, error) ? bf_summarise(call, &crew) : 2;
+  bf_crew_free(&crew);
+  return code;
+}
+
+const bf_command bf_import_command = {
+    .name = "import",
+    .arguments = "PATH...",
+    .summary = "Ingest saved replies or a dataset's checkout",
+    .details =
+        "Files are recognised by their content and may come in any order, pretty-printed, gzipped or as "
+        "UTF-16. "
+        "Folders are read with all that is in them. Older files add history and never undo newer state.",
+    .examples = "benchfeed import saved/*.json --fetched-at 2026-09-06\nbenchfeed import trace-checkout "
+                "--revision \"$(git -C trace-checkout rev-parse HEAD)\"",
+    .options = (const bf_option[]){{"fetched-at", "WHEN",
+                                    "When the files were saved (default: each file's own time, and then "
+                                    "nothing that was polled changes)"},
+                                   {"revision", "SHA",
+                                    "The commit of a dataset's checkout, which enters its digests"},
+                                   {"strict", NULL, "Exit with 1 if a row is rejected"},
+                                   {0}},
+    .least_arguments = 1,
+    .most_arguments = SIZE_MAX,
+    .run = run,
+};

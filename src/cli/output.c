@@ -1,0 +1,89 @@
+#include "cli/output.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "manifest/json_write.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static int write_errno;
+
+void bf_print_buffer(bf_buffer *line) {
+  bf_buffer_char(line, '\n');
+  if (fwrite(line->data, 1, line->size, stdout) != line->size && !write_errno)
+    write_errno = errno;
+  bf_buffer_free(line);
+}
+
+void bf_print_line(const char *format, ...) {
+  char *text = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  if (vasprintf(&text, format, arguments) < 0)
+    abort();
+  va_end(arguments);
+  bf_print_styled(BF_PLAIN, text);
+  free(text);
+}
+
+void bf_print_json(const json_t *value) {
+  bf_buffer text = {0};
+  bf_json_write(&text, value, isatty(STDOUT_FILENO));
+  bf_print_buffer(&text);
+}
+
+void bf_print_json_line(const json_t *value) {
+  bf_buffer text = {0};
+  bf_json_write(&text, value, false);
+  bf_print_buffer(&text);
+}
+
+bool bf_output_is_open(void) {
+  return !write_errno && !ferror(stdout);
+}
+
+bool bf_output_finish(bf_error *error) {
+  if (fflush(stdout) != 0 && !write_errno)
+    write_errno = errno;
+  return !write_errno || write_errno == EPIPE ||
+         BF_FAIL(error, BF_ERROR_SYSTEM, "cannot write the output: %s", strerror(write_errno));
+}
+
+void bf_print_error(const bf_error *error) {
+  if (!bf_log_has_terminal()) {
+    BF_LOG(BF_ERROR, "command.failed", BF_TEXT("error", error->message));
+    return;
+  }
+  bf_buffer line = {0};
+  bf_text_add_printable(&line, error->message);
+  fflush(stdout);
+  fprintf(stderr, "benchfeed: %s\n", bf_buffer_string(&line));
+  bf_buffer_free(&line);
+}
+
+static bool wants_colour(void) {
+  const char *refusal = getenv("NO_COLOR");
+  return isatty(STDOUT_FILENO) && !(refusal && *refusal) && !bf_text_equal(getenv("TERM"), "dumb");
+}
+
+void bf_add_styled(bf_buffer *out, bf_style style, const char *text) {
+  static const char *const codes[] = {
+      [BF_BOLD] = "1", [BF_DIM] = "2", [BF_GOOD] = "32", [BF_WARNING] = "33", [BF_BAD] = "31"};
+  bool coloured = style != BF_PLAIN && wants_colour();
+  if (coloured)
+    bf_buffer_format(out, "\033[%sm", codes[style]);
+  bf_text_add_printable(out, text);
+  if (coloured)
+    bf_buffer_text(out, "\033[0m");
+}
+
+void bf_print_styled(bf_style style, const char *text) {
+  bf_buffer line = {0};
+  bf_add_styled(&line, style, text);
+  bf_print_buffer(&line);
+}

@@ -1,0 +1,8 @@
+/* What backfill, import and replay print at their end. */
+#pragma once
+
+#include "cli/command.h"
+#include "engine/crew.h"
+
+/* Prints the reports, as text or JSON, and returns the exit code. */
+int bf_summarise(const bf_call *, const bf_crew *);

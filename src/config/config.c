@@ -1,0 +1,227 @@
+#include "config/config.h"
+
+#include "base/encoding.h"
+#include "base/text.h"
+#include "config/address.h"
+#include "config/ini.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LARGEST_FILE ((size_t)4 << 20)
+
+/* One value, and where it came from. */
+typedef struct {
+  const bf_setting *setting;
+  const char *value, *origin;
+  const bf_source_config *only_for;
+} assignment;
+
+typedef struct {
+  bf_config *config;
+  BF_LIST(assignment) assignments; /* later ones win */
+  bf_error *error;
+} loader;
+
+static void assign(loader *self, assignment added) {
+  BF_PUSH(&self->config->arena, self->assignments, added);
+}
+
+static bf_source_config *find_source(const loader *self, const char *name, size_t size) {
+  bf_buffer known = {0};
+  bf_source_config *found = NULL;
+  BF_EACH (source, self->config->sources) {
+    bf_buffer_format(&known, "%s%s", known.size ? ", " : "", source->name);
+    if (strlen(source->name) == size && strncasecmp(source->name, name, size) == 0)
+      found = source;
+  }
+  if (!found)
+    bf_error_set(self->error, BF_ERROR_USAGE, "unknown source '%.*s'; the sources are %s", (int)size, name,
+                 bf_buffer_string(&known));
+  bf_buffer_free(&known);
+  return found;
+}
+
+static bf_source_config *open_section(const loader *self, const char *header) {
+  size_t word = strcspn(header, " \t");
+  if (word != strlen("source") || strncasecmp(header, "source", word) != 0) {
+    bf_error_set(self->error, BF_ERROR_USAGE, "unknown section [%.100s]; write [source NAME]", header);
+    return NULL;
+  }
+  const char *name = header + word + strspn(header + word, " \t\"'");
+  return find_source(self, name, strcspn(name, "\"'"));
+}
+
+static bool add_file_line(loader *self, const bf_ini_line *line, const char *origin,
+                          bf_source_config **section) {
+  if (line->section) {
+    *section = open_section(self, line->section);
+    if (*section)
+      (*section)->selected = true;
+    return *section;
+  }
+  const bf_setting *setting = bf_setting_find(line->key);
+  /* A line that lost its key may be a URL with a password. */
+  if (!setting)
+    return BF_FAIL(self->error, BF_ERROR_USAGE, "unknown key '%.*s'",
+                   (int)BF_MIN(strcspn(line->key, ":"), (size_t)100), line->key);
+  if (*section && !setting->per_source)
+    return BF_FAIL(self->error, BF_ERROR_USAGE, "%s is for all sources: put it before the first section",
+                   setting->key);
+  assign(self, (assignment){setting, line->value, origin, *section});
+  return true;
+}
+
+static bool read_file(loader *self, const char *path, bf_buffer *text) {
+  if (bf_read_text_file(path, LARGEST_FILE, text, self->error))
+    return true;
+  bf_buffer_free(text);
+  return BF_FAIL(self->error, BF_ERROR_USAGE, "cannot read %s: %s", path, self->error->message);
+}
+
+static bool add_file(loader *self, const char *path) {
+  bf_arena *arena = &self->config->arena;
+  bf_buffer text = {0};
+  bf_ini ini = {0};
+  if (!read_file(self, path, &text))
+    return false;
+  bool parsed = bf_ini_parse(arena, bf_buffer_bytes(&text), &ini, self->error);
+  bf_buffer_free(&text);
+  bf_source_config *section = NULL;
+  BF_EACH (line, ini) {
+    const char *origin = bf_arena_format(arena, "%s:%d", path, line->number);
+    if ((!parsed && line == ini.items + ini.count - 1) || !add_file_line(self, line, origin, &section)) {
+      bf_error_wrap(self->error, "%s", origin);
+      return false;
+    }
+  }
+  return true;
+}
+
+static const char *variable(const char *name) {
+  const char *value = getenv(name);
+  return value && *value ? value : NULL;
+}
+
+static void add_environment(loader *self) {
+  for (const bf_setting *setting = bf_setting_table; setting->key; setting++) {
+    char *name = bf_arena_format(&self->config->arena, "BENCHFEED_%s", setting->key);
+    for (char *at = name; *at; at++)
+      *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
+    if (variable(name))
+      assign(self, (assignment){setting, variable(name), name});
+  }
+}
+
+static void add_flags(loader *self, const bf_config_input *input) {
+  bf_arena *arena = &self->config->arena;
+  const char *names = NULL;
+  BF_EACH (flag, input->flags) {
+    const char *value = flag->value;
+    if (flag->setting->type == BF_VALUE_NAMES)
+      value = names = names ? bf_arena_format(arena, "%s,%s", names, value) : value;
+    assign(self, (assignment){flag->setting, value, bf_arena_format(arena, "--%s", flag->setting->key)});
+  }
+}
+
+static bool check_source_names(const loader *self, const char *names, bool select) {
+  for (size_t size; *(names += strspn(names, ", ")); names += size) {
+    size = strcspn(names, ", ");
+    bf_source_config *source = find_source(self, names, size);
+    if (!source)
+      return false;
+    source->selected |= select;
+  }
+  return true;
+}
+
+static bool resolve(const loader *self, const bf_source_config *source, bf_settings *settings) {
+  BF_EACH (each, self->assignments) {
+    if (each->only_for && each->only_for != source)
+      continue;
+    if (!bf_setting_parse(each->setting, each->value, settings, self->error) ||
+        (each->setting->type == BF_VALUE_NAMES && !check_source_names(self, each->value, false))) {
+      bf_error_wrap(self->error, "%s", each->origin);
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool resolve_sources(const loader *self, const bf_config_input *input) {
+  bf_config *config = self->config;
+  bool any_selected = false;
+  BF_EACH (source, config->sources) {
+    if (!resolve(self, source, &source->settings))
+      return false;
+    const char *url = source->settings.base_url;
+    url = url ? url : input->known_sources.items[source - config->sources.items].base_url;
+    size_t size = strlen(url);
+    while (size > 0 && url[size - 1] == '/')
+      size--;
+    source->settings.base_url = bf_arena_copy(&config->arena, url, size);
+    source->selected &= !config->settings.sources;
+    any_selected |= source->selected;
+  }
+  if (config->settings.sources)
+    return check_source_names(self, config->settings.sources, true);
+  if (!any_selected && config->sources.count)
+    config->sources.items[0].selected = true;
+  return true;
+}
+
+static bool read_password(loader *self) {
+  bf_config *config = self->config;
+  const char *path = config->settings.password_file, *credentials = variable("CREDENTIALS_DIRECTORY");
+  if (!path && credentials) {
+    path = bf_arena_format(&config->arena, "%s/database-password", credentials);
+    path = access(path, F_OK) == 0 ? path : NULL;
+  }
+  bf_buffer text = {0};
+  if (!path || !read_file(self, path, &text))
+    return !path;
+  bf_buffer_resize(&text, strcspn(bf_buffer_string(&text), "\r\n"));
+  config->password = bf_buffer_finish(&text, &config->arena);
+  return true;
+}
+
+static const char *file_to_read(const bf_config_input *input) {
+  if (input->file)
+    return input->file;
+  if (variable("BENCHFEED_CONFIG"))
+    return variable("BENCHFEED_CONFIG");
+  return access(BF_DEFAULT_CONFIG_FILE, F_OK) == 0 || errno != ENOENT ? BF_DEFAULT_CONFIG_FILE : NULL;
+}
+
+bool bf_config_load(bf_config *config, const bf_config_input *input, bf_error *error) {
+  *config = (bf_config){0};
+  loader self = {.config = config, .error = error};
+  BF_EACH (known, input->known_sources)
+    BF_PUSH(&config->arena, config->sources, (bf_source_config){.name = known->name});
+  for (const bf_setting *setting = bf_setting_table; setting->key; setting++)
+    if (setting->fallback)
+      assign(&self, (assignment){setting, setting->fallback, "the default"});
+  const char *file = file_to_read(input);
+  if (file && !add_file(&self, file))
+    return false;
+  add_environment(&self);
+  add_flags(&self, input);
+  return resolve(&self, NULL, &config->settings) && resolve_sources(&self, input) && read_password(&self);
+}
+
+bool bf_config_check_rates(const bf_config *config, bf_error *error) {
+  BF_EACH (source, config->sources)
+    if (source->selected && source->settings.rate == 0 && !bf_url_is_loopback(source->settings.base_url))
+      return BF_FAIL(error, BF_ERROR_USAGE,
+                     "rate 0 (unlimited) is allowed only with a base-url on loopback, and that of %s is not",
+                     source->name);
+  return true;
+}
+
+void bf_config_free(bf_config *config) {
+  bf_arena_free(&config->arena);
+  *config = (bf_config){0};
+}

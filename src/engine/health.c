@@ -1,0 +1,64 @@
+#include "engine/health.h"
+
+void bf_health_init(bf_health *health, const char *source) {
+  pthread_mutex_init(&health->lock, NULL);
+  health->values = (bf_health_values){
+      .source = source, .alive_at = bf_time_monotonic(), .totals.last_success_at = BF_NONE};
+}
+
+bf_health_values *bf_health_edit(bf_health *health) {
+  pthread_mutex_lock(&health->lock);
+  return &health->values;
+}
+
+void bf_health_done(bf_health *health) {
+  pthread_mutex_unlock(&health->lock);
+}
+
+bf_health_values bf_health_read(bf_health *health) {
+  bf_health_values values = *bf_health_edit(health);
+  bf_health_done(health);
+  return values;
+}
+
+void bf_health_mark_alive(bf_health *health) {
+  bf_health_values *values = bf_health_edit(health);
+  values->alive_at = bf_time_monotonic();
+  values->error.kind = BF_ERROR_NONE;
+  bf_health_done(health);
+}
+
+void bf_health_add_pass(bf_health *health, const bf_report *report) {
+  bf_health_values *values = bf_health_edit(health);
+  values->passes++;
+  values->failed_passes += report->error.kind != BF_ERROR_NONE;
+  values->failed_replies += report->failed;
+  for (size_t i = 0; i < BF_FETCH_OUTCOME_COUNT; i++)
+    values->requests[i] += report->outcomes[i];
+  bf_tally_add(&values->rows, &report->tally);
+  values->last_pass_duration = report->duration;
+  values->budget_used = report->budget_used;
+  values->totals = report->totals;
+  values->error = report->error;
+  if (!report->error.kind)
+    values->alive_at = bf_time_monotonic();
+  bf_health_done(health);
+}
+
+bool bf_health_describe(const bf_health_values *values, bf_buffer *line) {
+  bf_duration silence = bf_time_monotonic() - values->alive_at;
+  bool healthy = silence <= 3 * values->interval;
+  bf_buffer_format(line, "%s: ", values->source);
+  if (!healthy)
+    bf_buffer_format(line, "no successful poll for %s", bf_duration_format(silence).text);
+  else if (values->standby)
+    bf_buffer_text(line, "standing by");
+  else
+    bf_buffer_format(line, "polling every %s, %lld new runs since the start",
+                     bf_duration_format(values->interval).text, (long long)values->rows.added);
+  if (values->error.kind) {
+    bf_buffer_text(line, "; last error: ");
+    bf_text_add_printable(line, values->error.message);
+  }
+  return healthy;
+}

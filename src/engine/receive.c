@@ -1,0 +1,192 @@
+/* What becomes of a response: tried again, given up on, recognised as unchanged, or mapped. */
+#include "engine/pass.h"
+#include "manifest/canonical.h"
+
+#include <sys/random.h>
+
+#define FIRST_RETRY_DELAY (250 * BF_MILLISECOND)
+#define LONGEST_RETRY_DELAY (30 * BF_SECOND)
+#define LONGEST_PAUSE_IN_A_PASS (5 * BF_MINUTE)
+
+typedef struct {
+  bf_pass *pass;
+  bf_job *job;
+  bf_response *response;
+  bf_delivery *delivery;
+  bf_memo_inputs inputs;
+} arrival;
+
+/* From half of the delay to one and a half, so that clients that failed together do not return together. */
+static bf_duration jitter(bf_duration delay) {
+  uint16_t random = UINT16_MAX / 2;
+  (void)!getrandom(&random, sizeof random, GRND_NONBLOCK);
+  return delay / 2 + delay * random / UINT16_MAX;
+}
+
+static bool retry(const arrival *self) {
+  bf_pass *pass = self->pass;
+  bf_job *job = self->job;
+  /* One task has used up its tries and nothing has worked since: the scope's others need not do the same. */
+  bool hopeless = job->visit->failed && pass->breaker.gave_up_on_one;
+  if (self->response->outcome != BF_FETCH_TRANSIENT || job->attempts > pass->worker->settings->retries ||
+      hopeless)
+    return false;
+  int attempt = job->attempts;
+  bf_duration delay = jitter(bf_backoff(FIRST_RETRY_DELAY, attempt, LONGEST_RETRY_DELAY));
+  if (!bf_pass_send(pass, job, delay))
+    return false;
+  BF_LOG(bf_worker_has_fault(pass->worker, job->task.key) ? BF_DEBUG : BF_WARN, "fetch.retry",
+         BF_TEXT("benchmark", self->delivery->benchmark), BF_TEXT("url", self->delivery->url),
+         BF_TEXT("error", self->response->error.message), BF_NUMBER("attempt", attempt),
+         BF_NUMBER("wait_ms", BF_MAX(delay, self->response->retry_after) / BF_MILLISECOND));
+  return true;
+}
+
+/* Returns whether it counts as a failure. */
+static bool give_up(const arrival *self, const char *event) {
+  const bf_job *job = self->job;
+  bf_fetch_outcome outcome = self->response->outcome;
+  bool refused = outcome == BF_FETCH_REFUSED || outcome == BF_FETCH_DENIED;
+  if (job->is_older_page ? !bf_pass_older_page_failed(self->pass) : job->task.optional && refused) {
+    BF_LOG(BF_DEBUG, "fetch.declined", BF_TEXT("url", self->delivery->url),
+           BF_TEXT("error", self->response->error.message));
+    return false;
+  }
+  job->visit->failed = true;
+  bf_intake_fail(&self->pass->intake, event, self->delivery, self->response->error.message);
+  return true;
+}
+
+static void stop_for_long_pause(const arrival *self) {
+  bf_report *report = &self->pass->worker->report;
+  report->retry_after = self->response->retry_after;
+  bf_error_wrap(&self->response->error, "the source asks for a pause of %s, until %s",
+                bf_duration_format(report->retry_after).text,
+                bf_time_format(bf_time_now() + report->retry_after, 0).text);
+  bf_intake_fail(&self->pass->intake, "fetch.failed", self->delivery, self->response->error.message);
+  bf_error_set(&report->error, BF_ERROR_SYSTEM, "%s; try again then", self->response->error.message);
+}
+
+static void handle_failure(const arrival *self) {
+  bf_pass *pass = self->pass;
+  if (self->response->retry_after > LONGEST_PAUSE_IN_A_PASS) {
+    stop_for_long_pause(self);
+    return;
+  }
+  bool opens_scope = self->job->visit->tasks_sent == 1 && self->job->attempts == 1;
+  bool final = !retry(self);
+  if (final && !give_up(self, "fetch.failed"))
+    return;
+  bf_breaker_failed(&pass->breaker, self->response->outcome, opens_scope, final);
+  if (bf_breaker_is_tripped(&pass->breaker))
+    bf_error_set(&pass->worker->report.error, BF_ERROR_SYSTEM,
+                 "gave up, since every request fails; the last: %s",
+                 pass->worker->report.last_failure.message);
+}
+
+static void note_in_flight(bf_visit *visit, int64_t ordinal) {
+  visit->in_flight_row = BF_MAX(visit->in_flight_row, ordinal);
+}
+
+static bf_validators validators_of(const bf_response *response) {
+  return (bf_validators){response->etag, response->last_modified};
+}
+
+static bool take_as_unchanged(const arrival *self) {
+  const bf_memo *stored = bf_map_get(&self->job->visit->memory.memos, self->job->task.key);
+  bf_delivery *delivery = self->delivery;
+  bool has_body = self->response->outcome == BF_FETCH_OK;
+  if (!stored || (has_body && !bf_digest_equal(stored->body_hash, delivery->body_hash)))
+    return false;
+  json_t *memo = bf_job_open_memo(self->pass, self->job, &self->inputs);
+  if (!memo)
+    return false;
+  bf_harvest repeated = {0};
+  delivery->fate = BF_REPLY_SAME;
+  delivery->body_hash = stored->body_hash;
+  delivery->outcome.tally = bf_memo_repeat(memo, &repeated);
+  if (has_body && bf_memo_set_validators(memo, validators_of(self->response)))
+    delivery->memo = bf_canonical_text(&delivery->arena, memo);
+  note_in_flight(self->job->visit, bf_memo_in_flight(memo));
+  json_decref(memo);
+  bf_pass_take_follow_ups(self->pass, &repeated);
+  bf_harvest_free(&repeated);
+  return true;
+}
+
+static bool map(const arrival *self) {
+  bf_pass *pass = self->pass;
+  bf_visit *visit = self->job->visit;
+  bf_delivery *delivery = self->delivery;
+  const bf_harvest *harvest = &delivery->harvest;
+  bf_reply reply = {&delivery->task, bf_buffer_bytes(&self->response->body), false,
+                    pass->older == BF_OLDER_WORKS};
+  if (!bf_delivery_map(delivery, pass->worker->adapter, &reply, self->inputs.notes, &self->response->error))
+    return false;
+  delivery->mapped_at = bf_store_time(&pass->worker->store, bf_time_monotonic());
+  bf_pass_take_follow_ups(pass, harvest);
+  note_in_flight(visit, bf_harvest_in_flight(harvest));
+  visit->failed |= harvest->drift != NULL;
+  if (harvest->listing) {
+    visit->is_first_listing |= !visit->memory.coverage.count;
+    bf_coverage_add(&visit->memory.coverage, &visit->memory.arena, harvest->listing->range);
+  }
+  if (self->job->is_older_page) {
+    bf_pass_older_page_read(pass, visit, harvest->listing);
+    return true;
+  }
+  json_t *memo = bf_memo_make(&self->inputs, harvest);
+  bf_memo_set_validators(memo, validators_of(self->response));
+  delivery->memo = bf_canonical_text(&delivery->arena, memo);
+  json_decref(memo);
+  return true;
+}
+
+/* Returns whether the delivery is one to commit. */
+static bool handle_reply(const arrival *self) {
+  bf_response *response = self->response;
+  self->delivery->body_hash = bf_digest_of_bytes(bf_buffer_bytes(&response->body));
+  if (take_as_unchanged(self) || (response->outcome == BF_FETCH_OK && map(self))) {
+    bf_breaker_succeeded(&self->pass->breaker);
+    return true;
+  }
+  /* A note changed while the request was out, so the body is needed after all. */
+  if (response->outcome == BF_FETCH_NOT_MODIFIED) {
+    bf_pass_send(self->pass, self->job, 0);
+    return false;
+  }
+  if (response->error.kind == BF_ERROR_INVALID)
+    return give_up(self, "schema.drift");
+  /* Only a full parse shows that a body is whole. */
+  response->outcome = response->error.kind == BF_ERROR_MALFORMED ? BF_FETCH_TRANSIENT : BF_FETCH_FAILED;
+  handle_failure(self);
+  return false;
+}
+
+bool bf_pass_receive(bf_pass *pass, bf_response *response) {
+  bf_arena scratch = {0};
+  bf_job *job = response->owner;
+  bf_time seen_at = bf_store_time(&pass->worker->store, response->started_at);
+  arrival self = {pass, job, response, NULL, bf_job_inputs(pass, job, &scratch)};
+  self.delivery = bf_delivery_new(
+      &job->task, job->visit->scope.name, self.inputs.url,
+      (bf_reading){.seen_at = seen_at, .effective_at = seen_at, .period = pass->filter->period});
+  job->state = BF_JOB_DONE;
+  pass->requests_out--;
+  BF_LOG(BF_DEBUG, "fetch.done", BF_TEXT("url", self.inputs.url), BF_NUMBER("status", response->status),
+         BF_NUMBER("bytes", response->body.size));
+
+  bool to_commit = false;
+  if (response->outcome == BF_FETCH_OK || response->outcome == BF_FETCH_NOT_MODIFIED)
+    to_commit = handle_reply(&self);
+  else
+    handle_failure(&self);
+  pass->worker->report.requests++;
+  pass->worker->report.outcomes[response->outcome]++;
+  bf_client_release(pass->worker->client, response);
+  bf_arena_free(&scratch);
+  if (to_commit)
+    return bf_intake_add(&pass->intake, self.delivery);
+  bf_delivery_free(self.delivery);
+  return true;
+}

@@ -1,0 +1,64 @@
+/* HTTP for the workers. A client's transfers run on the libuv loop; its worker submits requests and waits
+ * for them in plain sequential code. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/time.h"
+
+#include <uv.h>
+
+enum { BF_MAX_REDIRECTS = 5 };
+
+typedef struct bf_client bf_client;
+
+typedef struct {
+  double rate; /* requests a second, redirects included; 0 is unlimited */
+  bf_duration timeout;
+  size_t max_reply_size;
+  const char *ca_file; /* borrowed; NULL for the system's */
+} bf_client_options;
+
+typedef enum {
+  BF_FETCH_OK,
+  BF_FETCH_NOT_MODIFIED,
+  BF_FETCH_TRANSIENT, /* worth another try */
+  BF_FETCH_DENIED,    /* 401 or 403 */
+  BF_FETCH_REFUSED,   /* any other 4xx */
+  BF_FETCH_FAILED,    /* a limit, a certificate, a redirect that leads nowhere */
+  BF_FETCH_OUTCOME_COUNT,
+} bf_fetch_outcome;
+
+extern const char *const bf_fetch_outcome_names[BF_FETCH_OUTCOME_COUNT];
+
+typedef struct {
+  const char *url;
+  const char *etag, *last_modified;
+  bf_duration delay; /* before it may start */
+  void *owner;
+} bf_request;
+
+typedef struct {
+  void *owner;
+  bf_fetch_outcome outcome;
+  long status;
+  bf_error error;
+  bf_buffer body; /* decoded */
+  char *etag, *last_modified;
+  bf_duration retry_after; /* zero if the server named none; the client is already waiting it out */
+  bf_time started_at;      /* monotonic */
+} bf_response;
+
+/* Once per process, before any thread starts. */
+void bf_fetch_init(void);
+
+/* On the loop's thread. Close a client when its worker has ended; the loop then frees it. */
+bf_client *bf_client_open(uv_loop_t *, const bf_client_options *);
+void bf_client_close(bf_client *);
+
+/* On the worker's thread. The request is copied. */
+void bf_client_submit(bf_client *, const bf_request *);
+/* Waits for a response until a monotonic deadline or a stop request, and then returns NULL. */
+bf_response *bf_client_next(bf_client *, bf_time deadline);
+void bf_client_release(bf_client *, bf_response *);
+/* Forgets every request that has not been handed back. */
+void bf_client_cancel(bf_client *);

@@ -1,0 +1,44 @@
+/* One request, from its submission until its response is released. Private to this folder. */
+#pragma once
+
+#include "fetch/fetch.h"
+
+#include <curl/curl.h>
+
+/* The longest Retry-After that a client waits out. */
+#define BF_LONGEST_HOLD BF_HOUR
+
+typedef enum {
+  BF_TRANSFER_QUEUED,
+  BF_TRANSFER_RUNNING,
+  BF_TRANSFER_DONE,
+  BF_TRANSFER_TAKEN,
+  BF_TRANSFER_DROPPED
+} bf_transfer_state;
+
+typedef struct bf_transfer {
+  bf_response response; /* first, so that a response leads back here */
+  struct bf_transfer *next;
+  bf_client *client;
+  const bf_client_options *options;
+  bf_transfer_state state;
+  bool cancelled, paused, too_large;
+  char *url;
+  struct curl_slist *headers;
+  bool conditional;
+  int redirects;
+  bf_time not_before, hop_started_at;
+  bf_duration time_left;
+  size_t buffered; /* bytes counted against the client's allowance */
+  CURL *easy;
+  char curl_error[CURL_ERROR_SIZE];
+} bf_transfer;
+
+bf_transfer *bf_transfer_new(const bf_request *, const bf_client_options *);
+/* Makes the easy handle for the next hop. */
+CURL *bf_transfer_start(bf_transfer *, curl_write_callback);
+/* Reads the outcome off the easy handle. False if there is a redirect to follow. */
+bool bf_transfer_finish(bf_transfer *, CURLcode);
+/* Undoes the content encoding, on the worker's thread, where it holds up no other transfer. */
+void bf_transfer_decode(bf_transfer *);
+void bf_transfer_free(bf_transfer *);

@@ -1,0 +1,50 @@
+#include "lifecycle/rules.h"
+
+static void count_rejects(bf_step *step) {
+  BF_EACH (reject, step->reading->harvest->rejects)
+    if (bf_reading_covers(step->reading, reject->observed_at))
+      step->outcome.tally.rejected++;
+}
+
+/* Oldest first, so that a follower hears of runs in the order in which they were submitted. */
+static void apply_rows(bf_step *step) {
+  const bf_harvest *harvest = step->reading->harvest;
+  size_t count = harvest->rows.count;
+  bool newest_first =
+      count && harvest->rows.items[0].row.ordinal > harvest->rows.items[count - 1].row.ordinal;
+  for (size_t i = 0; i < count; i++)
+    bf_apply_row(step, &harvest->rows.items[newest_first ? count - 1 - i : i]);
+}
+
+bf_outcome bf_ledger_apply(bf_ledger *ledger, const bf_reading *reading) {
+  const bf_harvest *harvest = reading->harvest;
+  bf_step step = {ledger, reading, {.unsettled = harvest->drift || !bf_period_is_all(reading->period)}};
+  size_t events_before = ledger->events.count;
+
+  BF_EACH (manifest, harvest->manifests)
+    bf_ledger_add_manifest(ledger, *manifest);
+  BF_EACH (note, harvest->notes)
+    step.outcome.changed |= note->value != NULL;
+  if (harvest->benchmark)
+    bf_apply_benchmark(&step);
+  apply_rows(&step);
+  if (harvest->listing && reading->origin == BF_POLLED && !reading->replayed)
+    bf_apply_listing(&step);
+  if (harvest->board)
+    bf_apply_board(&step);
+  count_rejects(&step);
+
+  step.outcome.changed |= ledger->events.count > events_before;
+  step.outcome.unfinished |= harvest->rejects.count > 0;
+  step.outcome.unsettled |= step.outcome.unfinished;
+  return step.outcome;
+}
+
+void bf_ledger_override(bf_ledger *ledger, bf_ledger_result *result, bf_override override, const char *reason,
+                        bf_time at) {
+  bf_step step = {ledger, &(bf_reading){.seen_at = at}};
+  result->override = override;
+  result->override_reason = reason;
+  result->dirty = true;
+  bf_settle_state(&step, result);
+}

@@ -1,0 +1,133 @@
+/* The part of the database that a transaction touches, in memory. The store fills it, the rules in this
+ * folder change it and mark what they changed as dirty, and the store writes that back. */
+#pragma once
+
+#include "lifecycle/coverage.h"
+#include "lifecycle/reading.h"
+
+typedef enum { BF_LIVE, BF_HELD, BF_RETRACTED, BF_SUPERSEDED, BF_STATE_COUNT } bf_state;
+typedef enum { BF_LISTED, BF_DOUBTED, BF_WITHDRAWN, BF_PRESENCE_COUNT } bf_presence;
+typedef enum { BF_NO_OVERRIDE, BF_OVERRIDE_RETRACTED, BF_OVERRIDE_REINSTATED, BF_OVERRIDE_COUNT } bf_override;
+
+extern const char *const bf_state_names[BF_STATE_COUNT];
+extern const char *const bf_presence_names[BF_PRESENCE_COUNT];
+extern const char *const bf_override_names[BF_OVERRIDE_COUNT];
+
+typedef struct bf_ledger_run {
+  struct bf_ledger_run *next;
+  const bf_mapped_run *fresh; /* set until it is stored */
+  bool dirty;
+  bf_digest digest, fingerprint, basis, workload;
+  const char *participant_id;
+  int64_t latency_ns;
+  double latency_ms, score;
+  bf_time observed_at, first_seen_at;
+  bool under_floor;
+  bf_state state;
+  const char *reason;
+} bf_ledger_run;
+
+typedef struct bf_ledger_benchmark bf_ledger_benchmark;
+
+/* Everything known under one external id. */
+typedef struct {
+  bool stored, dirty;
+  const char *external_id;
+  bf_ledger_benchmark *benchmark;
+  int64_t ordinal;
+  const char *objection;
+  bf_presence presence;
+  bf_override override;
+  const char *override_reason, *participant_name;
+  bf_time verdict_at, figures_at; /* of the newest readings that gave them */
+  bf_ledger_run *runs, *current;
+} bf_ledger_result;
+
+typedef struct {
+  bool dirty;
+  bf_digest digest;
+  double floor_ms, bound_ms;
+} bf_ledger_suite;
+
+typedef BF_LIST(int64_t) bf_ordinals;
+
+struct bf_ledger_benchmark {
+  bool dirty, checked_dirty, listing_dirty, coverage_dirty;
+  const char *key, *name, *facts; /* no name until it is defined */
+  bf_digest operation, suite;
+  BF_LIST(bf_ledger_suite) suites;
+  bf_time definition_at, listing_at;
+  int64_t listing_size;
+  bf_ordinals confirmed, missed;
+  bf_coverage coverage;
+  BF_LIST(bf_ledger_result *) results; /* those in the ledger */
+};
+
+typedef struct {
+  bool dirty;
+  const char *id, *name;
+  BF_LIST(const char *) former_names;
+  bf_time named_at;
+  int64_t named_by_ordinal;
+} bf_ledger_participant;
+
+/* Spans, standings and boards have the id BF_NONE until they are stored. */
+typedef struct {
+  bool dirty;
+  int64_t id;
+  bf_time first_read_at, last_read_at, newest_submission_at;
+  bf_digest fingerprint;
+} bf_ledger_span;
+
+typedef struct {
+  bool dirty;
+  int64_t id;
+  bf_mapped_entry mapped;
+  bf_time valid_from, valid_to; /* BF_NEVER while current */
+} bf_ledger_standing;
+
+/* Holds the spans and standings around one reading's time, so a ledger takes one reading per board. */
+typedef struct {
+  bool dirty, became_default;
+  int64_t id;
+  bf_board board;
+  bf_time first_poll_at;
+  bf_digest fingerprint; /* of the reading */
+  BF_LIST(bf_ledger_span) spans;
+  BF_LIST(bf_ledger_standing) standings;
+} bf_ledger_board;
+
+typedef struct {
+  bf_time at;
+  const char *kind, *subject, *benchmark, *participant_id;
+  const char *rival_ids, *detail; /* JSON */
+} bf_event;
+
+/* Zeroed is empty. It borrows from the harvests that were applied. */
+typedef struct {
+  bf_arena arena;
+  bf_map benchmarks, results, participants, boards;
+  bf_map run_digests; /* runs that exist, under any external id */
+  bf_map manifests;   /* to be stored if they are new */
+  BF_LIST(bf_event) events;
+} bf_ledger;
+
+/* These find the item, or add a blank one. */
+bf_ledger_benchmark *bf_ledger_benchmark_of(bf_ledger *, const char *key);
+bf_ledger_result *bf_ledger_result_of(bf_ledger *, const char *external_id, const char *benchmark);
+bf_ledger_participant *bf_ledger_participant_of(bf_ledger *, const char *id);
+bf_ledger_board *bf_ledger_board_of(bf_ledger *, const bf_board *);
+
+/* The caller fills in the run. */
+bf_ledger_run *bf_ledger_add_run(bf_ledger *, bf_ledger_result *);
+void bf_ledger_note_run_digest(bf_ledger *, bf_digest);
+void bf_ledger_add_manifest(bf_ledger *, const bf_manifest *);
+/* Takes both JSON values; `rival_ids` may be NULL. */
+void bf_ledger_add_event(bf_ledger *, bf_event, json_t *detail, json_t *rival_ids);
+bool bf_ordinals_contain(const int64_t *ordinals, size_t count, int64_t ordinal);
+void bf_ledger_free(bf_ledger *);
+
+/* The rules. Readings may come in any order, and applying one twice changes nothing more. */
+bf_outcome bf_ledger_apply(bf_ledger *, const bf_reading *);
+/* An operator's decision. */
+void bf_ledger_override(bf_ledger *, bf_ledger_result *, bf_override, const char *reason, bf_time at);

@@ -1,0 +1,239 @@
+#include "store/statement.h"
+
+typedef struct {
+  bf_store *store;
+  bf_ledger *ledger;
+  bf_error *error;
+  bf_map wanted_results, asked_benchmarks;
+} loader;
+
+static const char *read_text(const loader *self, bf_record *record) {
+  return bf_arena_text(&self->ledger->arena, bf_record_text(record));
+}
+
+static int read_choice(bf_record *record, const char *const *names, size_t count) {
+  int index = bf_text_choice(bf_record_text(record), names, count);
+  return BF_MAX(index, 0);
+}
+
+static bool run(loader *self, const char *sql, bf_params *params, bf_record_reader reader) {
+  return bf_store_run_rows(self->store, sql, params, reader, self, self->error);
+}
+
+static bool run_for_keys(loader *self, const char *sql, const bf_map *keys, bf_record_reader reader) {
+  bf_params params = bf_source_params(self->store);
+  BF_EACH (entry, *keys) {
+    bf_params_row(&params);
+    bf_params_text(&params, entry->key);
+  }
+  return run(self, sql, &params, reader);
+}
+
+static bf_ordinals read_ordinals(const loader *self, bf_record *record) {
+  bf_ordinals ordinals = {0};
+  json_t *array = bf_json_read_text(bf_record_text(record));
+  for (size_t i = 0; i < json_array_size(array); i++)
+    BF_PUSH(&self->ledger->arena, ordinals, json_integer_value(json_array_get(array, i)));
+  json_decref(array);
+  return ordinals;
+}
+
+static bool read_benchmark(bf_record *record, void *context) {
+  loader *self = context;
+  bf_ledger_benchmark *benchmark = bf_ledger_benchmark_of(self->ledger, bf_record_text(record));
+  benchmark->name = read_text(self, record);
+  benchmark->operation = bf_record_digest(record);
+  benchmark->suite = bf_record_digest(record);
+  benchmark->definition_at = bf_record_time(record);
+  benchmark->listing_at = bf_record_time(record);
+  benchmark->listing_size = bf_record_integer(record);
+  benchmark->listing_size = BF_MAX(benchmark->listing_size, 0);
+  benchmark->confirmed = read_ordinals(self, record);
+  benchmark->missed = read_ordinals(self, record);
+  return true;
+}
+
+static bool read_suite(bf_record *record, void *context) {
+  loader *self = context;
+  bf_ledger_benchmark *benchmark = bf_ledger_benchmark_of(self->ledger, bf_record_text(record));
+  bf_ledger_suite suite = {.digest = bf_record_digest(record)};
+  suite.floor_ms = bf_record_number(record);
+  suite.bound_ms = bf_record_number(record);
+  BF_PUSH(&self->ledger->arena, benchmark->suites, suite);
+  return true;
+}
+
+bf_range bf_read_range(bf_record *record) {
+  bf_range range;
+  range.from = bf_record_integer(record);
+  range.to = bf_record_integer(record);
+  range.from_at = bf_record_time(record);
+  range.to_at = bf_record_time(record);
+  return range;
+}
+
+static bool read_coverage(bf_record *record, void *context) {
+  loader *self = context;
+  bf_ledger_benchmark *benchmark = bf_ledger_benchmark_of(self->ledger, bf_record_text(record));
+  BF_PUSH(&self->ledger->arena, benchmark->coverage, bf_read_range(record));
+  return true;
+}
+
+/* Loads the ledger's benchmarks that have not been asked for yet. */
+static bool load_benchmarks(loader *self) {
+  bf_map missing = {0};
+  BF_EACH (entry, self->ledger->benchmarks) {
+    if (!bf_map_get(&self->asked_benchmarks, entry->key))
+      bf_map_put(&missing, &self->ledger->arena, entry->key, self);
+    bf_map_put(&self->asked_benchmarks, &self->ledger->arena, entry->key, self);
+  }
+  return run_for_keys(self, bf_sql_load_benchmarks, &missing, read_benchmark) &&
+         run_for_keys(self, bf_sql_load_suites, &missing, read_suite) &&
+         run_for_keys(self, bf_sql_load_coverage, &missing, read_coverage);
+}
+
+static void read_run(loader *self, bf_record *record, bf_ledger_result *result, bf_digest digest) {
+  bf_ledger_run *run = bf_ledger_add_run(self->ledger, result);
+  run->digest = digest;
+  run->fingerprint = bf_record_digest(record);
+  run->basis = bf_record_digest(record);
+  run->workload = bf_record_digest(record);
+  run->participant_id = read_text(self, record);
+  run->latency_ns = bf_record_integer(record);
+  run->latency_ms = bf_record_number(record);
+  run->score = bf_record_number(record);
+  run->observed_at = bf_record_time(record);
+  run->first_seen_at = bf_record_time(record);
+  run->under_floor = bf_record_boolean(record);
+  run->state = (bf_state)read_choice(record, bf_state_names, BF_STATE_COUNT);
+  run->reason = read_text(self, record);
+  if (run->state != BF_SUPERSEDED)
+    result->current = run;
+  if (run->participant_id)
+    bf_ledger_participant_of(self->ledger, run->participant_id);
+  bf_ledger_note_run_digest(self->ledger, digest);
+}
+
+static bool read_result(bf_record *record, void *context) {
+  loader *self = context;
+  const char *external_id = bf_record_text(record);
+  bf_ledger_result *result = bf_ledger_result_of(self->ledger, external_id, bf_record_text(record));
+  result->stored = true;
+  result->ordinal = bf_record_integer(record);
+  result->objection = read_text(self, record);
+  result->presence = (bf_presence)read_choice(record, bf_presence_names, BF_PRESENCE_COUNT);
+  result->override = (bf_override)read_choice(record, bf_override_names, BF_OVERRIDE_COUNT);
+  result->override_reason = read_text(self, record);
+  result->participant_name = read_text(self, record);
+  result->verdict_at = bf_record_time(record);
+  result->figures_at = bf_record_time(record);
+  bf_digest digest = bf_record_digest(record);
+  if (bf_digest_is_set(digest))
+    read_run(self, record, result, digest);
+  return true;
+}
+
+static bool read_participant(bf_record *record, void *context) {
+  loader *self = context;
+  bf_arena *arena = &self->ledger->arena;
+  bf_ledger_participant *participant = bf_ledger_participant_of(self->ledger, bf_record_text(record));
+  participant->name = read_text(self, record);
+  json_t *names = bf_json_read_text(bf_record_text(record));
+  for (size_t i = 0; i < json_array_size(names); i++)
+    BF_PUSH(arena, participant->former_names,
+            bf_arena_text(arena, json_string_value(json_array_get(names, i))));
+  json_decref(names);
+  participant->named_at = bf_record_time(record);
+  participant->named_by_ordinal = bf_record_integer(record);
+  return true;
+}
+
+static bool load_wanted_results(loader *self) {
+  return run_for_keys(self, bf_sql_load_results, &self->wanted_results, read_result) &&
+         load_benchmarks(self) &&
+         run_for_keys(self, bf_sql_load_participants, &self->ledger->participants, read_participant);
+}
+
+static bool read_wanted_result(bf_record *record, void *context) {
+  loader *self = context;
+  bf_map_put(&self->wanted_results, &self->ledger->arena, read_text(self, record), self);
+  return true;
+}
+
+static void want_what_it_names(loader *self, const bf_harvest *harvest) {
+  if (harvest->benchmark)
+    bf_ledger_benchmark_of(self->ledger, harvest->benchmark->key);
+  if (harvest->listing)
+    bf_ledger_benchmark_of(self->ledger, harvest->listing->benchmark);
+  BF_EACH (mapped, harvest->rows) {
+    bf_ledger_benchmark_of(self->ledger, mapped->row.benchmark);
+    bf_map_put(&self->wanted_results, &self->ledger->arena, mapped->row.external_id, self);
+    if (mapped->row.participant_id)
+      bf_ledger_participant_of(self->ledger, mapped->row.participant_id);
+  }
+  BF_EACH (mapped, harvest->entries)
+    if (mapped->entry.participant_id)
+      bf_ledger_participant_of(self->ledger, mapped->entry.participant_id);
+}
+
+/* A listing bears on the rows in its range and on those that the previous one had; a floor on its runs. */
+static bool want_what_it_implies(loader *self, const bf_batch *batch) {
+  bf_params listed = bf_source_params(self->store), judged = bf_source_params(self->store);
+  BF_EACH (delivery, batch->deliveries) {
+    const bf_listing *listing = (*delivery)->harvest.listing;
+    const bf_benchmark *defined = (*delivery)->harvest.benchmark;
+    const bf_ledger_benchmark *known =
+        listing ? bf_ledger_benchmark_of(self->ledger, listing->benchmark) : NULL;
+    if (known && known->name && listing->newest) {
+      int64_t lowest = BF_MAX(listing->range.from, BF_NONE + 1);
+      BF_EACH (ordinal, known->confirmed)
+        lowest = BF_MIN(lowest, *ordinal);
+      bf_params_row(&listed);
+      bf_params_text(&listed, listing->benchmark);
+      bf_params_integer(&listed, lowest);
+    }
+    if (defined && defined->suite && bf_ledger_benchmark_of(self->ledger, defined->key)->name) {
+      bf_params_row(&judged);
+      bf_params_text(&judged, defined->key);
+      bf_params_digest(&judged, defined->suite->digest);
+      bf_params_number(&judged, defined->floor_ms);
+    }
+  }
+  bool found = run(self, bf_sql_find_listed_results, &listed, read_wanted_result) &&
+               run(self, bf_sql_find_results_to_judge, &judged, read_wanted_result);
+  bf_params_free(&judged);
+  return found;
+}
+
+static bool read_run_digest(bf_record *record, void *context) {
+  bf_ledger_note_run_digest(((loader *)context)->ledger, bf_record_digest(record));
+  return true;
+}
+
+static bool find_runs_under_other_ids(loader *self, const bf_batch *batch) {
+  bf_params params = bf_source_params(self->store);
+  BF_EACH (delivery, batch->deliveries) {
+    BF_EACH (row, (*delivery)->harvest.rows) {
+      if (!row->run ||
+          bf_map_get(&self->ledger->run_digests, bf_digest_format(row->run->manifest->digest).text))
+        continue;
+      bf_params_row(&params);
+      bf_params_digest(&params, row->run->manifest->digest);
+    }
+  }
+  return run(self, bf_sql_find_run_digests, &params, read_run_digest);
+}
+
+bool bf_ledger_load(bf_store *store, bf_ledger *ledger, const bf_batch *batch, bf_error *error) {
+  loader self = {store, ledger, error};
+  BF_EACH (delivery, batch->deliveries)
+    want_what_it_names(&self, &(*delivery)->harvest);
+  return load_benchmarks(&self) && want_what_it_implies(&self, batch) && load_wanted_results(&self) &&
+         find_runs_under_other_ids(&self, batch) && bf_boards_load(store, ledger, batch, error);
+}
+
+bool bf_ledger_load_result(bf_store *store, bf_ledger *ledger, const char *external_id, bf_error *error) {
+  loader self = {store, ledger, error};
+  bf_map_put(&self.wanted_results, &ledger->arena, external_id, &self);
+  return load_wanted_results(&self);
+}

@@ -1,0 +1,72 @@
+-- name: load_benchmarks
+SELECT b.key, b.name, b.operation, b.suite, k.definition_at, k.listing_at, l.size,
+       to_json(l.confirmed), to_json(l.missed)
+FROM benchmark b
+LEFT JOIN checked k ON (k.source_id, k.benchmark) = (b.source_id, b.key)
+LEFT JOIN listing l ON (l.source_id, l.benchmark) = (b.source_id, b.key)
+WHERE b.source_id = $1 AND b.key = ANY ($2)
+
+-- name: load_suites
+SELECT benchmark, digest, floor_ms, bound_ms FROM suite WHERE source_id = $1 AND benchmark = ANY ($2)
+
+-- name: load_coverage
+SELECT benchmark, from_ordinal, to_ordinal, from_at, to_at
+FROM coverage WHERE source_id = $1 AND benchmark = ANY ($2) ORDER BY benchmark, to_ordinal
+
+-- name: find_listed_results
+SELECT r.external_id FROM unnest($2, $3) l (benchmark, lowest)
+JOIN result r ON r.source_id = $1 AND r.benchmark = l.benchmark AND r.ordinal >= l.lowest
+
+-- name: find_results_to_judge
+-- Those with a run on the wrong side of its suite's floor.
+SELECT r.external_id FROM unnest($2, $3, $4) s (benchmark, suite, floor_ms)
+JOIN comparison_group g ON g.source_id = $1 AND g.benchmark = s.benchmark AND g.workload = s.suite
+JOIN run r ON r.comparison_key = g.key
+WHERE r.source_id + 0 = $1 AND r.benchmark = s.benchmark AND r.under_floor <> coalesce(r.latency_ms < s.floor_ms, false)
+
+-- name: load_results
+-- One line per run, and one for a result that has none.
+SELECT x.external_id, x.benchmark, x.ordinal, x.objection, x.presence, x.override, x.override_reason,
+       x.participant_name, x.verdict_at, x.figures_at, r.*
+FROM unnest($2) wanted (external_id)
+CROSS JOIN LATERAL (SELECT * FROM result WHERE source_id = $1 AND external_id = wanted.external_id LIMIT 1) x
+LEFT JOIN LATERAL (
+  SELECT digest, fingerprint, basis,
+         (SELECT workload FROM comparison_group g
+          WHERE (g.source_id, g.benchmark, g.key) = (run.source_id, run.benchmark, run.comparison_key)),
+         participant_id, latency_ns, latency_ms, score, observed_at, first_seen_at, under_floor, state, reason
+  FROM run WHERE source_id = $1 AND external_id = x.external_id ORDER BY external_id OFFSET 0) r ON true
+
+-- name: find_run_digests
+SELECT digest FROM run WHERE digest = ANY ($2)
+
+-- name: load_participants
+SELECT id, name, to_json(former_names), named_at, named_by_ordinal
+FROM participant WHERE source_id = $1 AND id = ANY ($2)
+
+-- name: load_boards
+SELECT w.place, b.id, b.name, b.is_default, b.first_poll_at
+FROM unnest($2, $3, $4) WITH ORDINALITY w (key, gpu, stack, place)
+CROSS JOIN LATERAL (
+  SELECT * FROM board WHERE source_id = $1 AND key = w.key AND gpu = w.gpu AND stack = w.stack LIMIT 1) b
+
+-- name: load_spans
+-- From the last one that began before a reading to the first after it. Readings with one date lie
+-- microseconds apart, so "before" is a second earlier.
+SELECT w.place, p.id, p.first_read_at, p.last_read_at, p.newest_submission_at, p.fingerprint
+FROM unnest($2, $3) WITH ORDINALITY w (board_id, at, place)
+JOIN board_span p ON p.board_id = w.board_id
+ AND p.first_read_at >= coalesce((SELECT max(first_read_at) FROM board_span
+                                  WHERE board_id = w.board_id AND first_read_at < w.at - interval '1s'), '-infinity')
+ AND p.first_read_at <= coalesce((SELECT min(first_read_at) FROM board_span
+                                  WHERE board_id = w.board_id AND first_read_at > w.at), 'infinity')
+
+-- name: load_standings
+SELECT w.place, t.id, t.participant_id, t.name, t.is_reference, t.rank, t.latency_ns, t.submission_id, t.score,
+       t.submitted_at, t.metrics, t.fingerprint, t.valid_from, coalesce(t.valid_to, 'infinity')
+FROM unnest($2, $3) WITH ORDINALITY w (board_id, at, place)
+CROSS JOIN LATERAL (SELECT min(first_read_at) AS at FROM board_span
+                    WHERE board_id = w.board_id AND first_read_at > w.at) following
+JOIN standing t ON t.board_id = w.board_id AND coalesce(t.valid_to, 'infinity') >= w.at - interval '1s'
+ AND t.valid_from <= coalesce(following.at, 'infinity')
+ORDER BY w.place, t.rank

@@ -1,0 +1,116 @@
+-- $2 is the transaction's cursor. The source's row and the counter are locked, so no other writer can add
+-- a row between a check and an insert.
+
+-- name: insert_manifests
+INSERT INTO manifest (cursor, digest, kind, body, metadata)
+SELECT $2, n.* FROM unnest($3, $4, $5, $6) n (digest, kind, body, metadata)
+WHERE NOT EXISTS (SELECT FROM manifest m WHERE m.digest = n.digest)
+
+-- name: save_benchmarks
+INSERT INTO benchmark AS b (source_id, key, name, operation, suite, facts)
+SELECT $1, key, name, operation, suite, facts::jsonb FROM unnest($3, $4, $5, $6, $7) n (key, name, operation, suite, facts)
+ON CONFLICT (source_id, key) DO UPDATE SET
+  name = excluded.name, operation = excluded.operation, suite = excluded.suite, facts = excluded.facts
+WHERE b IS DISTINCT FROM excluded
+
+-- name: save_suites
+INSERT INTO suite (source_id, benchmark, digest, floor_ms, bound_ms)
+SELECT $1, * FROM unnest($3, $4, $5, $6)
+ON CONFLICT (source_id, benchmark, digest) DO UPDATE SET floor_ms = excluded.floor_ms, bound_ms = excluded.bound_ms
+
+-- name: save_checked
+INSERT INTO checked (source_id, benchmark, definition_at, listing_at)
+SELECT $1, * FROM unnest($3, $4, $5)
+ON CONFLICT (source_id, benchmark) DO UPDATE SET definition_at = excluded.definition_at, listing_at = excluded.listing_at
+
+-- name: save_listings
+INSERT INTO listing AS l (source_id, benchmark, size, confirmed, missed)
+SELECT $1, benchmark, size, confirmed::bigint[], missed::bigint[]
+FROM unnest($3, $4, $5, $6) n (benchmark, size, confirmed, missed)
+ON CONFLICT (source_id, benchmark) DO UPDATE SET size = excluded.size, confirmed = excluded.confirmed, missed = excluded.missed
+WHERE l IS DISTINCT FROM excluded
+
+-- name: clear_coverage
+DELETE FROM coverage WHERE source_id = $1 AND benchmark = ANY ($3)
+
+-- name: insert_coverage
+INSERT INTO coverage (source_id, benchmark, from_ordinal, to_ordinal, from_at, to_at)
+SELECT $1, * FROM unnest($3, $4, $5, $6, $7)
+
+-- name: save_participants
+INSERT INTO participant AS p (source_id, cursor, id, name, former_names, named_at, named_by_ordinal)
+SELECT $1, $2, id, name, ARRAY(SELECT json_array_elements_text(former_names::json)), named_at, ordinal
+FROM unnest($3, $4, $5, $6, $7) n (id, name, former_names, named_at, ordinal)
+ON CONFLICT (source_id, id) DO UPDATE SET
+  name = excluded.name, former_names = excluded.former_names, named_at = excluded.named_at,
+  named_by_ordinal = excluded.named_by_ordinal,
+  cursor = CASE WHEN p.name = excluded.name THEN p.cursor ELSE excluded.cursor END
+
+-- name: insert_groups
+INSERT INTO comparison_group (source_id, benchmark, key, operation, workload, protocol, environment, gpu, stack)
+SELECT $1, * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10)
+ON CONFLICT DO NOTHING
+
+-- name: insert_results
+INSERT INTO result (source_id, external_id, benchmark, ordinal, objection, presence, override, override_reason,
+                    participant_name, verdict_at, figures_at)
+SELECT $1, * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+
+-- name: update_results
+UPDATE result r SET
+  ordinal = n.ordinal, objection = n.objection, presence = n.presence, override = n.override,
+  override_reason = n.override_reason, participant_name = n.participant_name, verdict_at = n.verdict_at,
+  figures_at = n.figures_at
+FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+  n (external_id, benchmark, ordinal, objection, presence, override, override_reason, participant_name, verdict_at,
+     figures_at)
+WHERE r.source_id = $1 AND r.external_id = n.external_id
+
+-- name: update_runs
+UPDATE run r SET cursor = $2, participant_id = n.participant_id, under_floor = n.under_floor, state = n.state, reason = n.reason
+FROM unnest($3, $4, $5, $6, $7) n (digest, participant_id, under_floor, state, reason)
+WHERE r.digest = n.digest
+
+-- name: insert_runs
+INSERT INTO run (source_id, cursor, digest, participant_id, under_floor, state, reason, external_id, benchmark,
+                 comparison_key, implementation, status, latency_ns, latency_ms, score, observed_at, first_seen_at,
+                 fingerprint, basis)
+SELECT $1, $2, * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
+
+-- name: save_boards
+INSERT INTO board (source_id, key, gpu, stack, name, is_collection, is_default, first_poll_at)
+SELECT $1, * FROM unnest($3, $4, $5, $6, $7, $8, $9)
+ON CONFLICT (source_id, key, gpu, stack) DO UPDATE SET
+  name = excluded.name, is_default = excluded.is_default, first_poll_at = excluded.first_poll_at
+RETURNING key, gpu, stack, id
+
+-- name: clear_other_defaults
+UPDATE board b SET is_default = false FROM unnest($3, $4, $5) n (key, gpu, stack)
+WHERE b.source_id = $1 AND b.key = n.key AND b.gpu = n.gpu AND b.stack <> n.stack AND b.is_default
+
+-- name: update_spans
+UPDATE board_span p SET first_read_at = n.first_read_at, last_read_at = n.last_read_at
+FROM unnest($3, $4, $5) n (id, first_read_at, last_read_at) WHERE p.id = n.id
+
+-- name: insert_spans
+INSERT INTO board_span (board_id, first_read_at, last_read_at, newest_submission_at, fingerprint)
+SELECT * FROM unnest($3, $4, $5, $6, $7)
+
+-- name: update_standings
+UPDATE standing t SET cursor = $2, valid_from = n.valid_from, valid_to = n.valid_to, name = n.name
+FROM unnest($3, $4, $5, $6) n (id, valid_from, valid_to, name) WHERE t.id = n.id
+
+-- name: insert_standings
+INSERT INTO standing (cursor, board_id, valid_from, valid_to, name, participant_id, is_reference, rank, score,
+                      latency_ns, submission_id, submitted_at, fingerprint, metrics)
+SELECT $2, board_id, valid_from, valid_to, name, participant_id, is_reference, rank, score, latency_ns,
+       submission_id, submitted_at, fingerprint, metrics::jsonb
+FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+  n (board_id, valid_from, valid_to, name, participant_id, is_reference, rank, score, latency_ns, submission_id,
+     submitted_at, fingerprint, metrics)
+
+-- name: insert_events
+INSERT INTO event (source_id, id, at, kind, subject, benchmark, participant_id, rival_ids, detail)
+SELECT $1, id, at, kind, subject, benchmark, participant_id,
+       CASE WHEN rival_ids IS NOT NULL THEN ARRAY(SELECT json_array_elements_text(rival_ids::json)) END, detail::jsonb
+FROM unnest($3, $4, $5, $6, $7, $8, $9, $10) n (id, at, kind, subject, benchmark, participant_id, rival_ids, detail)

@@ -1,0 +1,90 @@
+-- $1 is the source's id in every statement of this folder that does not say otherwise.
+
+-- name: tune_writer
+-- Every statement here probes an index. Without statistics, as in a first backfill, the planner would scan
+-- tables that are growing under it. The timeout frees the locks of a host that lost power.
+SET enable_seqscan = off;
+SET enable_hashjoin = off;
+SET enable_mergejoin = off;
+SET enable_bitmapscan = off;
+SET plan_cache_mode = force_generic_plan;
+SET idle_in_transaction_session_timeout = '30s';
+
+-- name: add_source
+-- $1 is the name.
+INSERT INTO source (name, title) SELECT $1, $2 WHERE NOT EXISTS (SELECT FROM source WHERE name = $1)
+ON CONFLICT DO NOTHING
+
+-- name: find_source
+SELECT id FROM source WHERE name = $1
+
+-- name: read_clock
+SELECT clock_timestamp()
+
+-- name: read_source
+SELECT cycle + 1, first_poll_at, first_pass_done, swept_until, 0
+FROM source WHERE id = $1
+
+-- name: begin_pass
+-- $2: whether the pass polls.
+UPDATE source SET
+  cycle = cycle + 1,
+  first_poll_at = coalesce(first_poll_at, CASE WHEN $2 THEN now() END),
+  budget_used = CASE WHEN budget_day = current_date THEN budget_used ELSE 0 END,
+  budget_day = current_date
+WHERE id = $1
+RETURNING cycle, first_poll_at, first_pass_done, swept_until, budget_used
+
+-- name: end_pass
+UPDATE source SET
+  last_success_at = CASE WHEN $2 THEN now() ELSE last_success_at END,
+  first_pass_done = first_pass_done OR $3,
+  last_error = coalesce($4, last_error),
+  last_error_at = CASE WHEN $4 IS NULL THEN last_error_at ELSE now() END,
+  next_attempt_at = coalesce($5, next_attempt_at),
+  not_before = coalesce($6, not_before)
+WHERE id = $1
+RETURNING (SELECT count(*) FROM reject WHERE source_id = $1 AND resolved_at IS NULL),
+          (SELECT count(*) - count(DISTINCT benchmark) FROM coverage WHERE source_id = $1),
+          (SELECT count(DISTINCT benchmark) FROM coverage WHERE source_id = $1 AND from_ordinal IS NOT NULL),
+          last_success_at
+
+-- name: prune_replies
+-- A reply with an open reject is what a replay needs most, so it stays.
+DELETE FROM reply p
+WHERE source_id = $1 AND seen_at < $2
+  AND NOT EXISTS (SELECT FROM reject r WHERE r.source_id = $1 AND r.task = p.task AND r.resolved_at IS NULL
+                    AND r.reply_hash = p.body_hash)
+
+-- name: take_lease
+-- $2: the owner. $3: the lease's length and $4: the poll interval, in microseconds. A holder whose connection
+-- is gone need not be waited for. Returns whether $2 holds it, and the microseconds until it ends.
+WITH taken AS (
+  UPDATE source SET
+    lease_owner = $2, lease_backend = pg_backend_pid(), lease_until = clock_timestamp() + $3 * interval '1 microsecond',
+    poll_interval = $4 * interval '1 microsecond', budget = $5
+  WHERE id = $1 AND (lease_owner IS NULL OR lease_owner = $2 OR lease_until <= clock_timestamp()
+                     OR NOT EXISTS (SELECT FROM pg_stat_get_activity(lease_backend)))
+  RETURNING 1)
+SELECT EXISTS (SELECT FROM taken), (extract(epoch FROM lease_until - clock_timestamp()) * 1e6)::bigint, not_before
+FROM source WHERE id = $1
+
+-- name: release_lease
+UPDATE source SET lease_owner = NULL, lease_backend = NULL, lease_until = NULL, next_attempt_at = NULL
+WHERE id = $1 AND lease_owner = $2
+
+-- name: lock_source
+-- Also renews the lease of owner $2, if one is given, and spends $4 of the budget. No row: the lease is lost.
+UPDATE source SET
+  lease_until = CASE WHEN $2 IS NULL THEN lease_until ELSE clock_timestamp() + $3 * interval '1 microsecond' END,
+  lease_backend = CASE WHEN $2 IS NULL THEN lease_backend ELSE pg_backend_pid() END,
+  budget_used = budget_used + $4,
+  swept_until = coalesce($5, swept_until)
+WHERE id = $1 AND ($2 IS NULL OR lease_owner = $2)
+RETURNING (SELECT count(*) FROM (SELECT FROM reject WHERE source_id = $1 AND resolved_at IS NULL LIMIT 1) one)
+
+-- name: lock_counter
+SELECT cursor FROM counter WHERE only_row FOR UPDATE
+
+-- name: advance_counter
+UPDATE counter SET cursor = $2 WHERE only_row

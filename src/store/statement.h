@@ -1,0 +1,34 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "store/batch.h"
+#include "store_files.h"
+
+/* Parameters that start with the source's id. */
+bf_params bf_source_params(const bf_store *);
+/* Runs a statement over rows of parameters, unless there are none, or no source to read from. */
+BF_MUST_CHECK bool bf_store_run_rows(bf_store *, const char *sql, bf_params *, bf_record_reader,
+                                     void *context, bf_error *);
+
+/* Begins a transaction with the source's row locked. */
+BF_MUST_CHECK bool bf_store_begin(bf_store *, const bf_batch *, bool *has_open_rejects, bf_error *);
+
+/* ledger_load.c: all that the batch's replies may change, or one result with what it refers to. */
+BF_MUST_CHECK bool bf_ledger_load(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
+BF_MUST_CHECK bool bf_ledger_load_result(bf_store *, bf_ledger *, const char *external_id, bf_error *);
+bf_range bf_read_range(bf_record *);
+/* ledger_save.c */
+BF_MUST_CHECK bool bf_ledger_save(bf_store *, bf_ledger *, bf_error *);
+
+/* boards.c */
+BF_MUST_CHECK bool bf_boards_load(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
+/* Sets `*wrote` if a standing was added or changed. */
+BF_MUST_CHECK bool bf_boards_save(bf_store *, bf_ledger *, int64_t cursor, bool *wrote, bf_error *);
+/* Parameters that start with the source's id and the transaction's cursor. */
+bf_params bf_cursor_params(const bf_store *, int64_t cursor);
+
+/* memory.c, rejects.c, replies.c */
+BF_MUST_CHECK bool bf_memory_confirm(bf_store *, const bf_batch *, bf_error *);
+BF_MUST_CHECK bool bf_memory_save(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
+BF_MUST_CHECK bool bf_rejects_save(bf_store *, bf_batch *, bool has_open_rejects, bf_error *);
+BF_MUST_CHECK bool bf_replies_save(bf_store *, const bf_batch *, bf_error *);

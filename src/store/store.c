@@ -1,0 +1,154 @@
+#include "store/store.h"
+
+#include "db/schema.h"
+#include "store/statement.h"
+
+#include <inttypes.h>
+
+bf_params bf_source_params(const bf_store *store) {
+  bf_params params = {0};
+  bf_params_integer(&params, store->source_id);
+  return params;
+}
+
+bool bf_store_run_rows(bf_store *store, const char *sql, bf_params *params, bf_record_reader reader,
+                       void *context, bf_error *error) {
+  if (params->rows && store->source_id != BF_NONE)
+    return bf_db_query(store->db, sql, params, reader, context, error);
+  bf_params_free(params);
+  return true;
+}
+
+static bool read_clock(bf_record *record, void *context) {
+  ((bf_store *)context)->clock_offset = bf_record_time(record) - bf_time_monotonic();
+  return true;
+}
+
+static bool find_source(bf_store *store, bf_error *error) {
+  bf_params params = {0};
+  bf_params_text(&params, store->source);
+  return bf_db_query(store->db, bf_sql_find_source, &params, bf_db_read_integer, &store->source_id, error);
+}
+
+static bool prepare_to_write(bf_store *store, bf_error *error) {
+  int64_t version;
+  if (!bf_schema_migrate(store->db, &version, error))
+    return false;
+  bf_params params = {0};
+  bf_params_text(&params, store->source);
+  bf_params_text(&params, store->title);
+  return bf_db_query(store->db, bf_sql_add_source, &params, NULL, NULL, error) && find_source(store, error);
+}
+
+static bool prepare_dry_run(bf_store *store, bf_error *error) {
+  int64_t version;
+  if (!bf_db_script(store->db, "SET default_transaction_read_only = on", error) ||
+      !bf_schema_version(store->db, &version, error))
+    return false;
+  if (version && version < bf_schema_latest())
+    return BF_FAIL(error, BF_ERROR_DB_REFUSED,
+                   "a dry run does not migrate, and the database has the older schema %" PRId64
+                   "; run `benchfeed migrate`",
+                   version);
+  return !version || find_source(store, error);
+}
+
+bool bf_store_open(bf_store *store, bf_error *error) {
+  if (store->db)
+    return true;
+  store->source_id = BF_NONE;
+  store->options.writes = !store->dry_run;
+  store->db = bf_db_open(&store->options, error);
+  if (store->db && (store->dry_run ? prepare_dry_run(store, error) : prepare_to_write(store, error)) &&
+      bf_db_script(store->db, bf_sql_tune_writer, error) &&
+      bf_db_query(store->db, bf_sql_read_clock, NULL, read_clock, store, error))
+    return true;
+  bf_store_close(store);
+  return false;
+}
+
+void bf_store_close(bf_store *store) {
+  bf_db_close(store->db);
+  store->db = NULL;
+}
+
+bf_time bf_store_time(const bf_store *store, bf_time monotonic) {
+  return monotonic + store->clock_offset;
+}
+
+static bool read_state(bf_record *record, void *context) {
+  bf_source_state *state = context;
+  state->cycle = bf_record_integer(record);
+  state->first_poll_at = bf_record_time(record);
+  state->first_pass_done = bf_record_boolean(record);
+  state->swept_until = bf_record_time(record);
+  state->budget_used = bf_record_integer(record);
+  return true;
+}
+
+bool bf_store_begin_pass(bf_store *store, bool polls, bf_source_state *state, bf_error *error) {
+  *state = (bf_source_state){1, BF_NONE, false, BF_NONE, 0};
+  if (store->source_id == BF_NONE)
+    return true;
+  bf_params params = bf_source_params(store);
+  bf_params_boolean(&params, polls);
+  /* The clock is read apart, or the wait for the commit would set it back. */
+  return bf_db_query(store->db, store->dry_run ? bf_sql_read_source : bf_sql_begin_pass, &params, read_state,
+                     state, error) &&
+         bf_db_query(store->db, bf_sql_read_clock, NULL, read_clock, store, error);
+}
+
+static bool read_totals(bf_record *record, void *context) {
+  bf_source_totals *totals = context;
+  totals->open_rejects = bf_record_integer(record);
+  totals->gaps = bf_record_integer(record);
+  totals->incomplete = bf_record_integer(record);
+  totals->last_success_at = bf_record_time(record);
+  return true;
+}
+
+static bool prune_replies(bf_store *store, bf_duration keep, bf_error *error) {
+  if (keep == BF_NEVER)
+    return true;
+  bf_params params = bf_source_params(store);
+  bf_params_time(&params, bf_store_time(store, bf_time_monotonic()) - keep);
+  return bf_db_query(store->db, bf_sql_prune_replies, &params, NULL, NULL, error);
+}
+
+bool bf_store_end_pass(bf_store *store, const bf_pass_record *pass, bf_source_totals *totals,
+                       bf_error *error) {
+  if (store->dry_run)
+    return true;
+  bf_params params = bf_source_params(store);
+  bf_params_boolean(&params, pass->poll_succeeded);
+  bf_params_boolean(&params, pass->read_everything);
+  bf_params_text(&params, pass->error);
+  bf_params_time(&params, pass->next_attempt_at);
+  bf_params_time(&params, pass->not_before);
+  return bf_db_query(store->db, bf_sql_end_pass, &params, read_totals, totals, error) &&
+         prune_replies(store, pass->keep_replies, error);
+}
+
+static bool read_lease(bf_record *record, void *context) {
+  bf_lease *lease = context;
+  lease->held = bf_record_boolean(record);
+  lease->left = bf_record_integer(record);
+  lease->not_before = bf_record_time(record);
+  return true;
+}
+
+bool bf_store_take_lease(bf_store *store, bf_duration interval, int64_t budget, bf_lease *lease,
+                         bf_error *error) {
+  bf_params params = bf_source_params(store);
+  bf_params_text(&params, store->lease_owner);
+  bf_params_integer(&params, store->lease_length);
+  bf_params_integer(&params, interval);
+  bf_params_integer(&params, budget);
+  return bf_db_query(store->db, bf_sql_take_lease, &params, read_lease, lease, error);
+}
+
+bool bf_store_release_lease(bf_store *store, bf_error *error) {
+  bf_params params = bf_source_params(store);
+  bf_params_text(&params, store->lease_owner);
+  return bf_db_query(store->db, bf_sql_release_lease, &params, NULL, NULL, error);
+}

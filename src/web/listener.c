@@ -1,0 +1,172 @@
+#include "web/listener.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "config/address.h"
+
+#include <errno.h>
+#include <microhttpd.h>
+#include <netdb.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BACKLOG = 128, MOST_CONNECTIONS = 256, IDLE_SECONDS = 20 };
+
+struct bf_listener {
+  struct MHD_Daemon *server;
+  bf_http_handler handler;
+  void *context;
+};
+
+struct bf_http_request {
+  struct MHD_Connection *connection;
+  const char *path;
+};
+
+const char *bf_http_path(const bf_http_request *request) {
+  return request->path;
+}
+
+const char *bf_http_parameter(const bf_http_request *request, const char *name) {
+  return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
+}
+
+const char *bf_http_header(const bf_http_request *request, const char *name) {
+  return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+static bool is_text(const char *text) {
+  for (const char *end = text + strlen(text); text < end;)
+    if (bf_text_next(&text, end) < 0)
+      return false;
+  return true;
+}
+
+/* A decoded NUL would cut the text short unnoticed, so it becomes a byte that is never UTF-8. */
+static size_t unescape(void *context, struct MHD_Connection *connection, char *text) {
+  (void)context;
+  (void)connection;
+  size_t size = MHD_http_unescape(text);
+  for (char *nul; (nul = memchr(text, '\0', size));)
+    *nul = (char)0xFF;
+  return size;
+}
+
+static enum MHD_Result check_parameter(void *all_text, enum MHD_ValueKind kind, const char *name,
+                                       const char *value) {
+  (void)kind;
+  *(bool *)all_text &= is_text(name) && (!value || is_text(value));
+  return MHD_YES;
+}
+
+static enum MHD_Result send_response(struct MHD_Connection *connection, bf_http_response *response) {
+  static const char *const always[][2] = {
+      {"Content-Security-Policy", "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
+                                  "base-uri 'none'; frame-ancestors 'none'"},
+      {"X-Content-Type-Options", "nosniff"},
+      {"Referrer-Policy", "no-referrer"},
+      {"Cache-Control", "no-cache"},
+      {"Allow", "GET, HEAD"}};
+  struct MHD_Response *answer =
+      MHD_create_response_from_buffer(response->body.size, response->body.data, MHD_RESPMEM_MUST_COPY);
+  MHD_add_response_header(answer, "Content-Type", response->content_type);
+  if (response->location.size)
+    MHD_add_response_header(answer, "Location", response->location.data);
+  for (size_t i = 0; i < BF_COUNT(always); i++)
+    MHD_add_response_header(answer, always[i][0], always[i][1]);
+  enum MHD_Result queued = MHD_queue_response(connection, response->status, answer);
+  MHD_destroy_response(answer);
+  bf_buffer_free(&response->body);
+  bf_buffer_free(&response->location);
+  return queued;
+}
+
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *path,
+                                  const char *method, const char *version, const char *upload,
+                                  size_t *upload_size, void **started) {
+  const bf_listener *listener = context;
+  bool reads = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0, all_text = is_text(path);
+  (void)version;
+  (void)upload;
+  /* Answering on the first call, before the request is whole, would close the connection. */
+  if (reads && (!*started || *upload_size)) {
+    *started = connection;
+    *upload_size = 0;
+    return MHD_YES;
+  }
+  bf_http_response response = {MHD_HTTP_OK, "text/plain; charset=utf-8"};
+  MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, check_parameter, &all_text);
+  if (reads && all_text) {
+    listener->handler(listener->context, &(bf_http_request){connection, path}, &response);
+  } else {
+    response.status = reads ? MHD_HTTP_BAD_REQUEST : MHD_HTTP_METHOD_NOT_ALLOWED;
+    bf_buffer_text(&response.body,
+                   reads ? "The address is not UTF-8 text.\n" : "Only GET and HEAD are allowed.\n");
+  }
+  return send_response(connection, &response);
+}
+
+static int open_socket(const bf_address *address, bf_error *error) {
+  struct addrinfo *found = NULL;
+  int failure =
+      getaddrinfo(address->host, address->port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+  if (failure) {
+    bf_error_set(error, BF_ERROR_USAGE, "%s", gai_strerror(failure));
+    return -1;
+  }
+  int fd = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+      bind(fd, found->ai_addr, found->ai_addrlen) != 0 || listen(fd, BACKLOG) != 0) {
+    bf_error_set(error, BF_ERROR_USAGE, "%s", strerror(errno));
+    if (fd >= 0)
+      close(fd);
+    fd = -1;
+  }
+  freeaddrinfo(found);
+  return fd;
+}
+
+static void log_address(int fd, bf_address address) {
+  struct sockaddr_storage bound;
+  socklen_t size = sizeof bound;
+  if (getsockname(fd, (struct sockaddr *)&bound, &size) == 0)
+    getnameinfo((struct sockaddr *)&bound, size, NULL, 0, address.port, sizeof address.port, NI_NUMERICSERV);
+  bf_buffer url = {0};
+  bf_buffer_format(&url, strchr(address.host, ':') ? "http://[%s]:%s" : "http://%s:%s", address.host,
+                   address.port);
+  BF_LOG(BF_INFO, "http.listening", BF_TEXT("url", url.data));
+  bf_buffer_free(&url);
+}
+
+bf_listener *bf_listener_start(const char *text, unsigned threads, bf_http_handler handler, void *context,
+                               bf_error *error) {
+  bf_address address;
+  bf_error_set(error, BF_ERROR_USAGE, "expected HOST:PORT or a port");
+  int fd = bf_address_parse(text, &address) ? open_socket(&address, error) : -1;
+  if (fd < 0) {
+    bf_error_wrap(error, "cannot listen on %s", text);
+    return NULL;
+  }
+  bf_listener *listener = bf_alloc(sizeof *listener);
+  *listener = (bf_listener){NULL, handler, context};
+  listener->server =
+      MHD_start_daemon(MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, on_request, listener,
+                       MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_THREAD_POOL_SIZE, threads > 1 ? threads : 0U,
+                       MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
+                       (unsigned)IDLE_SECONDS, MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL, MHD_OPTION_END);
+  if (!listener->server) {
+    free(listener);
+    bf_error_set(error, BF_ERROR_SYSTEM, "cannot start the HTTP server on %s", text);
+    return NULL;
+  }
+  error->kind = BF_ERROR_NONE;
+  log_address(fd, address);
+  return listener;
+}
+
+void bf_listener_stop(bf_listener *listener) {
+  if (listener)
+    MHD_stop_daemon(listener->server);
+  free(listener);
+}

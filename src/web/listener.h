@@ -1,0 +1,27 @@
+/* A read-only HTTP server on libmicrohttpd. It answers GET and HEAD, and 405 to the rest. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+typedef struct bf_listener bf_listener;
+typedef struct bf_http_request bf_http_request;
+
+typedef struct {
+  unsigned status;
+  const char *content_type; /* static text */
+  bf_buffer body, location;
+} bf_http_response;
+
+/* Called on the listener's threads, with a response that is 200 and empty plain text. */
+typedef void (*bf_http_handler)(void *context, const bf_http_request *, bf_http_response *);
+
+/* Logs http.listening with the address, which tells the port if 0 was asked for. */
+bf_listener *bf_listener_start(const char *address, unsigned threads, bf_http_handler, void *context,
+                               bf_error *);
+void bf_listener_stop(bf_listener *);
+
+/* Decoded, and valid UTF-8 without NUL: any other request gets 400. Absent ones are NULL. */
+const char *bf_http_path(const bf_http_request *);
+const char *bf_http_parameter(const bf_http_request *, const char *name);
+const char *bf_http_header(const bf_http_request *, const char *name);
