@@ -1,0 +1,1 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)

@@ -1,0 +1,55 @@
+"""A test's own database."""
+import itertools
+import os
+from contextlib import closing
+
+import psycopg2
+import psycopg2.extras
+
+_numbers = itertools.count()
+
+
+def execute(url, sql, parameters=()):
+    """Rows as dicts, on a connection of their own, so that a restarted server is no obstacle."""
+    with closing(psycopg2.connect(url, options="-c search_path=benchfeed -c timezone=UTC",
+                                  client_encoding="UTF8")) as connection:
+        connection.autocommit = True
+        with connection.cursor(cursor_factory=psycopg2.extras.RealDictCursor) as cursor:
+            cursor.execute(sql, parameters or None)
+            return [dict(row) for row in cursor] if cursor.description else []
+
+
+class Database:
+    def __init__(self, server, options=""):
+        self.server, self.name = server, f"test_{os.getpid()}_{next(_numbers)}"
+        self.url = server.url(self.name)
+        execute(server.url("postgres"), f"CREATE DATABASE {self.name} TEMPLATE template0 {options}")
+
+    def drop(self):
+        execute(self.server.url("postgres"), f"DROP DATABASE {self.name} WITH (FORCE)")
+
+    def rows(self, sql, *parameters):
+        return execute(self.url, sql, parameters)
+
+    def column(self, sql, *parameters):
+        return [next(iter(row.values())) for row in self.rows(sql, *parameters)]
+
+    def value(self, sql, *parameters):
+        (value,) = self.column(sql, *parameters)
+        return value
+
+    def count(self, view):
+        return self.value(f"SELECT count(*) FROM {view}")
+
+    def run_of(self, row):
+        """The current run of a site's row, or None."""
+        found = self.rows("SELECT * FROM runs WHERE external_id = %s AND state <> 'superseded'",
+                          f"submission/{row['id']}")
+        return found[0] if found else None
+
+    def events(self, kind="%"):
+        return self.rows("SELECT * FROM events WHERE kind LIKE %s ORDER BY id", kind)
+
+    def snapshot(self):
+        """The runs, without what depends on when they were read."""
+        return self.rows("SELECT digest, external_id, state, participant, latency_rank FROM runs ORDER BY digest")

@@ -1,0 +1,58 @@
+"""A loopback HTTP server whose answers a test can script."""
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        site = self.server.site
+        site.requests.append(self.path)
+        if not site.intercept(self.path, self):
+            self.answer(*site.reply(self.path))
+
+    def answer(self, status, body, headers=None):
+        """Returns True, so that an intercept can end with it."""
+        self.send_response(status)
+        for name, value in {"Content-Type": "application/json", "Content-Length": len(body), **(headers or {})}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body)
+        return True
+
+    def log_message(self, *_):
+        """Requests are kept in LoopbackSite.requests instead."""
+
+
+class Server(ThreadingHTTPServer):
+    request_queue_size = 64
+
+    def handle_error(self, request, client_address):
+        """A client that hangs up early is no error here."""
+
+
+class LoopbackSite:
+    """Subclasses give `reply(path) -> (status, body)`. Set `intercept` to answer a request in its place."""
+
+    prefix = ""
+
+    def __init__(self):
+        self.requests = []
+        self.intercept = lambda path, handler: False
+
+    def start(self, port=0):
+        self.server = Server(("127.0.0.1", port), Handler)
+        self.server.site = self
+        threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
+        self.url = f"http://127.0.0.1:{self.server.server_port}{self.prefix}"
+        return self.url
+
+    def stop(self):
+        self.server.shutdown()
+        self.server.server_close()
+
+    def asked(self, part):
+        """The requests so far whose path has this part."""
+        return [path for path in self.requests if part in path]

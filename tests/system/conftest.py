@@ -1,0 +1,46 @@
+import os
+from pathlib import Path
+
+import pytest
+from private_postgres import Postgres
+from support.database import Database
+from support.program import Benchfeed
+from support.sol_site import SolSite
+
+
+@pytest.fixture(scope="session")
+def server():
+    with Postgres({"fsync": "off", "shared_buffers": "32MB"}) as running:
+        yield running
+
+
+@pytest.fixture
+def db(server):
+    database = Database(server)
+    yield database
+    database.drop()
+
+
+@pytest.fixture
+def site():
+    """Three made-up kernels with three submissions each."""
+    running = SolSite()
+    running.start()
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def benchfeed(db, site):
+    program = Benchfeed(db.url, site.url)
+    yield program
+    program.close()
+
+
+@pytest.fixture(scope="session")
+def conformance():
+    """The folder of reference data, which is not part of this repository."""
+    folder = os.environ.get("BENCHFEED_CONFORMANCE_DIR")
+    if not folder:
+        pytest.skip("BENCHFEED_CONFORMANCE_DIR is not set")
+    return Path(folder)
