@@ -10,4 +10,4 @@ const bf_manifest *bf_seal_operation(bf_sink *, const char *name, json_t *spec, 
 /* The set of the inputs' dtypes, as a new array. */
 json_t *bf_input_dtypes(const json_t *operation_spec);
 /* What pages show of a definition, as a new object. */
-json_t *bf_definition_facts(const json_t *definition, const json_t *tags);
+json_t *bf_definition_facts(const json_t *definition, const json_t *fallback);

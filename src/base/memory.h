@@ -44,4 +44,5 @@ void *bf_list_make_room(bf_arena *, void *items, size_t count, size_t item_size)
     (list).count++;                                                                                          \
   } while (0)
 #define BF_EACH(item, list)                                                                                  \
-  for (__auto_type item = (list).items; (item) && (item) < (list).items + (list).count; (item)++)
+  for (__typeof__((list).items + 0)(item) = (list).items; (item) && (item) < (list).items + (list).count;    \
+       (item)++)

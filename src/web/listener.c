@@ -139,13 +139,13 @@ static void log_address(int fd, bf_address address) {
   bf_buffer_free(&url);
 }
 
-bf_listener *bf_listener_start(const char *text, unsigned threads, bf_http_handler handler, void *context,
+bf_listener *bf_listener_start(const char *address, unsigned threads, bf_http_handler handler, void *context,
                                bf_error *error) {
-  bf_address address;
+  bf_address parsed;
   bf_error_set(error, BF_ERROR_USAGE, "expected HOST:PORT or a port");
-  int fd = bf_address_parse(text, &address) ? open_socket(&address, error) : -1;
+  int fd = bf_address_parse(address, &parsed) ? open_socket(&parsed, error) : -1;
   if (fd < 0) {
-    bf_error_wrap(error, "cannot listen on %s", text);
+    bf_error_wrap(error, "cannot listen on %s", address);
     return NULL;
   }
   bf_listener *listener = bf_alloc(sizeof *listener);
@@ -157,11 +157,11 @@ bf_listener *bf_listener_start(const char *text, unsigned threads, bf_http_handl
                        (unsigned)IDLE_SECONDS, MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL, MHD_OPTION_END);
   if (!listener->server) {
     free(listener);
-    bf_error_set(error, BF_ERROR_SYSTEM, "cannot start the HTTP server on %s", text);
+    bf_error_set(error, BF_ERROR_SYSTEM, "cannot start the HTTP server on %s", address);
     return NULL;
   }
   error->kind = BF_ERROR_NONE;
-  log_address(fd, address);
+  log_address(fd, parsed);
   return listener;
 }
 
