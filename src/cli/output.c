@@ -54,6 +54,11 @@ bool bf_output_finish(bf_error *error) {
          BF_FAIL(error, BF_ERROR_SYSTEM, "cannot write the output: %s", strerror(write_errno));
 }
 
+void bf_print_cursor(int64_t after) {
+  fflush(stdout);
+  BF_LOG(BF_INFO, "cursor.next", BF_NUMBER("after", after));
+}
+
 void bf_print_error(const bf_error *error) {
   if (!bf_log_has_terminal()) {
     BF_LOG(BF_ERROR, "command.failed", BF_TEXT("error", error->message));

@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #include <jansson.h>
+#include <stdint.h>
 
 /* One line, with whatever could steer a terminal or break the line escaped. */
 void bf_print_line(const char *format, ...) BF_PRINTF(1, 2);
@@ -19,6 +20,9 @@ void bf_print_json_line(const json_t *);
 bool bf_output_is_open(void);
 /* Flushes. A closed pipe is no error; a full disk is. */
 BF_MUST_CHECK bool bf_output_finish(bf_error *);
+
+/* Tells a consumer what to give --after next time, as the log event cursor.next, at any log level. */
+void bf_print_cursor(int64_t after);
 
 /* Plain on a terminal, else as the log event command.failed. */
 void bf_print_error(const bf_error *);

@@ -1,0 +1,19 @@
+/* Finds what a user means by a name. No match is BF_ERROR_NOT_FOUND; an ambiguous name is BF_ERROR_USAGE,
+ * with the candidates. `sources` is a JSON array of source names, or NULL for all. Results are JSON text in
+ * the arena, ready to be a statement's parameter, or NULL on an error. */
+#pragma once
+
+#include "db/db.h"
+
+/* An array of {source_id, source, key, name} over benchmarks and boards. Only a glob may match several. */
+const char *bf_resolve_benchmarks(bf_db *, bf_arena *, const char *sources, const char *const *patterns,
+                                  size_t count, bf_error *);
+/* One such object. */
+const char *bf_resolve_benchmark(bf_db *, bf_arena *, const char *sources, const char *name, bf_error *);
+
+/* {source_id, source, id, name}, from `id:5` or a name. A present name wins over a former one, and the same
+ * letter case over another. */
+const char *bf_resolve_user(bf_db *, bf_arena *, const char *sources, const char *user, bf_error *);
+
+/* From an external id, its number, or a digest or a prefix of one. An external id means its current run. */
+BF_MUST_CHECK bool bf_resolve_run(bf_db *, const char *sources, const char *run, bf_digest *, bf_error *);
