@@ -42,6 +42,8 @@ bf_adapter_registry(bf_registry)
 add_executable(benchfeed src/cli/main.c)
 target_link_libraries(benchfeed PRIVATE bf_cli bf_registry)
 
+include(cmake/Packaging.cmake)
+
 if(BENCHFEED_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -137,19 +137,22 @@ static void take_new_config(service *self) {
   bf_log(BF_INFO, "config.reloaded", &(bf_log_field){0});
 }
 
-bool bf_daemon_run(bf_daemon *daemon, bf_error *error) {
-  if (!daemon->accept(daemon->context, daemon->config, error))
-    return false;
-  service self = {.daemon = daemon};
-  bf_name_lease_owner(self.lease_owner);
-  start_handles(&self);
+static bool run_until_stopped(service *self, bf_error *error) {
   BF_LOG(BF_INFO, "daemon.started", BF_TEXT("version", BF_VERSION));
   bool fine;
-  while ((fine = run_workers(&self, error)) && self.reloading && bf_stop_withdraw())
-    take_new_config(&self);
+  while ((fine = run_workers(self, error)) && self->reloading && bf_stop_withdraw())
+    take_new_config(self);
   sd_notify(0, "STOPPING=1");
   if (fine)
     bf_log(BF_INFO, "daemon.stopped", &(bf_log_field){0});
+  return fine;
+}
+
+bool bf_daemon_run(bf_daemon *daemon, bf_error *error) {
+  service self = {.daemon = daemon};
+  bf_name_lease_owner(self.lease_owner);
+  start_handles(&self);
+  bool fine = daemon->accept(daemon->context, daemon->config, error) && run_until_stopped(&self, error);
   close_handles(&self);
   bf_config_free(&self.next);
   return fine;

@@ -26,15 +26,11 @@ static bool take_lease(bf_store *store, void *context, bf_error *error) {
 }
 
 static void announce_role(duty *self) {
-  bf_health *health = self->worker->health;
   if (self->has_role ? self->lease.held != self->was_holder : !self->lease.held)
     bf_log(BF_INFO, self->lease.held ? "lease.taken" : "lease.standby", &(bf_log_field){0});
   self->has_role = true;
   self->was_holder = self->lease.held;
-  bf_health_edit(health)->standby = !self->lease.held;
-  bf_health_done(health);
-  if (!self->lease.held)
-    bf_health_mark_alive(health);
+  bf_health_set_standby(self->worker->health, !self->lease.held);
 }
 
 /* Returns when to look again. The lease is renewed each interval, even while the source is left alone. */

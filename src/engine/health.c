@@ -28,29 +28,50 @@ void bf_health_mark_alive(bf_health *health) {
   bf_health_done(health);
 }
 
-void bf_health_add_pass(bf_health *health, const bf_report *report) {
+void bf_health_set_standby(bf_health *health, bool standby) {
   bf_health_values *values = bf_health_edit(health);
+  values->standby = standby;
+  if (standby)
+    values->totals.last_success_at = BF_NONE; /* another daemon changes them now */
+  bf_health_done(health);
+  if (standby)
+    bf_health_mark_alive(health);
+}
+
+static void note_verdict(bf_health_values *values, const bf_report *report) {
   values->passes++;
   values->failed_passes += report->error.kind != BF_ERROR_NONE;
+  values->last_pass_duration = report->duration;
+  values->error = report->error;
+  if (!report->error.kind)
+    values->alive_at = bf_time_monotonic();
+}
+
+void bf_health_add_pass(bf_health *health, const bf_report *report) {
+  bf_health_values *values = bf_health_edit(health);
   values->failed_replies += report->failed;
   for (size_t i = 0; i < BF_FETCH_OUTCOME_COUNT; i++)
     values->requests[i] += report->outcomes[i];
   bf_tally_add(&values->rows, &report->tally);
-  values->last_pass_duration = report->duration;
   values->budget_used = report->budget_used;
-  values->totals = report->totals;
-  values->error = report->error;
-  if (!report->error.kind)
-    values->alive_at = bf_time_monotonic();
+  if (report->totals.last_success_at != BF_NONE)
+    values->totals = report->totals;
+  /* A pass that a reload or another daemon cut short says nothing about the source. */
+  if (report->error.kind != BF_ERROR_INTERRUPTED && report->error.kind != BF_ERROR_LEASE)
+    note_verdict(values, report);
   bf_health_done(health);
 }
 
+bool bf_health_is_good(const bf_health_values *values) {
+  return bf_time_monotonic() - values->alive_at <= 3 * values->interval;
+}
+
 bool bf_health_describe(const bf_health_values *values, bf_buffer *line) {
-  bf_duration silence = bf_time_monotonic() - values->alive_at;
-  bool healthy = silence <= 3 * values->interval;
+  bool healthy = bf_health_is_good(values);
   bf_buffer_format(line, "%s: ", values->source);
   if (!healthy)
-    bf_buffer_format(line, "no successful poll for %s", bf_duration_format(silence).text);
+    bf_buffer_format(line, "no successful poll for %s",
+                     bf_duration_format(bf_time_monotonic() - values->alive_at).text);
   else if (values->standby)
     bf_buffer_text(line, "standing by");
   else

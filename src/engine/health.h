@@ -19,7 +19,7 @@ typedef struct {
   bf_tally rows;
   bf_duration last_pass_duration;
 
-  bf_source_totals totals; /* as of the last pass */
+  bf_source_totals totals; /* as of the last pass; unknown while last_success_at is BF_NONE */
 } bf_health_values;
 
 typedef struct {
@@ -34,6 +34,10 @@ bf_health_values *bf_health_edit(bf_health *);
 void bf_health_done(bf_health *);
 
 void bf_health_mark_alive(bf_health *);
+/* A standby is alive for as long as it can look at the lease. */
+void bf_health_set_standby(bf_health *, bool standby);
 void bf_health_add_pass(bf_health *, const bf_report *);
-/* False after three intervals without a poll that succeeded. Appends one line either way. */
+/* False after three intervals without a poll that succeeded. */
+bool bf_health_is_good(const bf_health_values *);
+/* Appends one line that says how it is, and returns whether that is good. */
 bool bf_health_describe(const bf_health_values *, bf_buffer *);

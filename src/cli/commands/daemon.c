@@ -1,10 +1,10 @@
 #include "engine/daemon.h"
 #include "base/stop.h"
 #include "cli/commands.h"
+#include "web/metrics.h"
 
-static bool accept_config(void *context, const bf_config *config, bf_error *error) {
-  (void)context;
-  return bf_config_check_rates(config, error);
+static bool accept_config(void *monitor, const bf_config *config, bf_error *error) {
+  return bf_config_check_rates(config, error) && bf_monitor_listen(monitor, config->settings.listen, error);
 }
 
 static int run(bf_call *call, bf_error *error) {
@@ -14,15 +14,19 @@ static int run(bf_call *call, bf_error *error) {
     bf_health_init(&health[i], call->config.sources.items[i].name);
   bf_stop_on_signals(0);
   bf_fetch_init();
-  return !bf_daemon_run(&(bf_daemon){&call->input, &call->config, health, accept_config, NULL}, error);
+  bf_monitor monitor = {.health = health, .count = count};
+  bool stopped =
+      bf_daemon_run(&(bf_daemon){&call->input, &call->config, health, accept_config, &monitor}, error);
+  bf_monitor_close(&monitor);
+  return !stopped;
 }
 
 const bf_command bf_daemon_command = {
     .name = "daemon",
     .summary = "Poll until stopped, in the foreground",
     .details = "Each tick reads the source's index, and then only what has changed or is due. Of several "
-               "daemons on one "
-               "database, one polls a source and the others stand by. SIGHUP reloads the configuration.",
+               "daemons on one database, one polls a source and the others stand by. SIGHUP reloads the "
+               "configuration.",
     .examples = "benchfeed daemon\nbenchfeed daemon --interval 2m --listen 9464",
     .audiences = BF_FOR_FETCHING | BF_FOR_DAEMON,
     .run = run,

@@ -1,0 +1,22 @@
+# Runs while installing, since only then is the prefix known. Packaging.cmake sets `deploy` and `bindir`.
+
+set(readable OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
+
+# The units name the program by its absolute path.
+get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
+get_filename_component(program "${bindir}/benchfeed" ABSOLUTE BASE_DIR "${prefix}")
+if(program MATCHES " ")
+  set(program "\"${program}\"")
+endif()
+file(GLOB units RELATIVE "${deploy}/systemd" "${deploy}/systemd/*.service" "${deploy}/systemd/*.timer")
+foreach(unit IN LISTS units)
+  file(INSTALL "${deploy}/systemd/${unit}" DESTINATION "${prefix}/lib/systemd/system" FILE_PERMISSIONS ${readable})
+  file(READ "${deploy}/systemd/${unit}" text)
+  string(REPLACE "=/usr/bin/benchfeed" "=${program}" text "${text}")
+  file(WRITE "$ENV{DESTDIR}${prefix}/lib/systemd/system/${unit}" "${text}")
+endforeach()
+
+# The program reads /etc whatever its prefix. An install elsewhere stays out of it, and none replaces a file there.
+if(prefix MATCHES "^/usr(/local)?$" AND NOT EXISTS "$ENV{DESTDIR}/etc/benchfeed/benchfeed.conf")
+  file(INSTALL "${deploy}/benchfeed.conf" DESTINATION /etc/benchfeed FILE_PERMISSIONS ${readable})
+endif()

@@ -1,0 +1,50 @@
+"""Fills the database in BENCHFEED_DATABASE with the made-up history, as if a daemon had watched it.
+
+Usage: PYTHONPATH=tests python3 sample/load.py BENCHFEED LAST_DAY
+"""
+import os
+import subprocess
+import sys
+import tempfile
+from datetime import datetime
+from pathlib import Path
+
+from history import History
+from support.sol_site import SolSite
+
+
+def board_paths(site: SolSite) -> list[str]:
+    boards = [f"kernel/{kernel_id}" for kernel_id in site.kernels] + ["collection/1", "collection/2"]
+    return [f"/api/leaderboard/{board}/B200" for board in boards]
+
+
+def import_boards(benchfeed: str, site: SolSite, moment: datetime) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for number, path in enumerate(board_paths(site)):
+            Path(folder, f"{number}.json").write_bytes(site.reply(path)[1])
+        subprocess.run([benchfeed, "import", folder, "--fetched-at", moment.isoformat(), "--log-level", "warn"],
+                       stdout=subprocess.DEVNULL, check=True)
+
+
+def backfill(benchfeed: str, site: SolSite) -> None:
+    url = site.start()
+    try:
+        subprocess.run([benchfeed, "backfill", "--base-url", url, "--rate", "0"],
+                       env={**os.environ, "no_proxy": "127.0.0.1"}, check=True)
+    finally:
+        site.stop()
+
+
+def main(benchfeed: str, last_day: str) -> int:
+    history = History(datetime.fromisoformat(last_day))
+    try:
+        for evening in history.play():
+            import_boards(benchfeed, history.site, evening)
+        backfill(benchfeed, history.site)
+    except subprocess.CalledProcessError as failure:
+        return failure.returncode
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,18 @@
+/* A daemon's /metrics and /healthz. They answer from memory, so also while the database is down. */
+#pragma once
+
+#include "engine/health.h"
+#include "web/listener.h"
+
+typedef struct {
+  /* Set these, then listen. They must outlive the monitor. */
+  bf_health *health;
+  size_t count;
+
+  char *address;
+  bf_listener *listener;
+} bf_monitor;
+
+/* Starts to listen, moves to another address, or stops for NULL. A failure leaves all as it was. */
+BF_MUST_CHECK bool bf_monitor_listen(bf_monitor *, const char *address, bf_error *);
+void bf_monitor_close(bf_monitor *);
