@@ -142,6 +142,12 @@ void bf_log(bf_log_level level, const char *event, const bf_log_field *fields) {
   pthread_mutex_unlock(&output.lock);
 }
 
+void bf_log_always(bf_log_level level, const char *event, const bf_log_field *fields) {
+  pthread_mutex_lock(&output.lock);
+  write_line(level, event, fields);
+  pthread_mutex_unlock(&output.lock);
+}
+
 bool bf_log_has_terminal(void) {
   pthread_mutex_lock(&output.lock);
   bool text = output.format == BF_LOG_TEXT;

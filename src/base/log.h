@@ -21,6 +21,8 @@ void bf_log_configure(bf_log_format, bf_log_level);
 void bf_log_set_context(const char *source, int64_t cycle);
 /* The fields end with a NULL key. */
 void bf_log(bf_log_level, const char *event, const bf_log_field *fields);
+/* Whatever the log level, for a line that is part of a command's result. */
+void bf_log_always(bf_log_level, const char *event, const bf_log_field *fields);
 
 /* Whether standard error is a terminal that can show a progress line. */
 bool bf_log_has_terminal(void);
