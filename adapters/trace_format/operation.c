@@ -119,3 +119,19 @@ json_t *bf_definition_facts(const json_t *definition, const json_t *fallback) {
   return json_pack("{so so*}", "tags", names, "description",
                    bf_json_of_prefix(bf_json_text(definition, "description"), 2000));
 }
+
+static json_t *keys_in_order(json_t *object) {
+  json_t *keys = json_array();
+  for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+    json_array_append_new(keys, json_string(json_object_iter_key(at)));
+  return keys;
+}
+
+json_t *bf_definition_basis(const json_t *definition, const json_t *fallback) {
+  static const char *const members[] = {"name", "op_type", "tags", "axes", "inputs", "outputs", "reference"};
+  json_t *basis = json_pack("[o o O?]", keys_in_order(json_object_get(definition, "inputs")),
+                            keys_in_order(json_object_get(definition, "outputs")), fallback);
+  for (size_t i = 0; i < BF_COUNT(members); i++)
+    json_array_append_new(basis, json_pack("O?", json_object_get(definition, members[i])));
+  return basis;
+}

@@ -11,3 +11,5 @@ const bf_manifest *bf_seal_operation(bf_sink *, const char *name, json_t *spec, 
 json_t *bf_input_dtypes(const json_t *operation_spec);
 /* What pages show of a definition, as a new object. */
 json_t *bf_definition_facts(const json_t *definition, const json_t *fallback);
+/* A new array of the definition's own words, which stays the same when only the mapping changes. */
+json_t *bf_definition_basis(const json_t *definition, const json_t *fallback);

@@ -104,6 +104,8 @@ typedef enum {
 void bf_skip_row(bf_sink *, const bf_row *, bf_skip, const char *reason, const char *detail);
 /* Stays open until a row with that external id is understood. */
 void bf_reject_row(bf_sink *, const bf_row *, const char *reason);
+/* The same for a row that points to something unknown. However many there are, the format has not drifted. */
+void bf_reject_orphan_row(bf_sink *, const bf_row *, const char *reason);
 /* For a row without an external id. `item` must not change from one reading to the next. */
 void bf_reject_unnamed_row(bf_sink *, const char *item, const char *reason);
 /* For anything else. Like the above, it stays open until the task's reply no longer has it. */
@@ -156,7 +158,7 @@ typedef struct {
 } bf_reply;
 
 typedef struct {
-  const char *path;
+  const char *path;     /* absolute, and valid UTF-8 */
   bf_bytes body;        /* UTF-8, without a byte order mark */
   const char *revision; /* --revision */
 } bf_file;

@@ -3,7 +3,7 @@
 static void find_drift(bf_harvest *harvest) {
   size_t rows = harvest->rows.count + harvest->unnamed_rows, rejected = harvest->unnamed_rows;
   BF_EACH (row, harvest->rows)
-    rejected += row->rejected;
+    rejected += row->rejected && !row->orphan;
   if (rows < 2 || rejected < rows || !harvest->rejects.count)
     return;
   harvest->drift = bf_arena_format(&harvest->arena, "all %zu rows were rejected, the first because: %s", rows,

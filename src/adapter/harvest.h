@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
   bf_row row;
   const bf_mapped_run *run;
-  bool rejected;
+  bool rejected, orphan;
   bf_skip skip;
   const char *reason, *objection;
 } bf_mapped_row;
@@ -59,6 +59,7 @@ typedef struct bf_sink {
   BF_LIST(bf_scope) scopes;
   BF_LIST(bf_task) tasks;
   BF_LIST(bf_note) notes; /* all that were recalled or remembered */
+  bf_map note_places[2];  /* by reach, from a key to its index in the above */
   BF_LIST(const bf_manifest *) manifests;
   const bf_benchmark *benchmark;
   const char *benchmark_facts;

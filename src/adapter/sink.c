@@ -44,11 +44,14 @@ void bf_follow(bf_sink *sink, const bf_task *task) {
 }
 
 static bf_note *use_note(bf_sink *sink, bf_note_reach reach, const char *key) {
-  BF_EACH (note, sink->notes)
-    if (note->reach == reach && strcmp(note->key, key) == 0)
-      return note;
-  BF_PUSH(&sink->arena, sink->notes, (bf_note){reach, bf_arena_text(&sink->arena, key), NULL});
-  return &sink->notes.items[sink->notes.count - 1];
+  size_t *place = bf_map_get(&sink->note_places[reach], key);
+  if (!place) {
+    bf_note note = {reach, bf_arena_text(&sink->arena, key), NULL};
+    place = bf_arena_copy(&sink->arena, &sink->notes.count, sizeof *place);
+    bf_map_put(&sink->note_places[reach], &sink->arena, note.key, place);
+    BF_PUSH(&sink->arena, sink->notes, note);
+  }
+  return &sink->notes.items[*place];
 }
 
 const json_t *bf_recall(bf_sink *sink, bf_note_reach reach, const char *key) {
@@ -135,6 +138,14 @@ void bf_reject_row(bf_sink *sink, const bf_row *row, const char *reason) {
   bf_mapped_row *mapped = add_row(sink, row);
   if (mapped)
     mark_rejected(sink, mapped, reason);
+}
+
+void bf_reject_orphan_row(bf_sink *sink, const bf_row *row, const char *reason) {
+  bf_mapped_row *mapped = add_row(sink, row);
+  if (!mapped)
+    return;
+  mapped->orphan = true;
+  mark_rejected(sink, mapped, reason);
 }
 
 void bf_skip_row(bf_sink *sink, const bf_row *row, bf_skip skip, const char *reason, const char *detail) {

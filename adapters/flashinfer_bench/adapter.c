@@ -1,0 +1,25 @@
+#include "flashinfer_bench/fib.h"
+
+static bool map(const bf_reply *reply, bf_sink *sink, bf_error *error) {
+  fib_stage stage = (fib_stage)reply->task->stage;
+  fib_file file = stage == FIB_INDEX ? (fib_file){0} : fib_file_of(reply, sink, error);
+  if (stage == FIB_TRACES)
+    return fib_map_traces(&file);
+  json_t *document = bf_json_read(reply->body, BF_JSON_REPAIR, error);
+  bool mapped = document && (stage == FIB_INDEX        ? fib_map_index(document, sink, error)
+                             : stage == FIB_DEFINITION ? fib_map_definition(&file, document)
+                                                       : fib_map_solution(&file, document));
+  json_decref(document);
+  return mapped;
+}
+
+const bf_adapter bf_flashinfer_bench_adapter = {
+    .name = FIB_SOURCE,
+    .title = "FlashInfer-Bench",
+    .base_url = FIB_HOST,
+    .version = 1,
+    .root = {"index", "", "/api" FIB_DATASET, .stage = FIB_INDEX},
+    .map = map,
+    .recognise = fib_recognise,
+    .checkout_folders = fib_folders,
+};

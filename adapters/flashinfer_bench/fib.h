@@ -1,0 +1,107 @@
+/* The FlashInfer-Bench trace dataset. docs/sources/flashinfer-bench.md describes it and the mapping. */
+#pragma once
+
+#include "base/map.h"
+#include "trace_format/convert.h"
+
+#define FIB_SOURCE "flashinfer-bench"
+#define FIB_DATASET "/datasets/flashinfer-ai/flashinfer-trace"
+#define FIB_HOST "https://huggingface.co"
+
+/* A task's stage, which also says what its reply is. */
+typedef enum { FIB_INDEX, FIB_DEFINITION, FIB_SOLUTION, FIB_TRACES } fib_stage;
+
+/* ---- layout.c: where the dataset keeps what ---- */
+
+/* The top folders that are read, in the order of their stages. Ends with NULL. */
+extern const char *const fib_folders[];
+
+typedef struct {
+  fib_stage stage;
+  const char *path;       /* within the dataset; the task's key */
+  const char *definition; /* the one that the file belongs to */
+} fib_place;
+
+/* False for a file that is not read. */
+bool fib_locate(bf_arena *, const char *path, fib_place *);
+const char *fib_scope_key(bf_arena *, const char *definition);
+void fib_follow(bf_sink *, fib_place, const char *revision);
+bool fib_is_revision(const char *text);
+
+/* One file at one commit, as fib_follow asked for it. */
+typedef struct {
+  const char *path, *scope, *definition, *revision;
+  bf_bytes body;
+  bool imported;
+  bf_sink *sink;
+  bf_arena *arena;
+  bf_error *error;
+} fib_file;
+
+fib_file fib_file_of(const bf_reply *, bf_sink *, bf_error *);
+/* Fails unless a name in the file is the definition that its path promises. */
+bool fib_check_definition(const fib_file *, const char *named, bf_error *);
+
+/* ---- One for each kind of reply ---- */
+
+bool fib_map_index(const json_t *index, bf_sink *, bf_error *);
+bool fib_map_definition(const fib_file *, const json_t *definition);
+bool fib_map_solution(const fib_file *, const json_t *solution);
+bool fib_map_traces(const fib_file *);
+bool fib_recognise(const bf_file *, bf_sink *, bf_error *);
+
+/* ---- notes.c: what later files need of a definition or a solution, its "subject" ---- */
+
+#define FIB_THE_DEFINITION "definition"
+const char *fib_solution_subject(bf_arena *, const char *name);
+/* Adds to the facts their `content` and the `commit` at which that content was first noted. */
+bool fib_note(const fib_file *, const char *subject, bf_digest content, json_t *facts, bf_error *);
+/* The subject's facts at the file's own commit, or NULL. */
+const json_t *fib_recall(const fib_file *, const char *subject, bf_error *);
+
+/* ---- solution.c ---- */
+
+/* Both arguments are facts from notes. */
+const bf_manifest *fib_seal_implementation(bf_sink *, const json_t *definition, const json_t *solution,
+                                           bf_error *);
+const char *fib_language(bf_arena *, const char *text);
+
+/* ---- lines.c ---- */
+
+typedef struct {
+  bf_bytes rest, text;
+  size_t number; /* of the line at which `text` starts */
+  size_t lines_read;
+} fib_lines;
+
+/* Moves to the next line that is not blank, or to the next pretty-printed object. */
+bool fib_next_line(fib_lines *);
+
+/* ---- parts.c: what the runs of one file point to, each sealed once ---- */
+
+typedef struct {
+  const bf_manifest *manifest;
+  bf_digest facts;       /* of what the source said, for a run's fingerprint or basis */
+  bf_digest correctness; /* of a case */
+  const char *label;     /* an implementation's author; an environment's software */
+} fib_part;
+
+typedef struct {
+  const fib_file *file;
+  const json_t *definition; /* its facts, once an implementation has been found */
+  const bf_manifest *protocol;
+  bf_map implementations, cases, environments;
+} fib_parts;
+
+/* BF_ERROR_NOT_FOUND says that the solution or the definition is missing. */
+const fib_part *fib_implementation(fib_parts *, const char *solution, bf_error *);
+const fib_part *fib_case(fib_parts *, const json_t *workload, bf_error *);
+const fib_part *fib_environment(fib_parts *, const json_t *environment, bf_error *);
+const bf_manifest *fib_protocol(fib_parts *, bf_error *);
+
+/* ---- evaluation.c ---- */
+
+/* A new BenchmarkRun spec that lacks only the four digests, or NULL. */
+json_t *fib_outcome(const fib_file *, const json_t *evaluation, bf_error *);
+/* Copies a number under a new name. One that is absent or not finite is left out. */
+bool fib_copy_number(json_t *to, const char *new_name, const json_t *from, const char *name, bf_error *);

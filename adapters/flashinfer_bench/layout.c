@@ -1,0 +1,65 @@
+/* A file's path says what it holds and which definition it belongs to. Each definition is one scope. */
+#include "flashinfer_bench/fib.h"
+
+#include <string.h>
+
+#define SCOPE_PREFIX "definition/"
+
+const char *const fib_folders[] = {"definitions", "solutions", "traces", NULL};
+
+static fib_stage stage_of(const char *path) {
+  size_t size = strcspn(path, "/");
+  for (size_t i = 0; path[size] && fib_folders[i]; i++)
+    if (strlen(fib_folders[i]) == size && memcmp(path, fib_folders[i], size) == 0)
+      return (fib_stage)(FIB_DEFINITION + i);
+  return FIB_INDEX;
+}
+
+bool fib_locate(bf_arena *arena, const char *path, fib_place *place) {
+  fib_stage stage = stage_of(path);
+  /* Besides hidden files, "/." keeps out a ".." that would lead the request elsewhere. */
+  if (stage == FIB_INDEX || strstr(path, "/.") ||
+      !bf_text_equal(strrchr(path, '.'), stage == FIB_TRACES ? ".jsonl" : ".json"))
+    return false;
+  char *stem = bf_arena_text(arena, path);
+  *strrchr(stem, stage == FIB_SOLUTION ? '/' : '.') = '\0';
+  const char *slash = strrchr(stem, '/');
+  *place = (fib_place){stage, path, slash ? slash + 1 : stem};
+  return true;
+}
+
+const char *fib_scope_key(bf_arena *arena, const char *definition) {
+  return bf_arena_format(arena, SCOPE_PREFIX "%s", definition);
+}
+
+void fib_follow(bf_sink *sink, fib_place place, const char *revision) {
+  bf_arena *arena = bf_sink_arena(sink);
+  const char *address =
+      bf_arena_format(arena, FIB_DATASET "/resolve/%s/%s", revision, bf_url_escape(arena, place.path, true));
+  bf_follow(sink, &(bf_task){place.path, fib_scope_key(arena, place.definition), address, revision,
+                             (int)place.stage});
+}
+
+bool fib_is_revision(const char *text) {
+  enum { DIGITS = 40 };
+  return text && strspn(text, "0123456789abcdef") == DIGITS && !text[DIGITS];
+}
+
+fib_file fib_file_of(const bf_reply *reply, bf_sink *sink, bf_error *error) {
+  const bf_task *task = reply->task;
+  return (fib_file){.path = task->key,
+                    .scope = task->scope,
+                    .definition = task->scope + strlen(SCOPE_PREFIX),
+                    .revision = task->context,
+                    .body = reply->body,
+                    .imported = reply->imported,
+                    .sink = sink,
+                    .arena = bf_sink_arena(sink),
+                    .error = error};
+}
+
+bool fib_check_definition(const fib_file *file, const char *named, bf_error *error) {
+  return bf_text_equal(named, file->definition) ||
+         BF_FAIL(error, BF_ERROR_INVALID, "it names the definition '%.200s', but is filed under '%.200s'",
+                 named, file->definition);
+}

@@ -1,0 +1,144 @@
+/* solutions/...: an ImplementationRevision. Of the source code, only a digest is noted and passed on. */
+#include "flashinfer_bench/fib.h"
+#include "trace_format/operation.h"
+
+#include <string.h>
+
+enum { MAX_NAME_BYTES = 400, MAX_AUTHOR_CHARACTERS = 100 };
+
+const char *fib_language(bf_arena *arena, const char *text) {
+  return !text ? "unknown" : bf_text_equal(text, "cuda_cpp") ? "cuda" : bf_token(arena, text);
+}
+
+static bool is_list_of_text(const json_t *list) {
+  for (size_t i = 0; i < json_array_size(list); i++)
+    if (!bf_json_as_text(json_array_get(list, i)))
+      return false;
+  return !list || json_is_array(list);
+}
+
+static const char *problem_with(const json_t *solution) {
+  const json_t *spec = bf_json_get(solution, "spec"), *sources = bf_json_get(solution, "sources");
+  if (strlen(bf_json_text(solution, "name")) > MAX_NAME_BYTES)
+    return "its name is too long";
+  if (!bf_json_text(spec, "entry_point"))
+    return "spec.entry_point is missing or not text";
+  if (bf_json_get(spec, "language") && !bf_json_text(spec, "language"))
+    return "spec.language is not text";
+  if (!is_list_of_text(bf_json_get(spec, "target_hardware")))
+    return "spec.target_hardware is not a list of names";
+  for (size_t i = 0; i < json_array_size(sources); i++)
+    if (!bf_json_text(json_array_get(sources, i), "path") ||
+        !bf_json_text(json_array_get(sources, i), "content"))
+      return "a source lacks its path or its content";
+  return json_array_size(sources) ? NULL : "sources is missing or empty";
+}
+
+static const json_t *main_file(const json_t *sources, const char *path) {
+  for (size_t i = 0; i < json_array_size(sources); i++)
+    if (bf_text_equal(bf_json_text(json_array_get(sources, i), "path"), path))
+      return json_array_get(sources, i);
+  return json_array_get(sources, 0);
+}
+
+/* Ends the text at its first "::", and returns what came after it, or NULL. */
+static char *split(char *text) {
+  char *separator = strstr(text, "::");
+  if (!separator)
+    return NULL;
+  *separator = '\0';
+  return separator + strlen("::");
+}
+
+static json_t *source_of(const json_t *file) {
+  bf_bytes text = bf_bytes_of(bf_json_text(file, "content"));
+  if (!text.size)
+    return NULL;
+  return json_pack("{ss ss sI}", "contentDigest", bf_digest_format(bf_digest_of_bytes(text)).text, "fileName",
+                   bf_json_text(file, "path"), "sizeBytes", (json_int_t)text.size);
+}
+
+static json_t *support_of(bf_arena *arena, const json_t *targets) {
+  json_t *architectures = json_array(), *products = json_array();
+  for (size_t i = 0; i < json_array_size(targets); i++) {
+    const char *target = json_string_value(json_array_get(targets, i));
+    if (bf_text_equal(target, "LOCAL"))
+      continue;
+    bf_hardware hardware = bf_hardware_of(arena, target);
+    bf_set_add(architectures, hardware.architecture);
+    bf_set_add(products, hardware.product);
+  }
+  if (!json_array_size(architectures))
+    bf_set_add(architectures, "unknown");
+  return json_pack("{so so}", "hardwareArchitectures", architectures, "productsTested", products);
+}
+
+/* The members of the spec that depend on neither the commit nor the definition. */
+static json_t *own_spec(bf_arena *arena, const json_t *solution) {
+  const json_t *spec = json_object_get(solution, "spec");
+  char *path = bf_arena_text(arena, bf_json_text(spec, "entry_point")), *symbol = split(path);
+  const json_t *entry = main_file(json_object_get(solution, "sources"), path);
+  return json_pack("{s{ss ss ss*} so so* s{ss ss}}", "callable", "language",
+                   fib_language(arena, bf_json_text(spec, "language")), "path", bf_json_text(entry, "path"),
+                   "symbol", symbol, "support", support_of(arena, json_object_get(spec, "target_hardware")),
+                   "source", source_of(entry), "licensing", "declared", "Apache-2.0", "concluded",
+                   "Apache-2.0");
+}
+
+static json_t *metadata_of(const fib_file *file, const json_t *solution) {
+  const char *name = bf_json_text(solution, "name");
+  json_t *author = bf_json_of_prefix(bf_json_text(solution, "author"), MAX_AUTHOR_CHARACTERS);
+  const char *role = bf_text_starts_with(file->path, "solutions/baseline/") ? "baseline" : "llm-generated";
+  return json_pack("{ss ss++ so* s{ss so*}}", "name", bf_name_part(file->arena, name), "title", name, " · ",
+                   file->definition, "authors", author ? json_pack("[{sO}]", "name", author) : NULL, "labels",
+                   "role", role, "author", author);
+}
+
+const bf_manifest *fib_seal_implementation(bf_sink *sink, const json_t *definition, const json_t *solution,
+                                           bf_error *error) {
+  json_t *spec = json_deep_copy(json_object_get(solution, "spec"));
+  json_object_update_new(spec,
+                         json_pack("{s{ss sO} s{sO}}", "projectRevision", "repository", FIB_HOST FIB_DATASET,
+                                   "commit", json_object_get(solution, "commit"), "operation", "specDigest",
+                                   json_object_get(definition, "operation")));
+  json_object_set_new(json_object_get(spec, "support"), "dtypes",
+                      bf_input_dtypes(json_object_get(definition, "spec")));
+  return bf_seal(sink, BF_IMPLEMENTATION_REVISION, json_deep_copy(json_object_get(solution, "metadata")),
+                 spec, error);
+}
+
+/* What is built and run. A new description is no new implementation. */
+static bf_digest content_of(const json_t *solution) {
+  return bf_digest_of_new_json(json_pack("[O O O]", json_object_get(solution, "name"),
+                                         json_object_get(solution, "spec"),
+                                         json_object_get(solution, "sources")));
+}
+
+static bool emit_implementation(const fib_file *file, const json_t *solution, bf_error *error) {
+  const char *problem = problem_with(solution);
+  if (problem)
+    return BF_FAIL(error, BF_ERROR_INVALID, "%s", problem);
+  const json_t *definition = fib_recall(file, FIB_THE_DEFINITION, error);
+  if (!definition)
+    return false;
+  json_t *facts =
+      json_pack("{so so}", "metadata", metadata_of(file, solution), "spec", own_spec(file->arena, solution));
+  const char *subject = fib_solution_subject(file->arena, bf_json_text(solution, "name"));
+  const bf_manifest *implementation = fib_note(file, subject, content_of(solution), facts, error)
+                                          ? fib_seal_implementation(file->sink, definition, facts, error)
+                                          : NULL;
+  if (implementation)
+    bf_emit_manifest(file->sink, implementation);
+  json_decref(facts);
+  return implementation;
+}
+
+bool fib_map_solution(const fib_file *file, const json_t *solution) {
+  const char *definition = bf_json_text(solution, "definition");
+  if (!definition || !bf_json_text(solution, "name"))
+    return BF_FAIL(file->error, BF_ERROR_INVALID, "not a solution: it lacks its name or its definition");
+  bf_error error;
+  if (!fib_check_definition(file, definition, &error) || !emit_implementation(file, solution, &error))
+    bf_reject(file->sink, file->path, error.message);
+  return true;
+}

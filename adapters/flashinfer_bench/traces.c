@@ -1,0 +1,169 @@
+/* traces/...: one run for each line that has an evaluation. A bad line costs no other. */
+#include "flashinfer_bench/fib.h"
+#include "trace_format/workload.h"
+
+#include <math.h>
+
+enum { ID_NAME_CHARACTERS = 100, ID_DIGITS = 16 };
+
+typedef struct {
+  const fib_file *file;
+  fib_parts parts;
+  bf_map fingerprints; /* by external id */
+  fib_lines lines;
+} reader;
+
+typedef struct {
+  const char *solution, *gpu;
+  const json_t *workload, *evaluation, *environment;
+  bf_row row;
+} trace;
+
+static const char *short_hash(bf_arena *arena, bf_digest digest) {
+  return bf_arena_copy(arena, bf_digest_format(digest).text + sizeof BF_DIGEST_PREFIX - 1, ID_DIGITS);
+}
+
+/* By content, since a line's number changes when others are added. */
+static const char *line_item(const reader *self) {
+  bf_arena *arena = self->file->arena;
+  return bf_arena_format(arena, "line %s of %s", short_hash(arena, bf_digest_of_bytes(self->lines.text)),
+                         self->file->path);
+}
+
+static const char *with_line_number(const reader *self, const char *reason) {
+  return bf_arena_format(self->file->arena, "line %zu: %s", self->lines.number, reason);
+}
+
+static const char *missing_from_identity(const trace *in) {
+  if (!json_is_object(in->evaluation))
+    return "evaluation is not an object";
+  if (!in->solution)
+    return "solution is missing or not text";
+  if (!json_is_object(json_object_get(in->workload, "axes")))
+    return "workload.axes is missing or not an object";
+  if (!in->gpu || !*in->gpu)
+    return "environment.hardware is missing or not text";
+  return in->row.observed_at == BF_NONE ? "timestamp is missing or not a time" : NULL;
+}
+
+/* One solution, measured on one workload and one kind of hardware at one time. */
+static const char *external_id(const fib_file *file, const trace *in) {
+  const json_t *uuid = bf_json_get(in->workload, "uuid");
+  bf_digest identity = bf_digest_of_new_json(json_pack("[s s O s o]", file->definition, in->solution,
+                                                       uuid ? uuid : json_object_get(in->workload, "axes"),
+                                                       in->gpu, bf_json_of_time(in->row.observed_at)));
+  return bf_arena_format(file->arena, "trace/%.*s/%s",
+                         (int)bf_text_prefix_characters(in->solution, ID_NAME_CHARACTERS), in->solution,
+                         short_hash(file->arena, identity));
+}
+
+/* Of rows with one id the first counts, so a later one that says something else must be reported. */
+static void report_contradiction(reader *self, const char *id, bf_digest fingerprint) {
+  bf_arena *arena = self->file->arena;
+  const bf_digest *first = bf_map_get(&self->fingerprints, id);
+  if (!first)
+    bf_map_put(&self->fingerprints, arena, id, bf_arena_copy(arena, &fingerprint, sizeof fingerprint));
+  else if (!bf_digest_equal(*first, fingerprint))
+    bf_reject_unnamed_row(
+        self->file->sink, line_item(self),
+        with_line_number(
+            self, "an earlier line has another result for this solution, workload, hardware and time"));
+}
+
+static void point_to_parts(bf_run *run) {
+  static const char *const keys[] = {"implementationDigest", "workloadDigest", "protocolDigest",
+                                     "environmentDigest"};
+  for (size_t i = 0; i < BF_COUNT(keys); i++)
+    json_object_set_new(run->spec, keys[i], json_string(bf_digest_format(run->parts[i]->digest).text));
+}
+
+static json_t *run_metadata(const fib_file *file, const trace *in) {
+  return json_pack("{ss ss++++}", "name", bf_name_part(file->arena, in->row.external_id), "title",
+                   in->solution, " · ", file->definition, " · ", in->gpu);
+}
+
+static bool emit_run(reader *self, trace *in, bf_error *error) {
+  fib_parts *parts = &self->parts;
+  const fib_part *implementation = fib_implementation(parts, in->solution, error),
+                 *workload = implementation ? fib_case(parts, in->workload, error) : NULL,
+                 *environment = workload ? fib_environment(parts, in->environment, error) : NULL;
+  json_t *outcome =
+      environment && fib_protocol(parts, error) ? fib_outcome(self->file, in->evaluation, error) : NULL;
+  if (!outcome)
+    return false;
+  bf_run run = {
+      .metadata = run_metadata(self->file, in),
+      .spec = outcome,
+      .parts = {implementation->manifest, workload->manifest, parts->protocol, environment->manifest},
+      .operation = bf_digest_parse(bf_json_text(parts->definition, "operation")),
+      .correctness = workload->correctness,
+      .gpu = in->gpu,
+      .stack = environment->label,
+      .latency_ms = bf_json_number(json_object_get(in->evaluation, "performance"), "latency_ms"),
+      .score = NAN,
+      .fingerprint = bf_digest_of_new_json(json_pack("[s s O]", bf_digest_format(workload->facts).text,
+                                                     bf_digest_format(environment->facts).text, outcome)),
+      .basis = implementation->facts,
+  };
+  point_to_parts(&run);
+  in->row.participant_id = in->row.participant = implementation->label;
+  report_contradiction(self, in->row.external_id, run.fingerprint);
+  bf_emit_run(self->file->sink, &in->row, &run);
+  return true;
+}
+
+static trace trace_of(const fib_file *file, const json_t *line) {
+  const json_t *evaluation = bf_json_get(line, "evaluation"),
+               *environment = bf_json_get(evaluation, "environment");
+  bf_row row = {.benchmark = file->scope,
+                .ordinal = BF_NONE,
+                .listed_at = BF_NONE,
+                .observed_at = bf_json_as_time(json_object_get(evaluation, "timestamp"))};
+  return (trace){bf_json_text(line, "solution"),
+                 bf_json_text(environment, "hardware"),
+                 bf_json_get(line, "workload"),
+                 evaluation,
+                 environment,
+                 row};
+}
+
+/* False if the line has too little to be given an id. */
+static bool map_trace(reader *self, const json_t *line, bf_error *error) {
+  const fib_file *file = self->file;
+  trace in = trace_of(file, line);
+  if (!in.evaluation && in.workload) {
+    in.row.external_id = line_item(self);
+    bf_skip_row(file->sink, &in.row, BF_SKIP_UNJUDGED, "no_evaluation", NULL);
+    return true;
+  }
+  const char *missing = missing_from_identity(&in);
+  if (missing)
+    return BF_FAIL(error, BF_ERROR_INVALID, "%s", missing);
+  if (!fib_check_definition(file, bf_json_text(line, "definition"), error))
+    return false;
+  in.row.external_id = external_id(file, &in);
+  if (emit_run(self, &in, error))
+    return true;
+  if (error->kind == BF_ERROR_NOT_FOUND)
+    bf_reject_orphan_row(file->sink, &in.row, error->message);
+  else
+    bf_reject_row(file->sink, &in.row, with_line_number(self, error->message));
+  return true;
+}
+
+bool fib_map_traces(const fib_file *file) {
+  reader self = {file, .parts.file = file, .lines.rest = file->body};
+  size_t lines = 0, traces = 0;
+  bf_error error = {0};
+  for (; fib_next_line(&self.lines); lines++) {
+    json_t *line = bf_json_read(self.lines.text, BF_JSON_REPAIR, &error);
+    bool is_trace = line && (bf_json_text(line, "definition") ||
+                             BF_FAIL(&error, BF_ERROR_INVALID, "definition is missing or not text"));
+    traces += is_trace;
+    if (!is_trace || !map_trace(&self, line, &error))
+      bf_reject_unnamed_row(file->sink, line_item(&self), with_line_number(&self, error.message));
+    json_decref(line);
+  }
+  /* An error page, say. Nothing else would have the file read again before the next commit. */
+  return traces || !lines || BF_FAIL(file->error, error.kind, "no line is a trace: %s", error.message);
+}
