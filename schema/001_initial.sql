@@ -1,16 +1,21 @@
--- Tables have singular names and are private. The views, with plural names, are the interface.
+-- Tables and views with singular names are private. The views with plural names are the interface.
 -- A column named `cursor` holds the event cursor of the transaction that last wrote the row.
 
 CREATE FUNCTION benchfeed.digest_text(digest bytea) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 AS $$ SELECT 'sha256:' || pg_catalog.encode(digest, 'hex') $$;
 
+CREATE FUNCTION benchfeed.instant_text(at timestamptz) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE
+AS $$ SELECT pg_catalog.to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"') $$;
+
 -- The last event id handed out. A sequence would commit out of order, and a follower would skip an event.
 CREATE TABLE benchfeed.counter (
   only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
-  cursor bigint NOT NULL
+  cursor bigint NOT NULL,
+  manifests bigint NOT NULL  -- so that verify misses none, not even one that nothing points to
 );
-INSERT INTO benchfeed.counter (cursor) VALUES (0);
+INSERT INTO benchfeed.counter (cursor, manifests) VALUES (0, 0);
 
 -- Every writer locks its source's row first.
 CREATE TABLE benchfeed.source (
@@ -321,20 +326,12 @@ SELECT benchfeed.digest_text(digest) AS digest, kind,
        body::jsonb || jsonb_build_object('metadata', metadata::jsonb) AS manifest
 FROM benchfeed.manifest;
 
--- The rank is a subquery so that asking for one run does not rank all of them.
-CREATE VIEW benchfeed.runs AS
-SELECT benchfeed.digest_text(r.digest) AS digest, s.name AS source, r.external_id, b.name AS benchmark,
-       r.participant_id, coalesce(p.name, x.participant_name) AS participant, g.gpu, g.stack,
-       benchfeed.digest_text(r.comparison_key) AS comparison_key, r.status, r.state,
-       CASE WHEN r.state = 'live' AND r.status = 'passed' AND r.latency_ns IS NOT NULL THEN (
-         SELECT count(DISTINCT o.latency_ns) + 1 FROM benchfeed.run o
-         WHERE o.comparison_key = r.comparison_key AND o.latency_ns < r.latency_ns
-           AND o.state = 'live' AND o.status = 'passed')
-       END AS latency_rank,
-       r.latency_ns, r.score,
+CREATE VIEW benchfeed.run_record AS
+SELECT r.*, s.name AS source, b.name AS benchmark_name, coalesce(p.name, x.participant_name) AS participant,
+       p.cursor AS participant_cursor, g.gpu, g.stack,
+       r.state = 'live' AND r.status = 'passed' AND r.latency_ns IS NOT NULL AS is_ranked,
        (SELECT coalesce(m.body::jsonb #> '{spec,sourceNative,metrics}', '{}')
-        FROM benchfeed.manifest m WHERE m.digest = r.digest) AS metrics,
-       r.observed_at, r.first_seen_at, r.reason, r.benchmark AS benchmark_key
+        FROM benchfeed.manifest m WHERE m.digest = r.digest) AS metrics
 FROM benchfeed.run r
 JOIN benchfeed.source s ON s.id = r.source_id
 LEFT JOIN benchfeed.benchmark b ON (b.source_id, b.key) = (r.source_id, r.benchmark)
@@ -343,15 +340,38 @@ LEFT JOIN benchfeed.comparison_group g
 LEFT JOIN benchfeed.result x ON (x.source_id, x.external_id) = (r.source_id, r.external_id)
 LEFT JOIN benchfeed.participant p ON (p.source_id, p.id) = (r.source_id, r.participant_id);
 
-CREATE VIEW benchfeed.standings AS
-SELECT s.name AS source, b.name AS board, b.gpu, b.stack, t.participant_id,
-       coalesce(p.name, t.name) AS participant, t.is_reference, t.rank, t.score, t.latency_ns, t.metrics,
-       t.submission_id, t.submitted_at, t.valid_from, t.valid_to, b.key AS board_key,
-       (SELECT max(last_read_at) FROM benchfeed.board_span WHERE board_id = b.id) AS last_read_at
+-- The rank is a subquery so that asking for one run does not rank all of them.
+CREATE VIEW benchfeed.runs AS
+SELECT benchfeed.digest_text(digest) AS digest, source, external_id, benchmark_name AS benchmark,
+       participant_id, participant, gpu, stack, benchfeed.digest_text(comparison_key) AS comparison_key,
+       status, state,
+       CASE WHEN is_ranked THEN (
+         SELECT count(DISTINCT o.latency_ns) + 1 FROM benchfeed.run o
+         WHERE o.comparison_key = r.comparison_key AND o.latency_ns < r.latency_ns
+           AND o.state = 'live' AND o.status = 'passed')
+       END AS latency_rank,
+       latency_ns, score, metrics, observed_at, first_seen_at, reason, benchmark AS benchmark_key
+FROM benchfeed.run_record r;
+
+CREATE VIEW benchfeed.standing_record AS
+SELECT t.*, b.source_id, s.name AS source, b.key AS board_key, b.name AS board, b.gpu, b.stack,
+       coalesce(p.name, t.name) AS participant, p.cursor AS participant_cursor
 FROM benchfeed.standing t
 JOIN benchfeed.board b ON b.id = t.board_id
 JOIN benchfeed.source s ON s.id = b.source_id
 LEFT JOIN benchfeed.participant p ON (p.source_id, p.id) = (b.source_id, t.participant_id);
+
+CREATE VIEW benchfeed.standings AS
+SELECT source, board, gpu, stack, participant_id, participant, is_reference, rank, score, latency_ns, metrics,
+       submission_id, submitted_at, valid_from, valid_to, board_key
+FROM benchfeed.standing_record;
+
+CREATE VIEW benchfeed.boards AS
+SELECT s.name AS source, b.name AS board, b.key AS board_key, b.gpu, b.stack, b.is_collection, read.*
+FROM benchfeed.board b
+JOIN benchfeed.source s ON s.id = b.source_id
+CROSS JOIN LATERAL (SELECT min(first_read_at) AS first_read_at, max(last_read_at) AS last_read_at
+                    FROM benchfeed.board_span WHERE board_id = b.id) read;
 
 CREATE VIEW benchfeed.events AS
 SELECT e.id, e.at, s.name AS source, e.kind, e.subject, e.detail
@@ -378,3 +398,19 @@ FROM (SELECT source_id, benchmark, lag(to_ordinal) OVER ranges AS after_id, lag(
 JOIN benchfeed.benchmark b ON (b.source_id, b.key) = (c.source_id, c.benchmark)
 JOIN benchfeed.source s ON s.id = c.source_id
 WHERE c.before_id IS NOT NULL;
+
+-- Filters that the exports share. A null argument lets everything through ---------------------------------
+
+CREATE FUNCTION benchfeed.is_chosen(sources jsonb, benchmarks jsonb, source text, source_id integer, key text)
+RETURNS boolean LANGUAGE sql STABLE PARALLEL SAFE
+AS $$ SELECT (sources IS NULL OR sources ? source)
+         AND (benchmarks IS NULL OR benchmarks @> jsonb_build_array(jsonb_build_object('source_id', source_id, 'key', key))) $$;
+
+CREATE FUNCTION benchfeed.chosen_runs(sources jsonb, benchmarks jsonb, who jsonb, since timestamptz, until timestamptz,
+                                      after bigint)
+RETURNS SETOF benchfeed.run_record LANGUAGE sql STABLE PARALLEL SAFE
+AS $$ SELECT * FROM benchfeed.run_record r
+      WHERE benchfeed.is_chosen(sources, benchmarks, r.source, r.source_id, r.benchmark)
+        AND (who IS NULL OR (r.source_id, r.participant_id) = ((who ->> 'source_id')::integer, who ->> 'id'))
+        AND (since IS NULL OR r.observed_at >= since) AND (until IS NULL OR r.observed_at < until)
+        AND (after IS NULL OR r.cursor > after OR r.participant_cursor > after) $$;

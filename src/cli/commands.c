@@ -12,6 +12,10 @@ const bf_command *const bf_commands[] = {
     /* Reading records. */
 
     /* Checking and passing on. */
+    &bf_status_command,
+    &bf_rejects_command,
+    &bf_export_command,
+    &bf_verify_command,
     &bf_digest_command,
     NULL,
 };

@@ -12,4 +12,8 @@ extern const bf_command bf_migrate_command;
 /* Reading records. */
 
 /* Checking and passing on. */
+extern const bf_command bf_status_command;
+extern const bf_command bf_rejects_command;
+extern const bf_command bf_export_command;
+extern const bf_command bf_verify_command;
 extern const bf_command bf_digest_command;

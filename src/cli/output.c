@@ -56,7 +56,7 @@ bool bf_output_finish(bf_error *error) {
 
 void bf_print_cursor(int64_t after) {
   fflush(stdout);
-  BF_LOG(BF_INFO, "cursor.next", BF_NUMBER("after", after));
+  bf_log_always(BF_INFO, "cursor.next", (const bf_log_field[]){BF_NUMBER("after", after), {0}});
 }
 
 void bf_print_error(const bf_error *error) {

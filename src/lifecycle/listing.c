@@ -52,9 +52,10 @@ static bf_ordinals apply_omissions(bf_step *step, bf_ledger_benchmark *benchmark
     else
       step->outcome.doubted += (*result)->override == BF_NO_OVERRIDE;
   }
-  bool implausible =
-      step->reading->harvest->listing->count == 0 ||
-      (omitted.count > MOST_PLAUSIBLE_OMISSIONS && 2 * (int64_t)omitted.count > benchmark->listing_size);
+  /* A second miss is judged against the page from before the first. */
+  int64_t previous_size = benchmark->listing_size + (int64_t)benchmark->missed.count;
+  bool implausible = step->reading->harvest->listing->count == 0 ||
+                     (omitted.count > MOST_PLAUSIBLE_OMISSIONS && 2 * (int64_t)omitted.count > previous_size);
   bf_ordinals missed = {0};
   BF_EACH (result, omitted) {
     if (implausible) {

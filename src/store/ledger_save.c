@@ -7,7 +7,7 @@ typedef struct {
   bf_store *store;
   bf_ledger *ledger;
   bf_error *error;
-  int64_t last_event, cursor;
+  int64_t last_event, cursor, new_manifests;
   bool exportable; /* something was written that `export --after` must find */
 } saver;
 
@@ -41,7 +41,9 @@ static bool insert_manifests(saver *self) {
     bf_params_text(&params, manifest->body);
     bf_params_text(&params, manifest->metadata);
   }
-  return run_exportable(self, bf_sql_insert_manifests, &params);
+  bool inserted = run_exportable(self, bf_sql_insert_manifests, &params);
+  self->new_manifests = self->ledger->manifests.count ? bf_db_row_count(self->store->db) : 0;
+  return inserted;
 }
 
 static void start_row(bf_params *params, const char *key) {
@@ -268,6 +270,7 @@ static bool advance_counter(saver *self) {
   if (!self->exportable)
     return true;
   bf_params params = start(self);
+  bf_params_integer(&params, self->new_manifests);
   return bf_db_query(self->store->db, bf_sql_advance_counter, &params, NULL, NULL, self->error);
 }
 

@@ -87,4 +87,4 @@ RETURNING (SELECT count(*) FROM (SELECT FROM reject WHERE source_id = $1 AND res
 SELECT cursor FROM counter WHERE only_row FOR UPDATE
 
 -- name: advance_counter
-UPDATE counter SET cursor = $2 WHERE only_row
+UPDATE counter SET cursor = $2, manifests = manifests + $3 WHERE only_row

@@ -1,0 +1,39 @@
+#include "query/export.h"
+
+#include "manifest/manifest.h"
+#include "query_files.h"
+
+#define COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+const bf_export_view bf_export_views[] = {
+    {"manifests", bf_sql_export_manifests, COLUMNS("digest", "kind", "manifest")},
+    {"runs", bf_sql_export_runs,
+     COLUMNS("digest", "source", "external_id", "benchmark", "participant_id", "participant", "gpu", "stack",
+             "comparison_key", "status", "state", "latency_rank", "latency_ns", "score", "metrics",
+             "observed_at", "first_seen_at", "reason", "benchmark_key")},
+    {"standings", bf_sql_export_standings,
+     COLUMNS("source", "board", "gpu", "stack", "participant_id", "participant", "is_reference", "rank",
+             "score", "latency_ns", "metrics", "submission_id", "submitted_at", "valid_from", "valid_to",
+             "board_key")},
+    {"events", bf_sql_export_events, COLUMNS("id", "at", "source", "kind", "subject", "detail")},
+    {0},
+};
+
+bool bf_export(bf_db *db, const bf_export_view *view, const bf_export_filter *filter, bf_row_visitor visit,
+               void *context, int64_t *cursor, bf_error *error) {
+  if (!bf_query_begin_snapshot(db, error) ||
+      !bf_db_query(db, bf_sql_export_cursor, NULL, bf_db_read_integer, cursor, error))
+    return false;
+  bf_params params = {0};
+  bf_params_text(&params, filter->sources);
+  bf_params_text(&params, filter->benchmarks);
+  bf_params_text(&params, filter->user);
+  bf_params_time(&params, filter->period.since);
+  bf_params_time(&params, filter->period.until == BF_NEVER ? BF_NONE : filter->period.until);
+  bf_params_integer(&params, filter->after);
+  for (size_t kind = 0; kind < BF_KIND_COUNT; kind++) {
+    bf_params_row(&params);
+    bf_params_text(&params, bf_kind_names[kind]);
+  }
+  return bf_query_rows(db, view->sql, &params, visit, context, error);
+}

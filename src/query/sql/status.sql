@@ -1,0 +1,52 @@
+-- $1 is a JSON array of source names, or null for all.
+
+-- name: status
+SELECT json_build_object(
+  'source', s.name,
+  'last_success_at', instant_text(s.last_success_at),
+  'last_success_age_ms', (extract(epoch FROM now() - s.last_success_at) * 1000)::bigint,
+  'last_error', s.last_error,
+  'last_error_at', instant_text(s.last_error_at),
+  'next_attempt_at', instant_text(CASE WHEN s.lease_until > now() THEN s.next_attempt_at END),
+  'first_poll_at', instant_text(s.first_poll_at),
+  'polled_by', CASE WHEN s.lease_until > now() THEN s.lease_owner END,
+  'interval_ms', (extract(epoch FROM s.poll_interval) * 1000)::bigint,
+  'budget', json_build_object('limit', s.budget, 'used', CASE WHEN s.budget_day = current_date THEN s.budget_used ELSE 0 END),
+  'counts', (SELECT json_build_object(
+      'runs', count(*),
+      'live', count(*) FILTER (WHERE state = 'live'),
+      'held', count(*) FILTER (WHERE state = 'held'),
+      'retracted', count(*) FILTER (WHERE state = 'retracted'),
+      'superseded', count(*) FILTER (WHERE state = 'superseded'),
+      'benchmarks', (SELECT count(*) FROM benchmark WHERE source_id = s.id),
+      'boards', (SELECT count(*) FROM board WHERE source_id = s.id),
+      'participants', (SELECT count(*) FROM participant WHERE source_id = s.id))
+    FROM run WHERE source_id = s.id),
+  'open_rejects', (SELECT count(*) FROM reject WHERE source_id = s.id AND resolved_at IS NULL),
+  'failing', (SELECT coalesce(json_agg(json_build_object(
+      'benchmark', coalesce(b.name, d.scope), 'failures', d.failures, 'last_tried_at', instant_text(d.read_at))
+      ORDER BY d.scope), '[]')
+    FROM schedule d LEFT JOIN benchmark b ON (b.source_id, b.key) = (d.source_id, d.scope)
+    WHERE d.source_id = s.id AND d.failures > 0),
+  'incomplete', (SELECT coalesce(json_agg(missing ORDER BY benchmark), '[]') FROM (
+    SELECT benchmark, instant_text(max(before_at)) AS whole_from, bool_or(after_id IS NULL) AS lacks_beginning,
+           coalesce(json_agg(json_build_object('after_id', after_id, 'after_at', instant_text(after_at),
+                                               'before_id', before_id, 'before_at', instant_text(before_at))
+                             ORDER BY before_id) FILTER (WHERE after_id IS NOT NULL), '[]') AS gaps
+    FROM gaps WHERE source = s.name GROUP BY benchmark) missing),
+  'vanished', (SELECT coalesce(json_agg(json_build_object(
+      'external_id', x.external_id, 'benchmark', b.name, 'since', instant_text(x.verdict_at))
+      ORDER BY x.benchmark, x.ordinal), '[]')
+    FROM result x JOIN benchmark b ON (b.source_id, b.key) = (x.source_id, x.benchmark)
+    WHERE x.source_id = s.id AND x.presence = 'doubted' AND x.override IS NULL))
+FROM source s
+WHERE $1::jsonb IS NULL OR $1::jsonb ? s.name
+ORDER BY s.id
+
+-- name: rejects
+-- $2: whether to include the resolved ones.
+SELECT json_build_object('source', source, 'item', item, 'reason', reason, 'url', url,
+                         'first_seen_at', instant_text(first_seen_at), 'resolved_at', instant_text(resolved_at))
+FROM rejects
+WHERE ($1::jsonb IS NULL OR $1::jsonb ? source) AND ($2 OR resolved_at IS NULL)
+ORDER BY first_seen_at, source, item
