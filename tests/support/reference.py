@@ -1,0 +1,43 @@
+"""Readers for the reference data that BENCHFEED_CONFORMANCE_DIR holds, and an independent digest."""
+import csv
+import hashlib
+import json
+
+import jsonschema
+
+from .sol_site import SolSite
+
+
+def expected_rows(folder):
+    with open(folder / "expected.tsv", encoding="utf-8", newline="") as table:
+        return list(csv.DictReader(table, delimiter="\t"))
+
+
+def corpus_site(conformance):
+    """The stand-in, serving real kernels and results."""
+    corpus = json.loads((conformance / "sol-execbench" / "corpus.json").read_text(encoding="utf-8"))
+    site = SolSite(kernels=0)
+    for kernel in corpus["kernels"]:
+        site.add_kernel(kernel)
+    for row in corpus["submissions"]:
+        site.rows[row["kernel_id"]].append(row)
+    return site
+
+
+def page_manifests(page):
+    """The {run, protocol, environment} that a saved run page shows."""
+    text = page.read_text(encoding="utf-8")
+    return json.JSONDecoder().raw_decode(text[text.index("{", text.index("Show manifest")):])[0]
+
+
+def check_against_schemas(conformance, manifests):
+    schemas = [json.loads(path.read_text()) for path in (conformance / "kernelindex-schemas").glob("*.schema.json")]
+    validators = {schema["properties"]["kind"]["const"]: jsonschema.Draft202012Validator(schema) for schema in schemas}
+    for manifest in manifests:
+        validators[manifest["kind"]].validate(manifest)
+
+
+def plain_digest(value):
+    """Equal to RFC 8785 for ASCII keys and numbers that Python and JavaScript write alike."""
+    text = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,79 @@
+"""Saying what history is missing, and getting it where the site allows."""
+import pytest
+
+FILTER = "submitted_before_utc"
+
+
+def fill(site, kernel, rows):
+    return [site.submit(kernel) for _ in range(rows)]
+
+
+def incomplete(benchfeed):
+    return {item["benchmark"]: item for item in benchfeed("status", "--json").json["sources"][0]["incomplete"]}
+
+
+def test_a_backfill_gets_every_row_where_the_date_filter_works(benchfeed, db, site):
+    site.date_filter = "honoured"
+    fill(site, 1, 47), fill(site, 2, 96)
+    tied = fill(site, 3, 170)
+    for row in tied[115:125]:
+        row["submitted_at"] = tied[115]["submitted_at"]
+    assert benchfeed("backfill").logs("coverage.gap") == []
+    assert db.count("runs") == len(site.all_rows())
+    assert incomplete(benchfeed) == {}
+    site.requests.clear()
+    benchfeed("backfill")
+    assert site.asked(FILTER) == []
+
+
+@pytest.mark.parametrize("mode", ["ignored", "rejected"])
+def test_otherwise_it_probes_once_and_status_says_from_when_history_is_whole(benchfeed, db, site, mode):
+    site.date_filter = mode
+    rows = fill(site, 1, 60)
+    fill(site, 2, 60)
+    done = benchfeed("backfill")
+    assert (len(site.asked(FILTER)), done.cycle["failed"], db.count("runs")) == (1, 0, 103)
+    assert [line["benchmarks"] for line in done.logs("coverage.gap")] == [2]
+    assert db.events("coverage.gap") == [] and benchfeed("backfill").logs("coverage.gap") == []
+    missing = incomplete(benchfeed)
+    assert set(missing) == {"001_rms_norm", "002_gated_mlp"}
+    assert missing["001_rms_norm"]["whole_from"] == rows[10]["submitted_at"] + "Z"
+    assert "whole from " + rows[10]["submitted_at"][:19] in benchfeed("status").stdout
+
+
+def test_a_filter_that_stays_within_the_newest_rows_proves_nothing(benchfeed, site):
+    fill(site, 1, 60)
+    site.edit_replies(FILTER, lambda data: data.update(submissions=data["submissions"][-1:], total=1))
+    benchfeed("backfill")
+    assert set(incomplete(benchfeed)) == {"001_rms_norm"}
+
+
+def test_a_gap_is_logged_recorded_and_closed_by_a_later_backfill(benchfeed, db, site):
+    benchfeed("backfill")
+    last_seen, rows = site.rows[1][-1], fill(site, 1, 70)
+    (line,) = benchfeed("backfill").logs("coverage.gap")
+    assert (line["benchmark"], line["after_id"], line["before_id"]) == ("001_rms_norm", last_seen["id"], rows[20]["id"])
+    assert benchfeed("backfill").logs("coverage.gap") == []
+    assert len(db.events("coverage.gap")) == 1
+    assert incomplete(benchfeed)["001_rms_norm"]["gaps"][0]["before_id"] == rows[20]["id"]
+    site.date_filter = "honoured"
+    assert benchfeed("backfill").cycle["new"] == 20
+    assert incomplete(benchfeed) == {}
+
+
+def test_the_daemon_closes_a_gap_but_leaves_older_history_to_a_backfill(benchfeed, db, site):
+    site.date_filter = "honoured"
+    fill(site, 1, 57)
+    daemon = benchfeed.daemon()
+    assert site.asked(FILTER) == []
+    with site.lock:
+        rows = fill(site, 1, 120)
+    daemon.wait_ticks(2)
+    assert all(db.run_of(row) for row in (rows[0], rows[60], rows[-1]))
+    assert incomplete(benchfeed)["001_rms_norm"]["gaps"] == []
+
+
+def test_rows_that_a_filter_left_out_count_as_missing(benchfeed, db, site):
+    rows = fill(site, 1, 10)
+    benchfeed("backfill", "--since", rows[5]["finished_at"][:19])
+    assert incomplete(benchfeed)["001_rms_norm"]["whole_from"] == rows[5]["submitted_at"] + "Z"
