@@ -1,0 +1,55 @@
+"""Writes a folder of first inputs for each fuzz target: `python3 -m fuzz.seeds FOLDER`, from tests/."""
+import gzip
+import sys
+from datetime import timedelta
+from pathlib import Path
+from urllib.parse import quote
+
+from support.sol_site import WINDOW, SolSite, encode, naive_utc
+
+PARSERS = {
+    "json": [rb'{"a":[1,-0.5e-7,1e21,true,false,null],"\u20ac\ud83d\ude00":"\n\u0000\ud800","":{}}',
+             b"\xef\xbb\xbf[NaN,-Infinity,18446744073709551616,\"\xff\"]"],
+    "time": [b"2026-07-05T17:49:49.540123", b"2024-02-29 23:59 +05:30", b"0001-01-01t00:00:00z", b"2026-07-05",
+             b"2026-07-05 17:49 UTC", b"1.5h", b"250ms", b"36500d"],
+    "expression": [b"(a + 12) * -b // c % 7 - 9007199254740991", b"d * e - f // g"],
+    "config": [b"database = postgresql://u:p%40@h:5/d?sslmode=disable # note\r\nlisten = [::1]:80\n",
+               b"[source x]\nbase_url = 'http://u:p@127.0.0.1:1/a'\nrate = 0.5\nmax-reply-size = 32MiB\n",
+               b"keep-replies = forever\njson = yes\ntimeout = \"1.5s\" ; note\ndatabase = host='a #b' port=1\n"],
+    "text": ["é€😀\n\u202e".encode(codec) for codec in ("utf-8-sig", "utf-16", "utf-16-be")]
+    + [gzip.compress(b"{}") * 2, gzip.compress("{}".encode("utf-16")), gzip.compress(bytes(70000))],
+}
+
+
+def series(replies):
+    """As tests/fuzz/adapter.c reads it."""
+    return b"".join(path.encode() + b"\n" + body + b"\f" for path, body in replies)
+
+
+def sol_execbench():
+    site = SolSite(kernels=1, rows=2, workloads=2, date_filter="honoured")
+    site.submit(1, is_disqualified=True, disqualification_reason="made up", evaluation_stack_version="v1.0")
+
+    def read(*paths):
+        return [(path, site.reply(site.prefix + path)[1]) for path in paths]
+
+    newest = f"/submissions?kernel_id=1&limit={WINDOW}&offset=0"
+    kernel = read("/kernels", "/kernels/1")
+    rest = read(newest, "/leaderboard/kernel/1/B200", "/leaderboards", "/leaderboard/collection/1/B200")
+    rows = site.public(1)
+    before = (naive_utc(rows[0]["submitted_at"]) + timedelta(microseconds=1)).isoformat() + "Z"
+    first, second = (encode({"data": {"submissions": [row], "total": 3}}) for row in (rows[0], rows[0]))
+    pages = [(newest, first), (newest[:-1] + "1", second), *read(f"{newest}&submitted_before_utc={quote(before)}")]
+    saved = [("saved.json", body) for _, body in kernel + rest[:2]]
+    return [series(replies) for replies in (kernel, kernel + rest, kernel + pages, saved)]
+
+
+def main(folder):
+    for target, inputs in {**PARSERS, "adapter-sol-execbench": sol_execbench()}.items():
+        (folder / target).mkdir(parents=True, exist_ok=True)
+        for number, content in enumerate(inputs):
+            (folder / target / f"seed-{number}").write_bytes(content)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
