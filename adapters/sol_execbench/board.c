@@ -8,6 +8,10 @@
 static const char *const metric_names[] = {"sol_score",    "latency_ms",   "avg_speedup", "fast_1_count",
                                            "fast_1_total", "solved_count", "solved_total"};
 
+static bool is_reference(const json_t *row) {
+  return json_is_true(json_object_get(row, "is_reference"));
+}
+
 static const char *problem_with(const json_t *row, const bf_entry *entry) {
   if (!json_is_object(row))
     return "the entry is not an object";
@@ -18,11 +22,12 @@ static const char *problem_with(const json_t *row, const bf_entry *entry) {
   return bf_json_get(row, "sol_score") && isnan(entry->score) ? "sol_score is not a finite number" : NULL;
 }
 
+/* Returns whether it was understood. */
 static bool map_entry(const sol_reply *in, const json_t *row) {
   double latency = bf_json_number(row, "latency_ms");
   bf_entry entry = {
       .participant = bf_json_text(row, "username"),
-      .is_reference = json_is_true(json_object_get(row, "is_reference")),
+      .is_reference = is_reference(row),
       .rank = sol_id(row, "rank"),
       .latency_ns = latency > 0 ? bf_nanoseconds(latency) : BF_NONE,
       .submission_id = sol_id(row, "submission_id"),
@@ -45,8 +50,22 @@ static bool map_entry(const sol_reply *in, const json_t *row) {
   return true;
 }
 
-/* Only the board that was asked for without a stack says which one is current, and so which are the others.
- */
+/* Reference rows need no rank, so they do not show that the board was understood. */
+static bool map_entries(const sol_reply *in, const json_t *rankings) {
+  size_t ranked = 0, rejected = 0;
+  for (size_t i = 0; i < json_array_size(rankings); i++) {
+    const json_t *row = json_array_get(rankings, i);
+    if (map_entry(in, row))
+      ranked += !is_reference(row);
+    else
+      rejected++;
+  }
+  return ranked || rejected < 2 ||
+         BF_FAIL(in->error, BF_ERROR_INVALID,
+                 "none of the board's %zu entries has a username, a rank and a score", rejected);
+}
+
+/* Only the board asked for without a stack says which one is current, and so which are the others. */
 static void follow_other_stacks(const sol_reply *in, sol_board_address asked, const char *current) {
   const json_t *stacks = asked.collection
                              ? bf_recall(in->sink, BF_WHOLE_SOURCE, "stacks")
@@ -81,13 +100,9 @@ bool sol_map_board(const sol_reply *in) {
     return BF_FAIL(in->error, BF_ERROR_INVALID, "the board %s",
                    board.name ? "is not the one that was asked for" : "has no kernel_name");
 
-  size_t usable = 0, count = json_array_size(rankings);
   bf_emit_board(in->sink, &board);
-  for (size_t i = 0; i < count; i++)
-    usable += map_entry(in, json_array_get(rankings, i));
-  if (!usable && count > 1)
-    return BF_FAIL(in->error, BF_ERROR_INVALID, "none of the board's %zu entries has a username and a rank",
-                   count);
+  if (!map_entries(in, rankings))
+    return false;
   if (!asked.stack)
     follow_other_stacks(in, asked, board.stack);
   return true;

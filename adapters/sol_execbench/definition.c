@@ -148,6 +148,9 @@ bool sol_map_definition(const sol_reply *in) {
   if (named != BF_NONE && named != id)
     return BF_FAIL(in->error, BF_ERROR_INVALID, "the reply is about kernel %" PRId64 ", not %" PRId64, named,
                    id);
+  if (!json_object_get(in->data, "name") && !json_object_get(in->data, "axes"))
+    return BF_FAIL(in->error, BF_ERROR_INVALID,
+                   "data has neither a name nor axes, so it is not a definition");
   kernel self = {in, in->reply->task->scope, bf_json_text(in->data, "name"),
                  json_object_get(in->data, "workloads")};
   self.benchmark = (bf_benchmark){.key = self.key, .name = self.name};

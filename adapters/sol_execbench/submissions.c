@@ -6,14 +6,17 @@
 #include <stdlib.h>
 
 enum { MOST_STACKS = 16 };
+/* Pages overlap, so that rows which move up between two requests are not passed over unnoticed. */
+enum { OVERLAP = 2 };
 
 typedef struct {
   sol_page page;
   const json_t *rows;
   json_t *ids; /* of this and earlier pages */
   size_t earlier_ids;
-  int64_t row_count; /* of this and earlier pages, with repeats */
+  int64_t row_count; /* up to the end of this page */
   bool has_unnamed_row;
+  bool torn; /* two pages did not meet, and the range ends above that place */
   bf_range range;
 } list;
 
@@ -35,9 +38,17 @@ static void widen(bf_range *range, int64_t id, bf_time at) {
     *range = (bf_range){range->from, id, range->from_at, at};
 }
 
+static bool meets_earlier_page(const list *self, const json_t *earlier) {
+  for (size_t i = 0; i < json_array_size(self->rows); i++)
+    if (contains(earlier, sol_id(json_array_get(self->rows, i), "id")))
+      return true;
+  return !json_is_true(json_object_get(self->page.in->context, "overlaps"));
+}
+
 static void map_rows(list *self) {
   const sol_reply *in = self->page.in;
   const json_t *earlier = json_object_get(in->context, "ids");
+  self->torn |= !meets_earlier_page(self, earlier);
   for (size_t i = 0; i < json_array_size(self->rows); i++) {
     const json_t *row = json_array_get(self->rows, i);
     int64_t id = sol_id(row, "id"), kernel = sol_id(row, "kernel_id");
@@ -54,7 +65,7 @@ static void map_rows(list *self) {
     if (id != bf_json_integer(in->context, "below"))
       sol_map_submission(&self->page, row, id);
     json_array_append_new(self->ids, json_integer(id));
-    if (kernel == BF_NONE || kernel == self->page.kernel_id)
+    if (!self->torn && (kernel == BF_NONE || kernel == self->page.kernel_id))
       widen(&self->range, id, submitted_at(row));
   }
 }
@@ -111,14 +122,16 @@ static int64_t rows_on_offer(const list *self) {
 
 static void follow_next_page(const list *self) {
   bf_arena *arena = self->page.in->arena;
+  int64_t overlap = BF_MIN((int64_t)json_array_size(self->rows) / 2, OVERLAP),
+          offset = self->row_count - overlap;
   json_t *context =
-      json_pack("{sO sI sb so* so* so* so*}", "ids", self->ids, "rows", (json_int_t)self->row_count,
-                "unnamed", self->has_unnamed_row, "from", bf_json_of_integer(self->range.from), "to",
-                bf_json_of_integer(self->range.to), "from_at", bf_json_of_time(self->range.from_at), "to_at",
-                bf_json_of_time(self->range.to_at));
+      json_pack("{sO sI sb sb sb so* so* so* so*}", "ids", self->ids, "offset", (json_int_t)offset,
+                "overlaps", overlap > 0, "torn", self->torn, "unnamed", self->has_unnamed_row, "from",
+                bf_json_of_integer(self->range.from), "to", bf_json_of_integer(self->range.to), "from_at",
+                bf_json_of_time(self->range.from_at), "to_at", bf_json_of_time(self->range.to_at));
   sol_follow_submissions(self->page.in->sink, self->page.kernel_id,
-                         bf_arena_format(arena, "/offset/%" PRId64, self->row_count),
-                         bf_arena_format(arena, "offset=%" PRId64, self->row_count), context);
+                         bf_arena_format(arena, "/offset/%" PRId64, offset),
+                         bf_arena_format(arena, "offset=%" PRId64, offset), context);
 }
 
 static bool finish_newest(const list *self) {
@@ -132,7 +145,7 @@ static bool finish_newest(const list *self) {
     return true;
   }
   /* Rows are missing between pages that shifted, or below a page that the site would not turn. */
-  bool paged = self->earlier_ids > 0, cut_short = paged && distinct < on_offer;
+  bool paged = self->earlier_ids > 0, cut_short = self->torn || (paged && distinct < on_offer);
   bool reaches_start = !cut_short && (paged ? distinct : self->row_count) < SOL_WINDOW;
   bf_range range = self->range;
   if (range.from == BF_NONE && self->row_count)
@@ -176,6 +189,7 @@ bool sol_map_submissions(const sol_reply *in) {
       .rows = sol_list(in, "submissions"),
       .earlier_ids = json_array_size(earlier),
       .has_unnamed_row = json_is_true(json_object_get(context, "unnamed")),
+      .torn = json_is_true(json_object_get(context, "torn")),
       .range = {bf_json_integer(context, "from"), bf_json_integer(context, "to"),
                 bf_json_as_time(json_object_get(context, "from_at")),
                 bf_json_as_time(json_object_get(context, "to_at"))},
@@ -183,7 +197,8 @@ bool sol_map_submissions(const sol_reply *in) {
   if (!self.rows || (before != BF_NONE && !honours_filter(&self, before)))
     return false;
   self.ids = earlier ? json_deep_copy(earlier) : json_array();
-  self.row_count = json_integer_value(json_object_get(context, "rows")) + (int64_t)json_array_size(self.rows);
+  self.row_count =
+      json_integer_value(json_object_get(context, "offset")) + (int64_t)json_array_size(self.rows);
   map_rows(&self);
   bool mapped = true;
   /* A saved page may have been filtered or cut short, so it says nothing about the rows that it lacks. */

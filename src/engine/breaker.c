@@ -1,25 +1,37 @@
 #include "engine/breaker.h"
 
-enum { LEAST_SLOTS = 4, TRIP_ATTEMPTS = 24, TRIP_SCOPES = 8, DENIALS_THAT_TRIP = 3 };
+enum { LEAST_SLOTS = 4, PROBES = 4, EXHAUSTED_UNTIL_DISTRUST = 3 };
+
+static size_t place_of(int stage) {
+  return (size_t)stage % BF_BREAKER_STAGES;
+}
 
 int bf_breaker_slots(const bf_breaker *breaker) {
-  return LEAST_SLOTS + breaker->extra_slots;
+  return breaker->probes < PROBES ? LEAST_SLOTS + breaker->extra_slots : 0;
 }
 
-void bf_breaker_succeeded(bf_breaker *breaker) {
-  *breaker =
-      (bf_breaker){.extra_slots = BF_MIN(breaker->extra_slots + 1, BF_MOST_REQUESTS_AT_ONCE - LEAST_SLOTS)};
+void bf_breaker_sent(bf_breaker *breaker, bool is_probe) {
+  breaker->probes += is_probe;
+  breaker->probe_is_next = breaker->in_doubt && !is_probe;
 }
 
-void bf_breaker_failed(bf_breaker *breaker, bf_fetch_outcome outcome, bool opens_scope, bool final) {
-  int weight = outcome == BF_FETCH_DENIED ? TRIP_ATTEMPTS / DENIALS_THAT_TRIP : 1;
+void bf_breaker_succeeded(bf_breaker *breaker, int stage) {
+  breaker->extra_slots = BF_MIN(breaker->extra_slots + 1, BF_MOST_REQUESTS_AT_ONCE - LEAST_SLOTS);
+  breaker->successes++;
+  breaker->in_doubt = breaker->probe_is_next = false;
+  breaker->probes = breaker->exhausted[place_of(stage)] = 0;
+}
+
+void bf_breaker_retried(bf_breaker *breaker) {
   breaker->extra_slots /= 2;
-  breaker->attempts += weight;
-  breaker->scopes += opens_scope ? weight : 0;
-  breaker->gave_up_on_one |= final;
 }
 
-/* Many scopes, since one endpoint that fails for every benchmark still leaves the others worth reading. */
-bool bf_breaker_is_tripped(const bf_breaker *breaker) {
-  return breaker->gave_up_on_one && breaker->attempts >= TRIP_ATTEMPTS && breaker->scopes >= TRIP_SCOPES;
+void bf_breaker_gave_up(bf_breaker *breaker, int stage, bf_fetch_outcome outcome) {
+  breaker->extra_slots /= 2;
+  breaker->in_doubt = true;
+  breaker->exhausted[place_of(stage)] += outcome == BF_FETCH_TRANSIENT;
+}
+
+bool bf_breaker_distrusts(const bf_breaker *breaker, int stage) {
+  return breaker->exhausted[place_of(stage)] >= EXHAUSTED_UNTIL_DISTRUST;
 }

@@ -1,19 +1,28 @@
-/* Tells a source that is down from a few benchmarks that fail, and slows down while it is unclear. */
+/* Tells a source that is down from a few benchmarks or one endpoint that fail.
+ *
+ * Once a request has failed for good, every second one is a probe: the first of a scope far down the queue.
+ * The others go on in order, and so reach the failing scopes' other endpoints. Any success ends the doubt. */
 #pragma once
 
 #include "fetch/fetch.h"
 
-enum { BF_MOST_REQUESTS_AT_ONCE = 16 };
+enum { BF_MOST_REQUESTS_AT_ONCE = 16, BF_BREAKER_STAGES = 8 };
 
-/* Zeroed is a fresh start. The counts are since the last success. */
+/* Zeroed is a fresh start. */
 typedef struct {
   int extra_slots;
-  int attempts, scopes;
-  bool gave_up_on_one;
+  int64_t successes;
+  bool in_doubt, probe_is_next;
+  int probes;
+  int exhausted[BF_BREAKER_STAGES]; /* by stage: tasks in a row that used up their tries */
 } bf_breaker;
 
+/* How many requests may be out. None once the probes are spent: if those still out fail too, the source is
+ * down. */
 int bf_breaker_slots(const bf_breaker *);
-void bf_breaker_succeeded(bf_breaker *);
-/* `opens_scope`: the first request of its scope. `final`: it will not be tried again. */
-void bf_breaker_failed(bf_breaker *, bf_fetch_outcome, bool opens_scope, bool final);
-bool bf_breaker_is_tripped(const bf_breaker *);
+void bf_breaker_sent(bf_breaker *, bool is_probe);
+void bf_breaker_succeeded(bf_breaker *, int stage);
+void bf_breaker_retried(bf_breaker *);
+void bf_breaker_gave_up(bf_breaker *, int stage, bf_fetch_outcome);
+/* Whether retries have lately been of no use to this stage's tasks. */
+bool bf_breaker_distrusts(const bf_breaker *, int stage);

@@ -4,6 +4,7 @@
 
 /* Memory is held per open scope. Opening several at once saves round trips to the database. */
 enum { SCOPES_PER_GROUP = 32 };
+enum { SCOPES_WORTH_FINISHING = 20 };
 
 bf_memo_inputs bf_job_inputs(const bf_pass *pass, const bf_job *job, bf_arena *arena) {
   const char *url = bf_arena_format(arena, "%s%s", pass->worker->settings->base_url, job->task.path);
@@ -126,31 +127,61 @@ static bool open_group(bf_pass *pass) {
 }
 
 static bf_job *pick_job(const bf_pass *pass) {
-  bf_job *picked = NULL;
-  BF_EACH (visit, pass->open) {
-    bool finished;
-    bf_job *job = next_job(*visit, &finished);
-    /* While requests fail, an untouched scope says most about whether the whole source is down. */
-    if (job && (!pass->breaker.gave_up_on_one || !(*visit)->tasks_sent))
-      return job;
-    picked = picked ? picked : job;
+  bool finished;
+  bf_job *job = NULL;
+  for (size_t i = 0; !job && i < pass->open.count; i++)
+    job = next_job(pass->open.items[i], &finished);
+  return job;
+}
+
+/* Giving up would save little near the end of a pass that has worked beyond its root, or when only the few
+ * scopes that failed last time are left, and it would starve the late scopes behind them. */
+static bool is_worth_finishing(const bf_pass *pass, const bf_visit *visit) {
+  size_t left = pass->queue.count - pass->finished;
+  return (pass->breaker.successes > 1 && left <= SCOPES_WORTH_FINISHING) ||
+         (visit->schedule.failures && left <= pass->visits.count / 3);
+}
+
+/* Broken scopes tend to be neighbours, so the farthest untouched one says most about the whole source. */
+static bf_job *pick_probe(const bf_pass *pass) {
+  bool finished;
+  for (size_t i = pass->open.count; i-- > 0;) {
+    const bf_visit *visit = pass->open.items[i];
+    if (!visit->tasks_sent && !is_worth_finishing(pass, visit))
+      return next_job(visit, &finished);
   }
-  return picked;
+  return NULL;
+}
+
+/* Returns whether the budget turned a job down, which may have finished its visit. */
+static bool fill_slots(bf_pass *pass) {
+  bool dropped = false;
+  while (pass->requests_out < bf_breaker_slots(&pass->breaker)) {
+    bf_job *probe = pass->breaker.probe_is_next ? pick_probe(pass) : NULL,
+           *job = probe ? probe : pick_job(pass);
+    if (!job)
+      break;
+    if (bf_pass_send(pass, job, 0)) {
+      bf_breaker_sent(&pass->breaker, probe);
+      continue;
+    }
+    dropped = true;
+    if (job->is_older_page)
+      pass->older = BF_OLDER_REFUSED;
+  }
+  return dropped;
 }
 
 bool bf_pass_dispatch(bf_pass *pass) {
+  bf_report *report = &pass->worker->report;
   for (bool moved = true; moved;) {
     close_finished_visits(pass);
     moved = pass->open.count <= SCOPES_PER_GROUP && may_open(pass);
     if (moved && !open_group(pass))
       return false;
-    for (bf_job *job; pass->requests_out < bf_breaker_slots(&pass->breaker) && (job = pick_job(pass));) {
-      if (bf_pass_send(pass, job, 0))
-        continue;
-      moved = true;
-      if (job->is_older_page)
-        pass->older = BF_OLDER_REFUSED;
-    }
+    moved |= fill_slots(pass);
   }
-  return true;
+  return pass->requests_out || bf_breaker_slots(&pass->breaker) ||
+         BF_FAIL(&report->error, BF_ERROR_SYSTEM, "gave up, since every request fails; the last: %s",
+                 report->last_failure.message);
 }

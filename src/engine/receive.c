@@ -23,13 +23,17 @@ static bf_duration jitter(bf_duration delay) {
   return delay / 2 + delay * random / UINT16_MAX;
 }
 
+/* Where retries have just been of no use, one is left, for a fault that passes. */
+static int64_t retries_for(const bf_pass *pass, const bf_job *job) {
+  bool unpromising = job->visit->failed || (pass->tick && job->visit->schedule.failures) ||
+                     bf_breaker_distrusts(&pass->breaker, job->task.stage);
+  return unpromising ? BF_MIN(pass->worker->settings->retries, 1) : pass->worker->settings->retries;
+}
+
 static bool retry(const arrival *self) {
   bf_pass *pass = self->pass;
   bf_job *job = self->job;
-  /* One task has used up its tries and nothing has worked since: the scope's others need not do the same. */
-  bool hopeless = job->visit->failed && pass->breaker.gave_up_on_one;
-  if (self->response->outcome != BF_FETCH_TRANSIENT || job->attempts > pass->worker->settings->retries ||
-      hopeless)
+  if (self->response->outcome != BF_FETCH_TRANSIENT || job->attempts > retries_for(pass, job))
     return false;
   int attempt = job->attempts;
   bf_duration delay = jitter(bf_backoff(FIRST_RETRY_DELAY, attempt, LONGEST_RETRY_DELAY));
@@ -53,6 +57,7 @@ static bool give_up(const arrival *self, const char *event) {
     return false;
   }
   job->visit->failed = true;
+  bf_breaker_gave_up(&self->pass->breaker, job->task.stage, outcome);
   bf_intake_fail(&self->pass->intake, event, self->delivery, self->response->error.message);
   return true;
 }
@@ -68,20 +73,12 @@ static void stop_for_long_pause(const arrival *self) {
 }
 
 static void handle_failure(const arrival *self) {
-  bf_pass *pass = self->pass;
-  if (self->response->retry_after > LONGEST_PAUSE_IN_A_PASS) {
+  if (self->response->retry_after > LONGEST_PAUSE_IN_A_PASS)
     stop_for_long_pause(self);
-    return;
-  }
-  bool opens_scope = self->job->visit->tasks_sent == 1 && self->job->attempts == 1;
-  bool final = !retry(self);
-  if (final && !give_up(self, "fetch.failed"))
-    return;
-  bf_breaker_failed(&pass->breaker, self->response->outcome, opens_scope, final);
-  if (bf_breaker_is_tripped(&pass->breaker))
-    bf_error_set(&pass->worker->report.error, BF_ERROR_SYSTEM,
-                 "gave up, since every request fails; the last: %s",
-                 pass->worker->report.last_failure.message);
+  else if (retry(self))
+    bf_breaker_retried(&self->pass->breaker);
+  else
+    give_up(self, "fetch.failed");
 }
 
 static void note_in_flight(bf_visit *visit, int64_t ordinal) {
@@ -147,7 +144,7 @@ static bool handle_reply(const arrival *self) {
   bf_response *response = self->response;
   self->delivery->body_hash = bf_digest_of_bytes(bf_buffer_bytes(&response->body));
   if (take_as_unchanged(self) || (response->outcome == BF_FETCH_OK && map(self))) {
-    bf_breaker_succeeded(&self->pass->breaker);
+    bf_breaker_succeeded(&self->pass->breaker, self->job->task.stage);
     return true;
   }
   /* A note changed while the request was out, so the body is needed after all. */

@@ -5,6 +5,7 @@ from datetime import timedelta
 from pathlib import Path
 from urllib.parse import quote
 
+from support import flashinfer_site
 from support.sol_site import WINDOW, SolSite, encode, naive_utc
 
 PARSERS = {
@@ -37,15 +38,25 @@ def sol_execbench():
     kernel = read("/kernels", "/kernels/1")
     rest = read(newest, "/leaderboard/kernel/1/B200", "/leaderboards", "/leaderboard/collection/1/B200")
     rows = site.public(1)
-    before = (naive_utc(rows[0]["submitted_at"]) + timedelta(microseconds=1)).isoformat() + "Z"
-    first, second = (encode({"data": {"submissions": [row], "total": 3}}) for row in (rows[0], rows[0]))
+    before = (naive_utc(rows[-1]["submitted_at"]) + timedelta(microseconds=1)).isoformat() + "Z"
+    first, second = (encode({"data": {"submissions": page, "total": 3}}) for page in (rows[:2], rows[1:]))
     pages = [(newest, first), (newest[:-1] + "1", second), *read(f"{newest}&submitted_before_utc={quote(before)}")]
     saved = [("saved.json", body) for _, body in kernel + rest[:2]]
     return [series(replies) for replies in (kernel, kernel + rest, kernel + pages, saved)]
 
 
+def flashinfer_bench():
+    site = flashinfer_site.FlashinferSite(definitions=1, workloads=1)
+    site.add_trace("norm_h128", "baseline", status="RUNTIME_ERROR", performance=None, correctness=None)
+    files = sorted(site.commits[site.commit()].items())
+    index = [(flashinfer_site.INDEX, site.reply(flashinfer_site.INDEX)[1])]
+    polled = [(f"{flashinfer_site.DATASET}/resolve/{site.revision}/{path}", body) for path, body in files]
+    return [series(index + polled), series(files), series(("saved.json", body) for _, body in files)]
+
+
 def main(folder):
-    for target, inputs in {**PARSERS, "adapter-sol-execbench": sol_execbench()}.items():
+    adapters = {"adapter-sol-execbench": sol_execbench(), "adapter-flashinfer-bench": flashinfer_bench()}
+    for target, inputs in {**PARSERS, **adapters}.items():
         (folder / target).mkdir(parents=True, exist_ok=True)
         for number, content in enumerate(inputs):
             (folder / target / f"seed-{number}").write_bytes(content)
