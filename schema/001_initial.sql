@@ -1,5 +1,6 @@
 -- Tables and views with singular names are private. The views with plural names are the interface.
 -- A column named `cursor` holds the event cursor of the transaction that last wrote the row.
+-- No key starts with source_id: a planner without statistics would take that column alone for selective.
 
 CREATE FUNCTION benchfeed.digest_text(digest bytea) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -59,7 +60,7 @@ CREATE TABLE benchfeed.benchmark (
   operation bytea REFERENCES benchfeed.manifest,
   suite bytea REFERENCES benchfeed.manifest,  -- null where runs point to single cases
   facts jsonb,  -- the adapter's, for display: tags, description
-  PRIMARY KEY (source_id, key)
+  PRIMARY KEY (key, source_id)
 );
 
 CREATE TABLE benchfeed.suite (
@@ -68,8 +69,8 @@ CREATE TABLE benchfeed.suite (
   digest bytea NOT NULL REFERENCES benchfeed.manifest,
   floor_ms double precision,  -- a run under it is held
   bound_ms double precision,  -- the speed-of-light bound, comparable with a run's latency
-  PRIMARY KEY (source_id, benchmark, digest),
-  FOREIGN KEY (source_id, benchmark) REFERENCES benchfeed.benchmark
+  PRIMARY KEY (benchmark, source_id, digest),
+  FOREIGN KEY (benchmark, source_id) REFERENCES benchfeed.benchmark
 );
 
 CREATE TABLE benchfeed.comparison_group (
@@ -82,8 +83,8 @@ CREATE TABLE benchfeed.comparison_group (
   environment bytea NOT NULL REFERENCES benchfeed.manifest,
   gpu text NOT NULL,
   stack text,
-  PRIMARY KEY (source_id, benchmark, key),
-  FOREIGN KEY (source_id, benchmark) REFERENCES benchfeed.benchmark
+  PRIMARY KEY (benchmark, source_id, key),
+  FOREIGN KEY (benchmark, source_id) REFERENCES benchfeed.benchmark
 );
 
 CREATE TABLE benchfeed.participant (
@@ -94,7 +95,7 @@ CREATE TABLE benchfeed.participant (
   named_at timestamptz NOT NULL,
   named_by_ordinal bigint,
   cursor bigint NOT NULL,
-  PRIMARY KEY (source_id, id)
+  PRIMARY KEY (id, source_id)
 );
 
 -- One per external id: the facts from which its current run's state is derived.
@@ -110,9 +111,9 @@ CREATE TABLE benchfeed.result (
   participant_name text,  -- as the row last gave it
   verdict_at timestamptz NOT NULL,
   figures_at timestamptz,
-  PRIMARY KEY (source_id, external_id)
+  PRIMARY KEY (external_id, source_id)
 );
-CREATE INDEX result_by_ordinal ON benchfeed.result (source_id, benchmark, ordinal) WHERE ordinal IS NOT NULL;
+CREATE INDEX result_by_ordinal ON benchfeed.result (benchmark, source_id, ordinal) WHERE ordinal IS NOT NULL;
 CREATE INDEX result_doubted ON benchfeed.result (source_id) WHERE presence = 'doubted';
 
 CREATE TABLE benchfeed.run (
@@ -135,13 +136,13 @@ CREATE TABLE benchfeed.run (
   reason text,  -- why it is held or retracted
   fingerprint bytea NOT NULL,  -- of the row's own facts
   basis bytea NOT NULL,        -- of the definition that it was mapped with
-  FOREIGN KEY (source_id, benchmark, comparison_key) REFERENCES benchfeed.comparison_group
+  FOREIGN KEY (benchmark, source_id, comparison_key) REFERENCES benchfeed.comparison_group
 );
 -- Superseded runs index as null, so an external id has many of those and one other at most.
 CREATE UNIQUE INDEX run_by_external_id
-  ON benchfeed.run (source_id, external_id, (nullif(state <> 'superseded', false)));
+  ON benchfeed.run (external_id, source_id, (nullif(state <> 'superseded', false)));
 CREATE INDEX run_by_latency ON benchfeed.run (comparison_key, latency_ns);
-CREATE INDEX run_by_participant ON benchfeed.run (source_id, participant_id, observed_at);
+CREATE INDEX run_by_participant ON benchfeed.run (participant_id, source_id, observed_at);
 
 CREATE TABLE benchfeed.note (
   id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -162,7 +163,7 @@ CREATE TABLE benchfeed.board (
   is_collection boolean NOT NULL,
   is_default boolean NOT NULL,  -- the stack that the source shows unless asked for another
   first_poll_at timestamptz,
-  UNIQUE (source_id, key, gpu, stack)
+  UNIQUE (key, source_id, gpu, stack)
 );
 
 -- A stretch of readings that showed a board unchanged.
@@ -223,9 +224,9 @@ CREATE TABLE benchfeed.reject (
   reply_at timestamptz NOT NULL,  -- when the newest reply that has it was first seen
   reply_hash bytea NOT NULL,
   resolved_at timestamptz,
-  PRIMARY KEY (source_id, item)
+  PRIMARY KEY (item, source_id)
 );
-CREATE INDEX reject_open ON benchfeed.reject (source_id, task) WHERE resolved_at IS NULL;
+CREATE INDEX reject_open ON benchfeed.reject (task, source_id) WHERE resolved_at IS NULL;
 
 -- A range of a listing's ordinals that was read without a break. A null start reaches the very first row.
 CREATE TABLE benchfeed.coverage (
@@ -235,8 +236,8 @@ CREATE TABLE benchfeed.coverage (
   to_ordinal bigint NOT NULL,
   from_at timestamptz,
   to_at timestamptz,
-  PRIMARY KEY (source_id, benchmark, to_ordinal),
-  FOREIGN KEY (source_id, benchmark) REFERENCES benchfeed.benchmark
+  PRIMARY KEY (benchmark, source_id, to_ordinal),
+  FOREIGN KEY (benchmark, source_id) REFERENCES benchfeed.benchmark
 );
 
 -- The poller's memory ------------------------------------------------------------------------------------
@@ -248,8 +249,8 @@ CREATE TABLE benchfeed.listing (
   size bigint NOT NULL,
   confirmed bigint[] NOT NULL,  -- the ordinals that it vouches for as of checked.listing_at
   missed bigint[] NOT NULL,     -- due and omitted once
-  PRIMARY KEY (source_id, benchmark),
-  FOREIGN KEY (source_id, benchmark) REFERENCES benchfeed.benchmark
+  PRIMARY KEY (benchmark, source_id),
+  FOREIGN KEY (benchmark, source_id) REFERENCES benchfeed.benchmark
 );
 
 -- Kept narrow, since a pass that finds nothing new still writes here.
@@ -258,7 +259,7 @@ CREATE TABLE benchfeed.checked (
   benchmark text COLLATE "C" NOT NULL,
   definition_at timestamptz,
   listing_at timestamptz,
-  PRIMARY KEY (source_id, benchmark)
+  PRIMARY KEY (benchmark, source_id)
 ) WITH (fillfactor = 50);
 
 CREATE TABLE benchfeed.schedule (
@@ -272,7 +273,7 @@ CREATE TABLE benchfeed.schedule (
   again_from timestamptz,
   again_at timestamptz,
   in_flight bigint,
-  PRIMARY KEY (source_id, scope)
+  PRIMARY KEY (scope, source_id)
 ) WITH (fillfactor = 50);
 
 -- What an adapter asked to remember, in versions, so that an old reply is mapped with the notes of its time.
@@ -282,7 +283,7 @@ CREATE TABLE benchfeed.adapter_note (
   key text COLLATE "C" NOT NULL,
   at timestamptz NOT NULL,
   value text NOT NULL,
-  PRIMARY KEY (source_id, scope, key, at)
+  PRIMARY KEY (scope, source_id, key, at)
 );
 
 -- What came of a task's last reply, so that the same reply need not be mapped again.
@@ -296,7 +297,7 @@ CREATE TABLE benchfeed.memo (
   board_id integer,
   board_fingerprint bytea,
   content text NOT NULL,
-  PRIMARY KEY (source_id, scope, task)
+  PRIMARY KEY (scope, source_id, task)
 );
 
 -- Raw replies for `replay`. They may hold text that must not be passed on: no view shows them.
@@ -316,8 +317,8 @@ CREATE TABLE benchfeed.reply (
   body bytea NOT NULL  -- Zstandard
 );
 ALTER TABLE benchfeed.reply ALTER body SET STORAGE EXTERNAL;
-CREATE INDEX reply_by_task ON benchfeed.reply (source_id, task, seen_at);
-CREATE INDEX reply_by_time ON benchfeed.reply (source_id, seen_at, stage, id);
+CREATE INDEX reply_by_task ON benchfeed.reply (task, source_id, seen_at);
+CREATE INDEX reply_by_time ON benchfeed.reply (seen_at, stage, id);
 
 -- Views --------------------------------------------------------------------------------------------------
 

@@ -1,7 +1,10 @@
 #include "store/statement.h"
 
 bool bf_store_begin(bf_store *store, const bf_batch *batch, bool *has_open_rejects, bf_error *error) {
-  if (!bf_db_script(store->db, "BEGIN", error))
+  /* A plan that suited an empty table scans a full one, and a backfill outruns the server's statistics. */
+  int64_t number = ++store->transactions;
+  bool tables_have_grown = number >= 4 && (number & (number - 1)) == 0;
+  if (!bf_db_script(store->db, tables_have_grown ? "DISCARD PLANS; BEGIN" : "BEGIN", error))
     return false;
   int64_t open_rejects = BF_NONE;
   bf_params params = bf_source_params(store);

@@ -14,6 +14,7 @@ typedef struct {
   bf_db *db;         /* NULL while closed */
   int64_t source_id; /* BF_NONE in a dry run on a database that does not have the source */
   bf_duration clock_offset;
+  int64_t transactions;
 } bf_store;
 
 /* Connects and migrates. Does nothing if the store is open. */

@@ -26,7 +26,8 @@ def test_manifests_come_once_after_those_they_point_to(benchfeed, db, tmp_path):
     exported = benchfeed("export")
     lines = exported.json_lines
     check_order(lines)
-    assert sorted(lines, key=lambda line: line["digest"]) == db.rows("SELECT digest, manifest FROM manifests ORDER BY 1")
+    stored = db.rows("SELECT digest, manifest FROM manifests ORDER BY 1")
+    assert sorted(lines, key=lambda line: line["digest"]) == stored
     assert benchfeed("export", "manifests").stdout == exported.stdout
     assert benchfeed("export", "--json").json == lines
     assert "made-up baseline source" not in exported.stdout

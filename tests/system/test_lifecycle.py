@@ -164,7 +164,8 @@ def test_a_latency_under_the_floor_is_held_and_judged_again(benchfeed, db, site)
     at_floor = site.submit(1, latency_ms=0.01)
     cycle = benchfeed("backfill").cycle
     assert (cycle["new"], cycle["held"]) == (11, 1)
-    assert (states(db, fast), db.run_of(fast)["latency_rank"], db.run_of(at_floor)["latency_rank"]) == (["held"], None, 1)
+    assert states(db, fast) == ["held"]
+    assert [db.run_of(row)["latency_rank"] for row in (fast, at_floor)] == [None, 1]
     for _ in range(50):
         site.submit(1)
     for floor, state in [(0.001, "live"), (0.006, "held"), (None, "live")]:

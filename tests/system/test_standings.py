@@ -52,7 +52,8 @@ def test_an_overtake_closes_only_the_intervals_that_moved(benchfeed, db, site, r
     assert spans[1]["valid_to"] == spans[2]["valid_from"]
     (event,) = board_events(db)
     detail = event["detail"]
-    assert (event["kind"], detail["participant_id"], detail["previous_rank"], detail["rank"]) == ("rank.changed", "3", 3, 2)
+    assert event["kind"] == "rank.changed"
+    assert (detail["participant_id"], detail["previous_rank"], detail["rank"]) == ("3", 3, 2)
     assert detail["passed"] == [{"participant": "Entrant 2", "participant_id": "2", "score": 0.7}]
 
 

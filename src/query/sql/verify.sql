@@ -20,16 +20,15 @@ JOIN manifest e ON e.digest = g.environment
 
 -- name: verify_references
 -- Each row is a problem: its subject, and what is wrong.
-SELECT digest_text(m.digest), format('its %s points to sha256:%s, which is missing', pointer.name, found.hex)
+SELECT digest_text(m.digest), format('its %s points to sha256:%s, which is missing', name, hex)
 FROM manifest m
-JOIN (VALUES ('WorkloadCase', 'operationSpecDigest'), ('WorkloadSuite', 'operationSpecDigest'),
-             ('ImplementationRevision', 'specDigest'), ('BenchmarkRun', 'implementationDigest'),
-             ('BenchmarkRun', 'workloadDigest'), ('BenchmarkRun', 'protocolDigest'),
-             ('BenchmarkRun', 'environmentDigest')) pointer (kind, name) ON pointer.kind = m.kind
-CROSS JOIN LATERAL (SELECT left(split_part(m.body, '"' || pointer.name || '":"sha256:', 2), 64) AS hex OFFSET 0) found
-WHERE NOT EXISTS (SELECT FROM manifest t
-                  WHERE t.digest = CASE WHEN translate(found.hex, '0123456789abcdef', '') = '' AND length(found.hex) = 64
-                                        THEN decode(found.hex, 'hex') END)
+CROSS JOIN unnest(CASE m.kind
+  WHEN 'BenchmarkRun' THEN ARRAY['implementationDigest', 'workloadDigest', 'protocolDigest', 'environmentDigest']
+  WHEN 'ImplementationRevision' THEN ARRAY['specDigest']
+  WHEN 'WorkloadCase' THEN ARRAY['operationSpecDigest']
+  WHEN 'WorkloadSuite' THEN ARRAY['operationSpecDigest'] END) name
+CROSS JOIN left(split_part(m.body, '"' || name || '":"sha256:', 2), 64) hex
+WHERE NOT EXISTS (SELECT FROM manifest t WHERE encode(t.digest, 'hex') = hex)
 UNION ALL
 SELECT digest_text(digest), format('the manifest of %s is missing', external_id)
 FROM run r WHERE NOT EXISTS (SELECT FROM manifest m WHERE m.digest = r.digest)

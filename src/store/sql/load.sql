@@ -1,3 +1,5 @@
+-- A lateral subquery with LIMIT or OFFSET stays one index probe per wanted row, whatever the statistics say.
+
 -- name: load_benchmarks
 SELECT b.key, b.name, b.operation, b.suite, k.definition_at, k.listing_at, l.size,
        to_json(l.confirmed), to_json(l.missed)
@@ -15,14 +17,15 @@ FROM coverage WHERE source_id = $1 AND benchmark = ANY ($2) ORDER BY benchmark, 
 
 -- name: find_listed_results
 SELECT r.external_id FROM unnest($2, $3) l (benchmark, lowest)
-JOIN result r ON r.source_id = $1 AND r.benchmark = l.benchmark AND r.ordinal >= l.lowest
+CROSS JOIN LATERAL (
+  SELECT external_id FROM result WHERE source_id = $1 AND benchmark = l.benchmark AND ordinal >= l.lowest OFFSET 0) r
 
 -- name: find_results_to_judge
 -- Those with a run on the wrong side of its suite's floor.
 SELECT r.external_id FROM unnest($2, $3, $4) s (benchmark, suite, floor_ms)
 JOIN comparison_group g ON g.source_id = $1 AND g.benchmark = s.benchmark AND g.workload = s.suite
 JOIN run r ON r.comparison_key = g.key
-WHERE r.source_id + 0 = $1 AND r.benchmark = s.benchmark AND r.under_floor <> coalesce(r.latency_ms < s.floor_ms, false)
+WHERE r.source_id = $1 AND r.benchmark = s.benchmark AND r.under_floor <> coalesce(r.latency_ms < s.floor_ms, false)
 
 -- name: load_results
 -- One line per run, and one for a result that has none.
@@ -35,7 +38,7 @@ LEFT JOIN LATERAL (
          (SELECT workload FROM comparison_group g
           WHERE (g.source_id, g.benchmark, g.key) = (run.source_id, run.benchmark, run.comparison_key)),
          participant_id, latency_ns, latency_ms, score, observed_at, first_seen_at, under_floor, state, reason
-  FROM run WHERE source_id = $1 AND external_id = x.external_id ORDER BY external_id OFFSET 0) r ON true
+  FROM run WHERE source_id = $1 AND external_id = x.external_id OFFSET 0) r ON true
 
 -- name: find_run_digests
 SELECT digest FROM run WHERE digest = ANY ($2)

@@ -86,7 +86,7 @@ RETURNING key, gpu, stack, id
 
 -- name: clear_other_defaults
 UPDATE board b SET is_default = false FROM unnest($3, $4, $5) n (key, gpu, stack)
-WHERE b.source_id = $1 AND b.key = n.key AND b.gpu = n.gpu AND b.stack <> n.stack AND b.is_default
+WHERE b.id = (SELECT id FROM board WHERE key = n.key AND source_id = $1 AND gpu = n.gpu AND stack <> n.stack AND is_default)
 
 -- name: update_spans
 UPDATE board_span p SET first_read_at = n.first_read_at, last_read_at = n.last_read_at
