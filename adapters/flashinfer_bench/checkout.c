@@ -32,44 +32,49 @@ static fib_place place_by_content(bf_arena *arena, bf_bytes body) {
   return place;
 }
 
-/* The end of the path, if that is where the dataset keeps a file of this stage. */
-static bool place_by_path(bf_arena *arena, const char *path, fib_stage stage, fib_place *place) {
+/* The end of an absolute path, if that is where the dataset keeps a file of this stage. */
+static const char *path_in_dataset(const char *path, fib_stage stage) {
   static const int depths[] = {[FIB_DEFINITION] = 3, [FIB_SOLUTION] = 5, [FIB_TRACES] = 4};
+  const char *start = path + strlen(path);
+  for (int depth = 0; start && depth < depths[stage]; depth++)
+    start = memrchr(path, '/', (size_t)(start - path));
+  return start ? start + 1 : path;
+}
+
+static bool locate(bf_arena *arena, const char *path, fib_place *place) {
   char *unzipped = bf_arena_text(arena, path), *extension = strrchr(unzipped, '.');
   if (bf_text_equal(extension, ".gz"))
     *extension = '\0';
-  const char *start = unzipped + strlen(unzipped);
-  for (int depth = 0; start && depth < depths[stage]; depth++)
-    start = memrchr(unzipped, '/', (size_t)(start - unzipped));
-  return start && fib_locate(arena, start + 1, place) && place->stage == stage;
+  return fib_locate(arena, unzipped, place);
 }
 
-static bool holds_nothing(bf_arena *arena, const bf_file *file) {
-  fib_place place;
-  return place_by_path(arena, file->path, FIB_TRACES, &place) && !fib_next_line(&(fib_lines){file->body});
-}
-
-/* The path decides where it can, so that an import reads a checkout just as a poll reads the commit. */
-static fib_place settle_place(bf_arena *arena, const char *path, fib_place by_content) {
-  fib_place place;
-  if (place_by_path(arena, path, by_content.stage, &place))
-    return place;
-  by_content.path = bf_arena_format(arena, "%s/%s/%s", fib_folders[by_content.stage - FIB_DEFINITION],
-                                    by_content.definition, basename(path));
-  return by_content;
+/* A file on its own is known by its content. Its path counts if it agrees, since it marks a baseline. */
+static bool place_lone_file(bf_arena *arena, const bf_file *file, fib_place *place) {
+  fib_place found = place_by_content(arena, file->body);
+  if (found.stage == FIB_INDEX)
+    return false;
+  if (locate(arena, path_in_dataset(file->path, found.stage), place) && place->stage == found.stage &&
+      bf_text_equal(place->definition, found.definition))
+    return true;
+  *place = found;
+  place->path = bf_arena_format(arena, "%s/%s/%s", fib_folders[found.stage - FIB_DEFINITION],
+                                found.definition, basename(file->path));
+  return true;
 }
 
 bool fib_recognise(const bf_file *file, bf_sink *sink, bf_error *error) {
   bf_arena *arena = bf_sink_arena(sink);
-  fib_place place = place_by_content(arena, file->body);
-  if (place.stage == FIB_INDEX)
-    return holds_nothing(arena, file) || BF_FAIL(error, BF_ERROR_NOT_FOUND, "not a file of this source");
+  bool in_checkout = file->path[0] != '/';
+  fib_place place;
+  /* In a checkout the path decides, so that import reads just what a poll of that commit does. */
+  if (!(in_checkout && locate(arena, file->path, &place)) && !place_lone_file(arena, file, &place))
+    return (in_checkout && !strstr(file->path, ".json")) ||
+           BF_FAIL(error, BF_ERROR_NOT_FOUND, "not a file of this source");
   const char *revision = file->revision ? bf_lower_case(arena, file->revision) : NULL;
   if (!fib_is_revision(revision))
-    return BF_FAIL(
-        error, BF_ERROR_USAGE,
-        "a file of the FlashInfer-Bench dataset needs --revision with all 40 hex digits of its commit, "
-        "which enters the digests; `git rev-parse HEAD` prints it");
-  fib_follow(sink, settle_place(arena, file->path, place), revision);
+    return BF_FAIL(error, BF_ERROR_USAGE,
+                   "a file of the FlashInfer-Bench dataset needs --revision with all 40 hex digits of its "
+                   "commit, which enters the digests; `git rev-parse HEAD` prints it");
+  fib_follow(sink, place, revision);
   return true;
 }

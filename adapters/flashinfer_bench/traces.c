@@ -1,6 +1,5 @@
 /* traces/...: one run for each line that has an evaluation. A bad line costs no other. */
 #include "flashinfer_bench/fib.h"
-#include "trace_format/workload.h"
 
 #include <math.h>
 
@@ -70,13 +69,6 @@ static void report_contradiction(reader *self, const char *id, bf_digest fingerp
             self, "an earlier line has another result for this solution, workload, hardware and time"));
 }
 
-static void point_to_parts(bf_run *run) {
-  static const char *const keys[] = {"implementationDigest", "workloadDigest", "protocolDigest",
-                                     "environmentDigest"};
-  for (size_t i = 0; i < BF_COUNT(keys); i++)
-    json_object_set_new(run->spec, keys[i], json_string(bf_digest_format(run->parts[i]->digest).text));
-}
-
 static json_t *run_metadata(const fib_file *file, const trace *in) {
   return json_pack("{ss ss++++}", "name", bf_name_part(file->arena, in->row.external_id), "title",
                    in->solution, " · ", file->definition, " · ", in->gpu);
@@ -105,7 +97,7 @@ static bool emit_run(reader *self, trace *in, bf_error *error) {
                                                      bf_digest_format(environment->facts).text, outcome)),
       .basis = implementation->facts,
   };
-  point_to_parts(&run);
+  bf_link_parts(&run);
   in->row.participant_id = in->row.participant = implementation->label;
   report_contradiction(self, in->row.external_id, run.fingerprint);
   bf_emit_run(self->file->sink, &in->row, &run);
@@ -127,7 +119,7 @@ static trace trace_of(const fib_file *file, const json_t *line) {
                  row};
 }
 
-/* False if the line has too little to be given an id. */
+/* False for a fault of the line itself, whose reject lasts only as long as the file has that line. */
 static bool map_trace(reader *self, const json_t *line, bf_error *error) {
   const fib_file *file = self->file;
   trace in = trace_of(file, line);
@@ -144,10 +136,9 @@ static bool map_trace(reader *self, const json_t *line, bf_error *error) {
   in.row.external_id = external_id(file, &in);
   if (emit_run(self, &in, error))
     return true;
-  if (error->kind == BF_ERROR_NOT_FOUND)
-    bf_reject_orphan_row(file->sink, &in.row, error->message);
-  else
-    bf_reject_row(file->sink, &in.row, with_line_number(self, error->message));
+  if (error->kind != BF_ERROR_NOT_FOUND)
+    return false;
+  bf_reject_orphan_row(file->sink, &in.row, error->message);
   return true;
 }
 

@@ -90,6 +90,8 @@ typedef struct {
   bf_digest fingerprint, basis;
 } bf_run;
 
+/* Puts the first four parts' digests in the spec: implementation, workload, protocol, environment. */
+void bf_link_parts(bf_run *);
 /* Rejects the row if the run is not a valid manifest. */
 void bf_emit_run(bf_sink *, const bf_row *, const bf_run *);
 
@@ -158,7 +160,7 @@ typedef struct {
 } bf_reply;
 
 typedef struct {
-  const char *path;     /* absolute, and valid UTF-8 */
+  const char *path;     /* absolute, or else relative to the checkout that it was found in */
   bf_bytes body;        /* UTF-8, without a byte order mark */
   const char *revision; /* --revision */
 } bf_file;
@@ -179,7 +181,8 @@ typedef struct {
   /* Optional, for import. Follows the one task whose reply the file is, or none if the file is this source's
    * but holds nothing. BF_ERROR_NOT_FOUND says that it is not this source's. */
   bool (*recognise)(const bf_file *, bf_sink *, bf_error *);
-  /* Optional, ends with NULL. In a folder that has one of these subfolders, import reads only them. */
+  /* Optional, ends with NULL. Of a checkout, import reads only these subfolders. A folder is a checkout if
+   * it has them all, or has one and --revision is given. */
   const char *const *checkout_folders;
 } bf_adapter;
 

@@ -196,6 +196,13 @@ static const bf_mapped_run *describe_run(bf_sink *sink, const bf_run *run, const
   return mapped;
 }
 
+void bf_link_parts(bf_run *run) {
+  static const char *const keys[] = {"implementationDigest", "workloadDigest", "protocolDigest",
+                                     "environmentDigest"};
+  for (size_t i = 0; i < BF_COUNT(keys); i++)
+    json_object_set_new(run->spec, keys[i], json_string(bf_digest_format(run->parts[i]->digest).text));
+}
+
 void bf_emit_run(bf_sink *sink, const bf_row *row, const bf_run *run) {
   bf_error error;
   bf_mapped_row *mapped = add_row(sink, row);

@@ -11,5 +11,5 @@ typedef struct {
 } bf_import;
 
 /* Offers each file to the crew's sources in turn. A worker that got no file has no cycle in its report;
- * one report also counts the files that none understood. Fails only on bad usage, before storing anything. */
+ * one report also counts the files that none understood. Fails only before anything is stored. */
 BF_MUST_CHECK bool bf_import_run(bf_crew *, const bf_import *, bf_error *);

@@ -112,8 +112,15 @@ static bf_ledger_span *span_after(const bf_ledger_board *board, bf_time at) {
   return found;
 }
 
+/* Whether what begins at that time may be dated back to this reading. A file's time changes no poll. */
+static bool may_date_back(const bf_step *step, const bf_ledger_board *board, bf_time begins) {
+  return step->reading->origin != BF_IMPORTED_UNDATED || board->first_poll_at == BF_NONE ||
+         begins < board->first_poll_at;
+}
+
 /* Returns the time of the next reading, until which this one holds. */
-static bf_time insert_span(bf_arena *arena, bf_ledger_board *board, bf_ledger_span seen) {
+static bf_time insert_span(bf_step *step, bf_ledger_board *board, bf_ledger_span seen) {
+  bf_arena *arena = &step->ledger->arena;
   bf_time at = seen.first_read_at;
   bf_ledger_span *previous = span_before(board, at);
   if (previous && previous->last_read_at > at) {
@@ -129,7 +136,7 @@ static bf_time insert_span(bf_arena *arena, bf_ledger_board *board, bf_ledger_sp
   }
   bf_ledger_span *next = span_after(board, at);
   bf_time until = next ? next->first_read_at : BF_NEVER;
-  if (next && bf_digest_equal(next->fingerprint, seen.fingerprint)) {
+  if (next && bf_digest_equal(next->fingerprint, seen.fingerprint) && may_date_back(step, board, until)) {
     next->first_read_at = at;
     next->dirty = true;
   } else {
@@ -155,7 +162,7 @@ static void replace_standings(bf_step *step, bf_ledger_board *board, const bf_en
     bf_ledger_standing *standing = &board->standings.items[i];
     bf_digest_text key = bf_digest_format(standing->mapped.fingerprint);
     bool still_there = bf_map_get(&unplaced, key.text), holds = holds_at(standing, from);
-    if (still_there && (holds || standing->valid_from == to)) {
+    if (still_there && (holds || (standing->valid_from == to && may_date_back(step, board, to)))) {
       bf_map_put(&unplaced, arena, key.text, NULL);
       standing->dirty |= !holds;
       standing->valid_from = BF_MIN(standing->valid_from, from);
@@ -240,6 +247,6 @@ void bf_apply_board(bf_step *step) {
   }
   if (previous && newest)
     bf_add_board_events(step, &board->board, &before, &after);
-  replace_standings(step, board, &after, at, insert_span(&step->ledger->arena, board, seen));
+  replace_standings(step, board, &after, at, insert_span(step, board, seen));
   step->outcome.changed = true;
 }

@@ -26,8 +26,8 @@ const bf_command bf_import_command = {
     .summary = "Ingest saved replies or a dataset's checkout",
     .details =
         "Files are recognised by their content and may come in any order, pretty-printed, gzipped or as "
-        "UTF-16. "
-        "Folders are read with all that is in them. Older files add history and never undo newer state.",
+        "UTF-16. Folders are read with all that is in them. Older files add history and never undo newer "
+        "state.",
     .examples = "benchfeed import saved/*.json --fetched-at 2026-09-06\nbenchfeed import trace-checkout "
                 "--revision \"$(git -C trace-checkout rev-parse HEAD)\"",
     .options = (const bf_option[]){{"fetched-at", "WHEN",
