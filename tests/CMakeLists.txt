@@ -23,3 +23,5 @@ foreach(source IN LISTS fuzz_targets)
   target_link_libraries(fuzz_${name} PRIVATE bf_config bf_registry)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()
+
+add_subdirectory(../docs/example example)

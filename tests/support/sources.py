@@ -1,0 +1,71 @@
+"""What the shared adapter tests need of each source: a site, and a few things to do to it. All is made up."""
+import json
+from urllib.parse import unquote
+
+from .flashinfer_site import FlashinferSite, made_up_definition
+from .loopback import LoopbackSite
+from .program import ROOT
+from .sol_site import SolSite
+
+
+def adapter_folders():
+    """Every folder that defines an adapter, by name."""
+    files = [*ROOT.glob("adapters/*/*.c"), *ROOT.glob("docs/example/*/*.c")]
+    return {file.parent.name: file.parent for file in files
+            if f"const bf_adapter bf_{file.parent.name}_adapter" in file.read_text()}
+
+
+class SolSource(SolSite):
+    name, binary, results = "sol-execbench", "benchfeed", 9
+    results_request = "submissions?kernel_id=1&"
+
+    def add_result(self, latency_ms):
+        with self.lock:
+            self.submit(1)["latency_ms"] = latency_ms
+
+    def save(self, folder):
+        """Writes what a user could import after a poll, and returns the arguments that it needs."""
+        for number, path in enumerate(set(self.requests)):
+            (folder / f"{number}.json").write_bytes(self.reply(path)[1])
+        return []
+
+
+class FlashinferSource(FlashinferSite):
+    name, binary, results = "flashinfer-bench", "benchfeed", 8
+    results_request = FlashinferSite.traces_path("norm_h128", "model-a")
+
+    def add_result(self, latency_ms):
+        self.add_trace("norm_h128", "model-a", performance={"latency_ms": latency_ms})
+        self.commit()
+
+    def save(self, folder):
+        self.check_out(folder)
+        return ["--revision", self.revision]
+
+
+class ToySource(LoopbackSite):
+    """The source of docs/adapters.md."""
+
+    name, binary, results = "toy-board", "benchfeed-example", 4
+    results_request = "/kernels/small"
+    save = None
+
+    def __init__(self):
+        super().__init__()
+        self.pages = {name: {"definition": made_up_definition(name, size), "workload": {"axes": {"batch_size": 8}},
+                             "results": []} for name, size in (("small", 128), ("large", 4096))}
+        for name in self.pages:
+            self.add_result(0.5, name)
+            self.add_result(0.25, name)
+
+    def add_result(self, latency_ms, kernel="small"):
+        results = self.pages[kernel]["results"]
+        results.append({"id": f"{kernel}/{len(results)}", "user": f"user {len(results)}", "ms": latency_ms,
+                        "at": "2026-09-01T12:00:00Z"})
+
+    def reply(self, path):
+        index = {"kernels": {name: str(len(page["results"])) for name, page in self.pages.items()}}
+        return 200, json.dumps(self.pages.get(unquote(path).removeprefix("/kernels/"), index)).encode()
+
+
+SOURCES = {"sol_execbench": SolSource, "flashinfer_bench": FlashinferSource, "toy_board": ToySource}

@@ -1,0 +1,128 @@
+"""What must hold for every adapter. A new one joins through SOURCES in tests/support/sources.py."""
+import json
+import re
+import subprocess
+
+import jsonschema
+import pytest
+from support import program
+from support.database import Database
+from support.program import ROOT, wait_until
+from support.sources import SOURCES, adapter_folders
+
+
+@pytest.fixture(params=SOURCES)
+def site(request):
+    running = SOURCES[request.param]()
+    running.start()
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def benchfeed(benchfeed, site, monkeypatch):
+    binary = program.BINARY.with_name(site.binary)
+    assert binary.exists(), f"{binary} is built with -DBENCHFEED_TESTS=ON"
+    monkeypatch.setattr(program, "BINARY", binary)
+    benchfeed.env["BENCHFEED_SOURCE"] = site.name
+    return benchfeed
+
+
+def stored(db):
+    return db.snapshot(), db.column("SELECT digest FROM manifests ORDER BY 1"), db.count("standings")
+
+
+def test_reading_again_and_replay_add_nothing(benchfeed, db, site):
+    assert benchfeed("backfill", "--dry-run").cycle["new"] == site.results
+    assert benchfeed("backfill", "--strict").cycle["new"] == db.count("runs") == site.results
+    assert db.column("SELECT DISTINCT source FROM runs") == [site.name]
+    before = stored(db), db.count("events")
+    for command in ("backfill", "replay"):
+        assert benchfeed(command).cycle["new"] == 0
+        assert (stored(db), db.count("events")) == before
+
+
+def test_every_manifest_follows_its_json_schema(benchfeed, db, conformance):
+    benchfeed("backfill")
+    manifests = db.column("SELECT manifest FROM manifests")
+    assert len({manifest["kind"] for manifest in manifests}) >= 6
+    for kind in {manifest["kind"] for manifest in manifests}:
+        name = re.sub("(?<=.)(?=[A-Z])", "-", kind).lower()
+        schema = json.loads((conformance / "kernelindex-schemas" / f"{name}.v1alpha1.schema.json").read_text())
+        validator = jsonschema.validators.validator_for(schema)(schema)
+        for manifest in manifests:
+            if manifest["kind"] == kind:
+                validator.validate(manifest)
+
+
+def test_a_daemon_stores_a_new_result_once(benchfeed, db, site):
+    daemon = benchfeed.daemon()
+    site.add_result(latency_ms=0.0625)
+    wait_until(lambda: db.column("SELECT 1 FROM runs WHERE latency_ns = 62500"), "the new run")
+    daemon.wait_ticks(2)
+    assert db.count("runs") == len(db.events("run.new")) == site.results + 1
+
+
+def test_a_bad_result_costs_no_other(benchfeed, db, site):
+    site.add_result(latency_ms="fast")
+    site.add_result(latency_ms=0.0625)
+    done = benchfeed("backfill")
+    assert (done.cycle["new"], done.cycle["failed"]) == (site.results + 1, 0)
+    assert any("ms" in reason for reason in db.column("SELECT reason FROM rejects WHERE resolved_at IS NULL"))
+
+
+@pytest.mark.parametrize("status, body", [(500, b"{}"), (200, b"<html>Sign in</html>"), (200, b'{"error": "busy"}')])
+def test_a_failed_reply_is_reported_and_healed(benchfeed, db, site, status, body):
+    site.intercept = lambda path, handler: site.results_request in path and handler.answer(status, body)
+    assert benchfeed("backfill", "--retries", "0", code=1).cycle["failed"] == 1
+    assert 0 < db.count("runs") < site.results
+    site.intercept = lambda path, handler: False
+    benchfeed("backfill", "--strict")
+    assert db.count("runs") == site.results
+
+
+@pytest.mark.parametrize("site", [name for name, source in SOURCES.items() if source.save], indirect=True)
+def test_import_gives_what_a_poll_does(benchfeed, db, site, server, tmp_path):
+    benchfeed("backfill")
+    arguments = site.save(tmp_path)
+    other, requests = Database(server), len(site.requests)
+    benchfeed("import", tmp_path, *arguments, "--strict", "--database", other.url, env={"BENCHFEED_SOURCE": None})
+    assert stored(other) == stored(db)
+    assert len(site.requests) == requests
+    other.drop()
+
+
+def test_every_adapter_is_covered():
+    assert set(adapter_folders()) == set(SOURCES)
+
+
+@pytest.mark.parametrize("folder", SOURCES)
+def test_an_adapter_has_no_clock_file_socket_or_log(folder):
+    (library,) = program.BINARY.parent.rglob(f"libbf_{folder}.a")
+    called = subprocess.run(["nm", "--undefined-only", "--format=just-symbols", library], check=True, text=True,
+                            capture_output=True).stdout.split()
+    forbidden = r"f?open(64)?|read|write|socket|time|clock_gettime|getenv|f?printf|bf_(time_now|log.*|read_text_file)"
+    assert "bf_emit_run" in called
+    assert [symbol for symbol in called if re.fullmatch(forbidden, symbol)] == []
+
+
+def names_a_source(text):
+    """Any spelling of an adapter's whole name, or of a word of it that is too long to be an ordinary one."""
+    names = [name.split("_") for name in adapter_folders()]
+    patterns = [r"[\W_]?".join(words) for words in names] + [word for words in names for word in words if len(word) > 7]
+    return re.search("|".join(patterns), text, re.IGNORECASE)
+
+
+def test_the_core_names_no_source():
+    assert all(names_a_source(source.name.upper()) for source in SOURCES.values())
+    files = [path for folder in ("src", "schema") for path in (ROOT / folder).rglob("*") if path.is_file()]
+    assert files
+    assert [str(path) for path in files
+            if names_a_source(f"{path.relative_to(ROOT)} {path.read_text(errors='replace')}")] == []
+
+
+def test_the_guide_quotes_the_example_as_it_is():
+    example = "".join(path.read_text() for path in (ROOT / "docs" / "example").rglob("*") if path.is_file())
+    quotes = re.findall(r"```(?:c|cmake)\n(.*?)```", (ROOT / "docs" / "adapters.md").read_text(), re.DOTALL)
+    assert quotes
+    assert [quote for quote in quotes if quote not in example] == []
