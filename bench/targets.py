@@ -1,0 +1,28 @@
+"""Measures benchfeed against its targets, on a PostgreSQL of its own with default durability."""
+import argparse
+import sys
+
+from ingest import delay, idle, ingest
+from private_postgres import Postgres
+from reading import reading
+from rig import Verdicts
+
+CASES = {"ingest": ingest, "delay": delay, "idle": idle, "reading": reading}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)} (default: all)")
+    parser.add_argument("--rounds", type=int, default=3, help="how often each is measured (default: 3)")
+    options = parser.parse_args()
+    if unknown := set(options.cases) - set(CASES):
+        parser.error(f"unknown case: {', '.join(sorted(unknown))}")
+    verdicts = Verdicts()
+    for name in options.cases or CASES:
+        with Postgres() as server:
+            CASES[name](server, options.rounds, verdicts)
+    return int(verdicts.missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
