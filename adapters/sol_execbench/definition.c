@@ -5,6 +5,10 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
+
+/* A run's manifest holds no longer name. */
+enum { LONGEST_NAME = 200, MOST_MIB_OF_CASES = 8 };
 
 typedef struct {
   const sol_reply *in;
@@ -33,16 +37,31 @@ static bool build_suite_spec(kernel *self) {
   return true;
 }
 
+/* Each case repeats the operation's inputs, so a small reply could ask for a vast amount of work. */
+static bool cases_are_affordable(kernel *self) {
+  size_t count = json_array_size(self->workloads), size = strlen(self->benchmark.operation->body);
+  return count * size <= (size_t)MOST_MIB_OF_CASES << 20 ||
+         BF_FAIL(&self->error, BF_ERROR_LIMIT,
+                 "%zu workloads of an operation of %zu bytes are more than the limit of %d MiB", count, size,
+                 MOST_MIB_OF_CASES);
+}
+
+static const char *usable_name(const json_t *data) {
+  const char *name = bf_json_text(data, "name");
+  return name && *name && bf_text_length(name) <= LONGEST_NAME ? name : NULL;
+}
+
 static bool seal_operation_and_suite(kernel *self) {
   const sol_reply *in = self->in;
-  if (!self->name || !*self->name)
-    return BF_FAIL(&self->error, BF_ERROR_INVALID, "the kernel has no name");
+  if (!self->name)
+    return BF_FAIL(&self->error, BF_ERROR_INVALID,
+                   "the kernel has no name, or one past the limit of %d characters", LONGEST_NAME);
   if (!json_array_size(self->workloads))
     return BF_FAIL(&self->error, BF_ERROR_INVALID, "the kernel has no workloads");
   self->operation_spec = bf_operation_spec(in->arena, in->data, self->fallback_tags, &self->error);
   if (self->operation_spec)
     self->benchmark.operation = bf_seal_operation(in->sink, self->name, self->operation_spec, &self->error);
-  if (!self->benchmark.operation || !build_suite_spec(self))
+  if (!self->benchmark.operation || !cases_are_affordable(self) || !build_suite_spec(self))
     return false;
   json_t *metadata = json_pack("{ss+}", "name", bf_name_part(in->arena, self->name), "-suite");
   self->benchmark.suite =
@@ -94,21 +113,9 @@ static json_t *facts_of(const kernel *self) {
   return facts;
 }
 
-static json_t *keys_in_order(json_t *object) {
-  json_t *keys = json_array();
-  for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
-    json_array_append_new(keys, json_string(json_object_iter_key(at)));
-  return keys;
-}
-
 /* Of the reply's own words, so that it stays the same when only the mapping changes. */
 static bf_digest basis_of(const kernel *self) {
-  static const char *const members[] = {"name", "op_type", "tags", "axes", "inputs", "outputs", "reference"};
-  const json_t *data = self->in->data;
-  json_t *basis = json_pack("[o o O?]", keys_in_order(json_object_get(data, "inputs")),
-                            keys_in_order(json_object_get(data, "outputs")), self->fallback_tags);
-  for (size_t i = 0; i < BF_COUNT(members); i++)
-    json_array_append_new(basis, json_pack("O?", json_object_get(data, members[i])));
+  json_t *basis = bf_definition_basis(self->in->data, self->fallback_tags);
   for (size_t i = 0; i < json_array_size(self->workloads); i++) {
     const json_t *workload = json_array_get(self->workloads, i);
     json_array_append_new(
@@ -151,8 +158,7 @@ bool sol_map_definition(const sol_reply *in) {
   if (!json_object_get(in->data, "name") && !json_object_get(in->data, "axes"))
     return BF_FAIL(in->error, BF_ERROR_INVALID,
                    "data has neither a name nor axes, so it is not a definition");
-  kernel self = {in, in->reply->task->scope, bf_json_text(in->data, "name"),
-                 json_object_get(in->data, "workloads")};
+  kernel self = {in, in->reply->task->scope, usable_name(in->data), json_object_get(in->data, "workloads")};
   self.benchmark = (bf_benchmark){.key = self.key, .name = self.name};
   if (!json_array_size(json_object_get(in->data, "tags")))
     self.fallback_tags = json_object_get(bf_recall(in->sink, BF_WHOLE_SOURCE, "tags"), self.key);

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MOST_STACKS = 16 };
+enum { MOST_STACKS = 16, MOST_MIB_OF_RECORDS = 48 };
 /* Pages overlap, so that rows which move up between two requests are not passed over unnoticed. */
 enum { OVERLAP = 2 };
 
@@ -45,12 +45,15 @@ static bool meets_earlier_page(const list *self, const json_t *earlier) {
   return !json_is_true(json_object_get(self->page.in->context, "overlaps"));
 }
 
-static void map_rows(list *self) {
+static bool map_rows(list *self) {
   const sol_reply *in = self->page.in;
   const json_t *earlier = json_object_get(in->context, "ids");
   self->torn |= !meets_earlier_page(self, earlier);
   for (size_t i = 0; i < json_array_size(self->rows); i++) {
     const json_t *row = json_array_get(self->rows, i);
+    if (in->arena->size > (size_t)MOST_MIB_OF_RECORDS << 20)
+      return BF_FAIL(in->error, BF_ERROR_LIMIT, "the rows' records are larger than the limit of %d MiB",
+                     MOST_MIB_OF_RECORDS);
     int64_t id = sol_id(row, "id"), kernel = sol_id(row, "kernel_id");
     if (id == BF_NONE) {
       self->has_unnamed_row = true;
@@ -68,6 +71,7 @@ static void map_rows(list *self) {
     if (!self->torn && (kernel == BF_NONE || kernel == self->page.kernel_id))
       widen(&self->range, id, submitted_at(row));
   }
+  return true;
 }
 
 /* Notes which boards the rows could be on, as "stacks": {gpu: [stack]}, and all stacks for the collections.
@@ -199,10 +203,9 @@ bool sol_map_submissions(const sol_reply *in) {
   self.ids = earlier ? json_deep_copy(earlier) : json_array();
   self.row_count =
       json_integer_value(json_object_get(context, "offset")) + (int64_t)json_array_size(self.rows);
-  map_rows(&self);
-  bool mapped = true;
+  bool mapped = map_rows(&self);
   /* A saved page may have been filtered or cut short, so it says nothing about the rows that it lacks. */
-  if (!in->reply->imported) {
+  if (mapped && !in->reply->imported) {
     note_stacks(&self);
     if (before != BF_NONE)
       finish_older(&self, bf_json_integer(context, "below"), before);

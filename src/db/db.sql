@@ -8,6 +8,10 @@ SET extra_float_digits = 1;
 SET standard_conforming_strings = on;
 SET default_transaction_isolation = 'read committed';
 SET jit = off;
+-- Or each connection that is given up while it waits for a lock would stay behind, until the server has none
+-- left. The setting came with PostgreSQL 14, and not for every system.
+SELECT set_config('client_connection_check_interval', '1s', false)
+WHERE current_setting('client_connection_check_interval', true) IS NOT NULL AND version() LIKE '%linux%';
 
 -- name: has_schema
 SELECT count(*) FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace

@@ -108,7 +108,8 @@ void bf_worker_end_pass(bf_worker *worker, bf_pass_record record) {
   bf_report *report = &worker->report;
   bf_error ended_by = report->error;
   record.error = ended_by.kind ? ended_by.message : report->failed ? report->last_failure.message : NULL;
-  record.keep_replies = worker->settings->keep_replies;
+  /* A replay or an import must not remove what it is there to read. */
+  record.keep_replies = worker->client ? worker->settings->keep_replies : BF_NEVER;
   /* Only what the source did is worth recording, and only a working database can take it. */
   if (ended_by.kind == BF_ERROR_NONE || ended_by.kind == BF_ERROR_SYSTEM)
     (void)!bf_worker_persist(worker, end_pass, &(ending){&record, &report->totals});
