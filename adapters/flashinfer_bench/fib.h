@@ -93,8 +93,8 @@ typedef struct {
   bf_map implementations, cases, environments;
 } fib_parts;
 
-/* BF_ERROR_NOT_FOUND says that the solution or the definition is missing. */
-const fib_part *fib_implementation(fib_parts *, const char *solution, bf_error *);
+/* Of the solution with that name. BF_ERROR_NOT_FOUND says that it or the definition is missing. */
+const fib_part *fib_implementation(fib_parts *, const char *name, bf_error *);
 const fib_part *fib_case(fib_parts *, const json_t *workload, bf_error *);
 const fib_part *fib_environment(fib_parts *, const json_t *environment, bf_error *);
 const bf_manifest *fib_protocol(fib_parts *, bf_error *);

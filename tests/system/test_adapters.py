@@ -40,6 +40,7 @@ def test_reading_again_and_replay_add_nothing(benchfeed, db, site):
     for command in ("backfill", "replay"):
         assert benchfeed(command).cycle["new"] == 0
         assert (stored(db), db.count("events")) == before
+    benchfeed("verify")
 
 
 def test_every_manifest_follows_its_json_schema(benchfeed, db, conformance):
