@@ -19,6 +19,8 @@ static const char *problem_with(const json_t *row, const bf_entry *entry) {
     return "the entry has no username";
   if (!entry->is_reference && entry->rank == BF_NONE)
     return "the entry has no rank";
+  if (bf_json_get(row, "submitted_at") && entry->submitted_at == BF_NONE)
+    return "submitted_at is not a time";
   return bf_json_get(row, "sol_score") && isnan(entry->score) ? "sol_score is not a finite number" : NULL;
 }
 

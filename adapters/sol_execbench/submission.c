@@ -71,12 +71,15 @@ static bool skip(const sol_page *page, const bf_row *common, bf_skip kind, const
 static bool map_accepted(sol_page *page, const json_t *row, const bf_row *common, bf_error *error) {
   if (page->definition)
     return check_run_fields(page, row, common, error) && sol_emit_run(page, row, common, error);
-  if (page->definition_unknown && page->in->reply->imported)
-    return BF_FAIL(error, BF_ERROR_INVALID,
-                   "kernel %" PRId64 " is unknown: import its definition, the reply to /kernels/%" PRId64
-                   ", first",
-                   page->kernel_id, page->kernel_id);
-  return skip(page, common, BF_SKIP_DEFERRED, "no_definition", NULL);
+  if (!page->definition_unknown || !page->in->reply->imported)
+    return skip(page, common, BF_SKIP_DEFERRED, "no_definition", NULL);
+  bf_reject_orphan_row(page->in->sink, common,
+                       bf_arena_format(page->in->arena,
+                                       "kernel %" PRId64
+                                       " is unknown: import its definition, the reply to /kernels/%" PRId64
+                                       ", first",
+                                       page->kernel_id, page->kernel_id));
+  return true;
 }
 
 /* A verdict retracts runs, so a flag that cannot be read rejects the row instead of deciding it. */
