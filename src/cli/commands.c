@@ -10,6 +10,16 @@ const bf_command *const bf_commands[] = {
     &bf_migrate_command,
 
     /* Reading records. */
+    &bf_boards_command,
+    &bf_board_command,
+    &bf_runs_command,
+    &bf_show_command,
+    &bf_compare_command,
+    &bf_events_command,
+    &bf_note_command,
+    &bf_retract_command,
+    &bf_reinstate_command,
+    &bf_serve_command,
 
     /* Checking and passing on. */
     &bf_status_command,

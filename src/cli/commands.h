@@ -10,6 +10,16 @@ extern const bf_command bf_replay_command;
 extern const bf_command bf_migrate_command;
 
 /* Reading records. */
+extern const bf_command bf_boards_command;
+extern const bf_command bf_board_command;
+extern const bf_command bf_runs_command;
+extern const bf_command bf_show_command;
+extern const bf_command bf_compare_command;
+extern const bf_command bf_events_command;
+extern const bf_command bf_note_command;
+extern const bf_command bf_retract_command;
+extern const bf_command bf_reinstate_command;
+extern const bf_command bf_serve_command;
 
 /* Checking and passing on. */
 extern const bf_command bf_status_command;

@@ -1,0 +1,21 @@
+#include "cli/commands.h"
+#include "cli/reading.h"
+
+static int run(bf_call *call, bf_error *error) {
+  bf_question question;
+  if (!bf_call_question(call, 0, &question, error))
+    return 2;
+  return bf_print_answer(call, &question, bf_answer_boards, bf_lay_out_boards, error);
+}
+
+const bf_command bf_boards_command = {
+    .name = "boards",
+    .summary = "List every board with its leader, or with one user's place",
+    .details = "With --user it shows the gaps to the next rank and to the leader, closest first, and then "
+               "the boards that the user has not tried.",
+    .examples = "benchfeed boards\nbenchfeed boards --user id:5",
+    .options =
+        (const bf_option[]){
+            {"user", "USER", "A present or former name, or id:5"}, BF_STACK_OPTION, BF_GPU_OPTION, {0}},
+    .run = run,
+};

@@ -1,0 +1,24 @@
+#include "cli/commands.h"
+#include "cli/reading.h"
+
+static int run(bf_call *call, bf_error *error) {
+  bf_question question;
+  if (!bf_call_question(call, 0, &question, error))
+    return 2;
+  question.run = call->arguments.items[0];
+  question.rival = call->arguments.count > 1 ? call->arguments.items[1] : NULL;
+  return bf_print_answer(call, &question, bf_answer_comparison, bf_lay_out_comparison, error);
+}
+
+const bf_command bf_compare_command = {
+    .name = "compare",
+    .arguments = "RUN [RUN]",
+    .summary = "Put two runs side by side, by default against rank 1",
+    .details = "Only ranked runs with one comparison key have a winner; for others it says which part of the "
+               "key differs. Rank 1 itself is compared with the next best.",
+    .examples = "benchfeed compare 17405\nbenchfeed compare 17405 18319",
+    .audiences = BF_FOR_RECORDS,
+    .least_arguments = 1,
+    .most_arguments = 2,
+    .run = run,
+};

@@ -1,0 +1,30 @@
+#include "cli/commands.h"
+#include "cli/reading.h"
+
+enum { DEFAULT_LIMIT = 200 };
+
+static int run(bf_call *call, bf_error *error) {
+  bf_question question;
+  if (!bf_call_question(call, DEFAULT_LIMIT, &question, error))
+    return 2;
+  question.benchmark = call->arguments.items[0];
+  return bf_print_answer(call, &question, bf_answer_groups, bf_lay_out_groups, error);
+}
+
+const bf_command bf_runs_command = {
+    .name = "runs",
+    .arguments = "NAME",
+    .summary = "List a benchmark's comparison groups, ranked by latency",
+    .details = "NAME is a name, a unique part of one, or a key such as kernel/4. Runs that are held, "
+               "retracted or failed follow the ranked ones.",
+    .examples = "benchfeed runs rmsnorm_h4096\nbenchfeed runs kernel/4 --stack v1.0 --user id:5",
+    .options = (const bf_option[]){BF_STACK_OPTION,
+                                   BF_GPU_OPTION,
+                                   {"user", "USER", "Only this user's runs, with their ranks among all"},
+                                   {"group", "KEY", "Only the group whose comparison key starts so"},
+                                   {"limit", "N", "At most N runs of each group; 0 is all (default: 200)"},
+                                   {0}},
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .run = run,
+};

@@ -1,0 +1,134 @@
+#include "query/phrase.h"
+
+#include "base/text.h"
+#include "manifest/canonical.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LONGEST_ID_SHOWN = 24, SHORT_DIGEST = 23 };
+
+const char *bf_phrase_nanoseconds(bf_arena *arena, double nanoseconds) {
+  double microseconds = nanoseconds / 1000;
+  return isnan(microseconds) ? NULL
+                             : bf_arena_format(arena, "%.*f µs", microseconds < 10 ? 2 : 1, microseconds);
+}
+
+const char *bf_phrase_latency(bf_arena *arena, const json_t *object, const char *key) {
+  return bf_phrase_nanoseconds(arena, bf_json_number(object, key));
+}
+
+const char *bf_phrase_milliseconds(bf_arena *arena, const json_t *object, const char *key) {
+  return bf_phrase_nanoseconds(arena, bf_json_number(object, key) * 1e6);
+}
+
+static const char *fixed(bf_arena *arena, double number, int digits) {
+  return isnan(number) ? NULL : bf_arena_format(arena, "%.*f", digits, number);
+}
+
+const char *bf_phrase_score(bf_arena *arena, const json_t *object, const char *key) {
+  return fixed(arena, bf_json_number(object, key), 4);
+}
+
+const char *bf_phrase_gap(bf_arena *arena, double gap) {
+  return fixed(arena, gap, gap != 0 && fabs(gap) < 1e-4 ? 6 : 4);
+}
+
+const char *bf_phrase_day(bf_arena *arena, const json_t *object, const char *key) {
+  const char *minute = bf_phrase_minute(arena, object, key);
+  return minute ? bf_arena_format(arena, "%.10s", minute) : NULL;
+}
+
+const char *bf_phrase_minute(bf_arena *arena, const json_t *object, const char *key) {
+  bf_time time = bf_json_as_time(json_object_get(object, key));
+  if (time == BF_NONE)
+    return NULL;
+  bf_time_text full = bf_time_format(time, 0);
+  return bf_arena_format(arena, "%.10s %.5s UTC", full.text, full.text + 11);
+}
+
+const char *bf_phrase_value(bf_arena *arena, const json_t *value) {
+  if (json_is_string(value))
+    return bf_arena_text(arena, json_string_value(value));
+  return json_is_null(value) ? NULL : bf_canonical_text(arena, value);
+}
+
+const char *bf_phrase_member(bf_arena *arena, const json_t *object, const char *key) {
+  return bf_phrase_value(arena, json_object_get(object, key));
+}
+
+static void add_part(bf_buffer *out, const char *separator, const char *part) {
+  if (part)
+    bf_buffer_format(out, "%s%s", out->size ? separator : "", part);
+}
+
+static const char *finish(bf_buffer *text, bf_arena *arena) {
+  const char *whole = bf_buffer_finish(text, arena);
+  return *whole ? whole : NULL;
+}
+
+const char *bf_phrase_list(bf_arena *arena, const json_t *values, const char *separator) {
+  bf_buffer text = {0};
+  const char *key;
+  json_t *value;
+  BF_JSON_EACH (item, values)
+    add_part(&text, separator, bf_phrase_value(arena, item));
+  json_object_foreach ((json_t *)values, key, value) {
+    add_part(&text, separator, BF_JOIN(arena, "=", key, bf_phrase_value(arena, value)));
+  }
+  return finish(&text, arena);
+}
+
+/* Removes what it reads, so that what is left can be shown under its own name. */
+static double take(json_t *metrics, const char *key) {
+  double number = bf_json_number(metrics, key);
+  json_object_del(metrics, key);
+  return number;
+}
+
+static const char *take_share(bf_arena *arena, json_t *metrics, const char *part, const char *whole,
+                              const char *noun) {
+  if (!bf_json_get(metrics, part) || !bf_json_get(metrics, whole))
+    return NULL;
+  return bf_arena_format(arena, "%.0f/%.0f %s", take(metrics, part), take(metrics, whole), noun);
+}
+
+const char *bf_phrase_metrics(bf_arena *arena, const json_t *metrics) {
+  json_t *left = json_deep_copy(metrics);
+  json_object_del(left, "latency_ms");
+  const char *known[] = {
+      bf_phrase_around(arena, "SOL ", fixed(arena, take(left, "sol_score"), 4), ""),
+      bf_phrase_around(arena, "", fixed(arena, take(left, "avg_speedup"), 2), "× reference"),
+      bf_phrase_around(arena, "", fixed(arena, take(left, "speedup_factor"), 2), "× reference"),
+      bf_phrase_around(arena, "reference ",
+                       bf_phrase_nanoseconds(arena, take(left, "reference_latency_ms") * 1e6), ""),
+      take_share(arena, left, "fast_1_count", "fast_1_total", "cases faster"),
+      take_share(arena, left, "solved_count", "solved_total", "solved")};
+  const char *others = bf_phrase_list(arena, left, " · ");
+  json_decref(left);
+  return BF_JOIN(arena, " · ", bf_phrase_join(arena, " · ", known, BF_COUNT(known)), others);
+}
+
+const char *bf_phrase_run(bf_arena *arena, const char *external_id, const char *digest) {
+  return external_id && strlen(external_id) <= LONGEST_ID_SHOWN ? external_id
+                                                                : bf_phrase_digest(arena, digest);
+}
+
+const char *bf_phrase_digest(bf_arena *arena, const char *digest) {
+  return digest ? bf_arena_format(arena, "%.*s", SHORT_DIGEST, digest) : NULL;
+}
+
+const char *bf_phrase_around(bf_arena *arena, const char *prefix, const char *text, const char *suffix) {
+  return text ? bf_arena_format(arena, "%s%s%s", prefix, text, suffix) : NULL;
+}
+
+const char *bf_phrase_join(bf_arena *arena, const char *separator, const char *const *parts, size_t count) {
+  bf_buffer text = {0};
+  for (size_t i = 0; i < count; i++)
+    add_part(&text, separator, parts[i]);
+  return finish(&text, arena);
+}
+
+const char *bf_phrase_or(const char *text, const char *fallback) {
+  return text ? text : fallback;
+}

@@ -1,0 +1,172 @@
+#include "query/sentence.h"
+
+#include "base/text.h"
+#include "query/phrase.h"
+
+#include <inttypes.h>
+
+enum { MOST_RIVALS_NAMED = 3 };
+
+typedef struct {
+  bf_arena *arena;
+  const char *subject;
+  const json_t *detail;
+} event;
+
+#define WORDS(self, ...) BF_JOIN((self)->arena, "", __VA_ARGS__)
+
+static const char *member(const event *self, const char *prefix, const char *key) {
+  return bf_phrase_around(self->arena, prefix, bf_phrase_member(self->arena, self->detail, key), "");
+}
+
+static const char *figures(const event *self, const char *latency, const char *score) {
+  bf_arena *arena = self->arena;
+  return BF_JOIN(arena, ", ", bf_phrase_latency(arena, self->detail, latency),
+                 bf_phrase_around(arena, "score ", bf_phrase_score(arena, self->detail, score), ""));
+}
+
+static const char *the_run(const event *self) {
+  return WORDS(self, bf_phrase_run(self->arena, self->subject, bf_json_text(self->detail, "run")),
+               member(self, " by ", "participant"), member(self, " on ", "benchmark"));
+}
+
+static const char *by_whom(const event *self) {
+  return bf_text_equal(bf_json_text(self->detail, "by"), "operator") ? " by the operator" : NULL;
+}
+
+static const char *run_new(const event *self) {
+  return WORDS(self, "New run ", the_run(self),
+               bf_phrase_around(self->arena, ": ",
+                                BF_JOIN(self->arena, ", ", member(self, "", "status"),
+                                        figures(self, "latency_ns", "score")),
+                                ""));
+}
+
+static const char *run_superseded(const event *self) {
+  const char *now = bf_phrase_or(figures(self, "latency_ns", "score"), "no timing"),
+             *before = bf_phrase_or(figures(self, "previous_latency_ns", "previous_score"), "no timing");
+  if (bf_json_holds(self->detail, "found_late"))
+    return WORDS(self, "An earlier version of ", the_run(self), " was found (", before, "); ", now,
+                 " stands");
+  return WORDS(self, the_run(self), " changed from ", before, " to ", now);
+}
+
+static const char *run_retracted(const event *self) {
+  return WORDS(self, the_run(self), " was retracted", by_whom(self), member(self, ": ", "reason"));
+}
+
+static const char *run_reinstated(const event *self) {
+  bool held = bf_text_equal(bf_json_text(self->detail, "was"), "held");
+  return WORDS(self, the_run(self), held ? " was released from its hold" : " was reinstated", by_whom(self));
+}
+
+static const char *run_held(const event *self) {
+  return WORDS(
+      self, the_run(self), " is held",
+      bf_phrase_around(self->arena, " at ", bf_phrase_latency(self->arena, self->detail, "latency_ns"), ""),
+      member(self, ": ", "reason"));
+}
+
+static const char *the_board(const event *self) {
+  return WORDS(self, self->subject, member(self, " (", "gpu"), member(self, ", ", "stack"), ")");
+}
+
+static const char *rivals(const event *self, const json_t *named) {
+  int64_t count = bf_json_integer(self->detail, "rivals"), shown = BF_MIN(count, MOST_RIVALS_NAMED);
+  const char *text = NULL;
+  for (int64_t i = 0; i < shown; i++)
+    text = BF_JOIN(self->arena, i == count - 1 ? " and " : ", ", text,
+                   bf_json_text(json_array_get(named, (size_t)i), "participant"));
+  return count > shown
+             ? WORDS(self, text, bf_arena_format(self->arena, " and %" PRId64 " more", count - shown))
+             : text;
+}
+
+/* With the margin over the closest rival, if there is one. */
+static const char *score_against(const event *self, const json_t *rival) {
+  bf_arena *arena = self->arena;
+  double lead = bf_json_number(self->detail, "score") - bf_json_number(rival, "score");
+  const char *margin = bf_phrase_around(arena, ", ", bf_phrase_gap(arena, lead < 0 ? -lead : lead),
+                                        lead < 0 ? " behind " : " ahead of ");
+  return WORDS(
+      self, bf_phrase_around(arena, " with a score of ", bf_phrase_score(arena, self->detail, "score"), ""),
+      margin, margin ? bf_json_text(rival, "participant") : NULL);
+}
+
+static const char *rank_changed(const event *self) {
+  const json_t *passed = bf_json_get(self->detail, "passed"),
+               *passed_by = bf_json_get(self->detail, "passed_by");
+  const char *who = member(self, "", "participant"), *from = member(self, " from rank ", "previous_rank");
+  if (!bf_json_get(self->detail, "rank"))
+    return WORDS(self, who, " left ", the_board(self), from);
+  const json_t *closest =
+      passed ? json_array_get(passed, 0) : json_array_get(passed_by, json_array_size(passed_by) - 1);
+  const char *move = from ? WORDS(self, passed ? " rose" : " fell", from, member(self, " to ", "rank"),
+                                  " on ", the_board(self))
+                          : WORDS(self, " entered ", the_board(self), member(self, " at rank ", "rank"));
+  return WORDS(self, who, move, score_against(self, closest),
+               bf_phrase_around(self->arena, passed ? "; passed " : "; passed by ",
+                                rivals(self, passed ? passed : passed_by), ""));
+}
+
+static const char *leader_changed(const event *self) {
+  return WORDS(self, member(self, "", "participant"), " took the lead on ", the_board(self),
+               score_against(self, bf_json_get(self->detail, "previous_leader")));
+}
+
+static const char *participant_renamed(const event *self) {
+  return WORDS(self, member(self, "", "previous_name"), member(self, " is now called ", "participant"));
+}
+
+static const char *benchmark_changed(const event *self) {
+  const char *part = bf_json_text(self->detail, "changed");
+  if (bf_text_equal(part, "name"))
+    return WORDS(self, member(self, "", "previous_name"), " is now called ", self->subject);
+  return WORDS(self, "The ", part, " of ", self->subject, " changed; ",
+               bf_text_equal(part, "bounds") ? "its runs were judged again"
+                                             : "later runs are ranked apart from earlier ones");
+}
+
+static const char *coverage_gap(const event *self) {
+  return WORDS(self, "Results on ", self->subject, " may be missing",
+               member(self, " between ids ", "after_id"), member(self, " and ", "before_id"));
+}
+
+static const struct {
+  const char *kind;
+  const char *(*word)(const event *);
+} kinds[] = {{"run.new", run_new},
+             {"run.superseded", run_superseded},
+             {"run.retracted", run_retracted},
+             {"run.reinstated", run_reinstated},
+             {"run.held", run_held},
+             {"rank.changed", rank_changed},
+             {"leader.changed", leader_changed},
+             {"participant.renamed", participant_renamed},
+             {"benchmark.changed", benchmark_changed},
+             {"coverage.gap", coverage_gap}};
+
+void bf_add_sentences(json_t *events) {
+  BF_JSON_EACH (each, events) {
+    bf_arena arena = {0};
+    event self = {&arena, bf_json_text(each, "subject"), json_object_get(each, "detail")};
+    const char *text = self.subject;
+    for (size_t i = 0; i < BF_COUNT(kinds); i++)
+      if (bf_text_equal(kinds[i].kind, bf_json_text(each, "kind")))
+        text = kinds[i].word(&self);
+    json_object_set_new(each, "text", json_string(WORDS(&self, text, ".")));
+    bf_arena_free(&arena);
+  }
+}
+
+bool bf_check_event_kind(const char *kind, bf_error *error) {
+  for (size_t i = 0; i < BF_COUNT(kinds); i++)
+    if (bf_text_equal(kinds[i].kind, kind))
+      return true;
+  bf_buffer known = {0};
+  for (size_t i = 0; i < BF_COUNT(kinds); i++)
+    bf_buffer_format(&known, "%s%s", i ? ", " : "", kinds[i].kind);
+  bf_error_set(error, BF_ERROR_USAGE, "'%s' is no kind of event; the kinds are %s", kind, known.data);
+  bf_buffer_free(&known);
+  return false;
+}

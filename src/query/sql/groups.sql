@@ -1,0 +1,49 @@
+-- name: comparison_groups
+-- $1 to $10 are those of bf_inquiry_fetch; the page is one of each group's runs, and $10 is the start of a
+-- comparison key. $11 and $12 are the limit and the offset among the groups.
+WITH chosen AS (
+  SELECT g.*, g.workload = b.suite AS is_current_suite, d.id AS board_id,
+         row_number() OVER (ORDER BY d.is_default DESC NULLS LAST, stack_version(g.stack) DESC NULLS LAST,
+                                     g.workload = b.suite DESC, g.gpu COLLATE "C", g.workload, g.key) AS place
+  FROM comparison_group g
+  JOIN benchmark b ON (b.source_id, b.key) = (g.source_id, g.benchmark)
+  LEFT JOIN board d ON (d.source_id, d.key, d.gpu, d.stack) = (g.source_id, g.benchmark, g.gpu, g.stack)
+  WHERE g.source_id = $2 AND g.benchmark = $3 AND ($5 IS NULL OR g.stack = $5) AND ($6 IS NULL OR g.gpu = $6)
+    AND ($10 IS NULL OR starts_with(digest_text(g.key), $10) OR starts_with(encode(g.key, 'hex'), $10))
+    AND ($4 IS NULL OR g.key IN (SELECT comparison_key FROM run
+                                 WHERE source_id = $2 AND participant_id = $4 AND state <> 'superseded'))
+  ORDER BY place LIMIT $11 OFFSET $12
+)
+SELECT coalesce(json_agg(json_build_object(
+  'comparison_key', digest_text(g.key), 'gpu', g.gpu, 'stack', g.stack, 'is_current_suite', g.is_current_suite,
+  'axes', CASE WHEN g.is_current_suite IS NULL THEN whole_manifest(g.workload) #> '{spec,axes}' END,
+  'bound_ms', (SELECT bound_ms FROM suite WHERE (source_id, benchmark, digest) = ($2, $3, g.workload)),
+  'ranked_runs', peers.count, 'best_latency_ns', peers.best,
+  'runs', ARRAY(
+    SELECT to_json(listed) FROM (
+      SELECT r.latency_rank,
+             (SELECT min(rank) FROM standing
+              WHERE board_id = g.board_id AND coalesce(valid_to, 'infinity') = 'infinity'
+                AND submission_id = x.ordinal) AS official_rank,
+             digest_text(r.digest) AS digest, r.external_id, r.participant_id,
+             coalesce(p.name, x.participant_name) AS participant,
+             CASE WHEN x.ordinal IS NULL THEN (SELECT coalesce(metadata::json ->> 'title', metadata::json ->> 'name')
+                                               FROM manifest WHERE digest = r.implementation) END AS implementation,
+             r.latency_ns, r.score, r.status, r.state, r.reason, r.observed_at
+      FROM ((SELECT * FROM (SELECT dense_rank() OVER (ORDER BY latency_ns) AS latency_rank, *
+                            FROM run WHERE comparison_key = g.key AND is_ranked(state, status, latency_ns)) ranked
+             WHERE $4 IS NULL OR participant_id = $4
+             ORDER BY latency_ns, observed_at, digest LIMIT $8 + $9)
+            UNION ALL
+            (SELECT NULL, * FROM run
+             WHERE comparison_key = g.key AND NOT is_ranked(state, status, latency_ns) AND state <> 'superseded'
+               AND ($4 IS NULL OR participant_id = $4)
+             ORDER BY observed_at, digest LIMIT $8 + $9)
+            ORDER BY latency_rank, observed_at, digest LIMIT $8 OFFSET $9) r
+      LEFT JOIN LATERAL (SELECT ordinal, participant_name FROM result
+                         WHERE (source_id, external_id) = (r.source_id, r.external_id) LIMIT 1) x ON true
+      LEFT JOIN participant p ON (p.source_id, p.id) = (r.source_id, r.participant_id)
+      ORDER BY r.latency_rank, r.observed_at, r.digest) listed)) ORDER BY g.place), '[]')
+FROM chosen g
+CROSS JOIN LATERAL (SELECT count(*), min(latency_ns) AS best FROM run
+                    WHERE comparison_key = g.key AND is_ranked(state, status, latency_ns)) peers

@@ -1,0 +1,52 @@
+-- name: run_record
+-- $1 is a run's digest.
+SELECT to_json(record) FROM (
+  SELECT digest_text(r.digest) AS digest, s.name AS source, s.title AS source_title, r.external_id,
+         b.name AS benchmark, r.benchmark AS benchmark_key, r.participant_id,
+         coalesce(p.name, x.participant_name) AS participant, g.gpu, g.stack,
+         digest_text(r.comparison_key) AS comparison_key, r.status, r.state, r.reason, x.override,
+         (SELECT digest_text(digest) FROM run
+          WHERE (source_id, external_id) = (r.source_id, r.external_id) AND state <> 'superseded') AS current_run,
+         CASE WHEN is_ranked(r.state, r.status, r.latency_ns) THEN peers.faster + 1 END AS latency_rank,
+         peers.count AS ranked_runs, r.latency_ns, r.score,
+         coalesce(own.manifest #> '{spec,sourceNative,metrics}', '{}') AS metrics,
+         u.bound_ms, r.observed_at, r.first_seen_at,
+         (SELECT to_json(best) FROM (
+            SELECT digest_text(o.digest) AS digest, o.external_id, q.name AS participant, o.latency_ns
+            FROM (SELECT * FROM run
+                  WHERE comparison_key = r.comparison_key AND is_ranked(state, status, latency_ns)
+                    AND digest <> r.digest
+                  ORDER BY latency_ns, observed_at, digest LIMIT 1) o
+            LEFT JOIN participant q ON (q.source_id, q.id) = (o.source_id, o.participant_id)) best) AS best_rival,
+         (SELECT json_build_object('rank', t.rank, 'score', t.score, 'by_this_run', t.submission_id = x.ordinal)
+          FROM standing t
+          WHERE t.board_id = (SELECT id FROM board
+                              WHERE (source_id, key, gpu, stack) = (r.source_id, r.benchmark, g.gpu, g.stack))
+            AND coalesce(t.valid_to, 'infinity') = 'infinity'
+            -- Keeps the planner from reading the participant's whole history.
+            AND t.participant_id || '' = r.participant_id
+          ORDER BY t.rank LIMIT 1) AS official,
+         ARRAY(SELECT json_build_object('at', at, 'author', author, 'text', text)
+               FROM note WHERE run IN (SELECT digest FROM run
+                                       WHERE (source_id, external_id) = (r.source_id, r.external_id))
+               ORDER BY id) AS notes,
+         ARRAY(SELECT json_build_object('id', id, 'at', at, 'kind', kind, 'subject', subject, 'detail', detail)
+               FROM event WHERE subject = r.external_id AND source_id = r.source_id AND kind <> 'run.new'
+               ORDER BY id) AS history,
+         json_build_object('run', own.manifest, 'protocol', whole_manifest(g.protocol),
+                           'environment', whole_manifest(g.environment)) AS manifest,
+         json_build_object('implementation', whole_manifest(r.implementation),
+                           'operation', whole_manifest(g.operation),
+                           'workload', whole_manifest(g.workload)) AS related,
+         CASE WHEN b.suite = g.workload THEN b.facts -> 'cases' END AS case_bounds
+  FROM run r
+  JOIN source s ON s.id = r.source_id
+  JOIN benchmark b ON (b.source_id, b.key) = (r.source_id, r.benchmark)
+  JOIN comparison_group g ON (g.source_id, g.benchmark, g.key) = (r.source_id, r.benchmark, r.comparison_key)
+  LEFT JOIN suite u ON (u.source_id, u.benchmark, u.digest) = (r.source_id, r.benchmark, g.workload)
+  LEFT JOIN result x ON (x.source_id, x.external_id) = (r.source_id, r.external_id)
+  LEFT JOIN participant p ON (p.source_id, p.id) = (r.source_id, r.participant_id)
+  CROSS JOIN whole_manifest(r.digest) own (manifest)
+  CROSS JOIN LATERAL (SELECT count(*), count(DISTINCT latency_ns) FILTER (WHERE latency_ns < r.latency_ns) AS faster
+                      FROM run WHERE comparison_key = r.comparison_key AND is_ranked(state, status, latency_ns)) peers
+  WHERE r.digest = $1) record

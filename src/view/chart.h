@@ -1,0 +1,35 @@
+/* Step charts over time. Positions are percentages, so that a chart fits any width and its text stays
+ * legible. */
+#pragma once
+
+#include "view/sheet.h"
+
+typedef struct {
+  bf_time from, to;
+  double value;
+  const char *label;
+} bf_chart_step;
+
+typedef struct {
+  const char *name;
+  bool is_estimate;
+  BF_LIST(bf_chart_step) steps;
+} bf_chart_line;
+
+typedef struct {
+  const char *name;
+  double value;
+} bf_chart_mark;
+
+typedef struct {
+  const char *description;
+  bool of_ranks; /* whole numbers, with 1 at the top; else scores */
+  BF_LIST(bf_chart_line) lines;
+  BF_LIST(bf_chart_mark) marks;
+} bf_chart;
+
+/* Adds a line from objects that have `from`, `to`, and `rank` or `score`. One without `to` lasts until the
+ * next one, or until `end`. */
+void bf_chart_add_line(bf_sheet *, bf_chart *, bf_chart_line, const json_t *intervals, bf_time end);
+/* Adds nothing if the chart has no line. */
+void bf_sheet_chart(bf_sheet *, const bf_chart *);

@@ -1,0 +1,89 @@
+/* Two runs side by side. */
+#include "view/layouts.h"
+
+enum { MOST_FIELDS_SHOWN = 12 };
+
+enum {
+  RUN,
+  PARTICIPANT,
+  BENCHMARK,
+  PLATFORM,
+  STATE,
+  LATENCY,
+  LATENCY_RANK,
+  OFFICIAL_RANK,
+  METRICS,
+  IMPLEMENTATION,
+  OBSERVED,
+  KEY,
+  ASPECTS
+};
+
+static const char *const aspect_names[ASPECTS] = {
+    "Run",          "Participant",   "Benchmark", "Platform",       "State",    "Latency",
+    "Latency rank", "Official rank", "Metrics",   "Implementation", "Observed", "Comparison key"};
+
+static void describe(bf_sheet *sheet, const json_t *run, bool wins, bf_span cells[static ASPECTS]) {
+  bf_arena *arena = &sheet->arena;
+  cells[RUN] = bf_span_of_run(sheet, run);
+  cells[PARTICIPANT] = bf_span_of_participant(sheet, bf_json_text(run, "source"), run);
+  cells[BENCHMARK] =
+      (bf_span){bf_json_text(run, "benchmark"), bf_link_own_benchmark(sheet, "/boards", run, NULL)};
+  cells[PLATFORM].text = bf_phrase_platform(sheet, run);
+  cells[STATE] = bf_span_of_state(run);
+  cells[LATENCY] =
+      (bf_span){bf_phrase_latency(arena, run, "latency_ns"), NULL, wins ? BF_TONE_GOOD : BF_TONE_STRONG};
+  cells[LATENCY_RANK].text = bf_phrase_latency_rank(sheet, run);
+  if (bf_json_holds(run, "official.by_this_run"))
+    cells[OFFICIAL_RANK].text = bf_phrase_value(arena, bf_json_at(run, "official.rank"));
+  cells[METRICS].text = bf_phrase_metrics(arena, bf_json_get(run, "metrics"));
+  cells[IMPLEMENTATION].text = bf_json_text_at(run, "related.implementation.metadata.name");
+  cells[OBSERVED].text = bf_phrase_minute(arena, run, "observed_at");
+  cells[KEY].text = bf_phrase_digest(arena, bf_json_text(run, "comparison_key"));
+}
+
+static void start_table(bf_sheet *sheet, const char *first_title) {
+  const bf_heading headings[] = {{first_title}, {"This run", BF_PROSE}, {"The other run", BF_PROSE}};
+  bf_sheet_table(sheet, headings, BF_COUNT(headings));
+}
+
+static void add_difference(bf_sheet *sheet, const json_t *difference) {
+  bf_arena *arena = &sheet->arena;
+  const json_t *fields = bf_json_get(difference, "fields");
+  const char *part = bf_json_text(difference, "part");
+  bf_sheet_section(sheet, bf_phrase_around(arena, "The ", part, " differs"));
+  start_table(sheet, "Field");
+  for (size_t i = 0; i < BF_MIN(json_array_size(fields), MOST_FIELDS_SHOWN); i++) {
+    const json_t *field = json_array_get(fields, i), *values = bf_json_get(field, "values");
+    const char *path = bf_json_text(field, "path");
+    BF_ROW(sheet, {*path ? path : part, NULL, BF_TONE_FAINT},
+           {bf_phrase_or(bf_phrase_value(arena, json_array_get(values, 0)), "none")},
+           {bf_phrase_or(bf_phrase_value(arena, json_array_get(values, 1)), "none")});
+  }
+  if (json_array_size(fields) > MOST_FIELDS_SHOWN)
+    bf_sheet_text(sheet, BF_TONE_FAINT,
+                  bf_arena_format(arena, "The JSON lists all %zu fields.", json_array_size(fields)));
+}
+
+void bf_lay_out_comparison(bf_sheet *sheet, const json_t *document) {
+  const json_t *runs = bf_json_get(document, "runs"), *winner = bf_json_get(document, "winner");
+  bf_span cells[2][ASPECTS] = {0};
+  for (size_t i = 0; i < BF_MIN(json_array_size(runs), BF_COUNT(cells)); i++) {
+    const json_t *run = json_array_get(runs, i);
+    describe(sheet, run, json_equal(winner, bf_json_get(run, "digest")), cells[i]);
+  }
+  bf_sheet_title(sheet, "Comparison",
+                 BF_JOIN(&sheet->arena, " against ", cells[0][RUN].text, cells[1][RUN].text));
+  bf_sheet_text(sheet, winner ? BF_TONE_GOOD : BF_TONE_WARNING, bf_json_text(document, "verdict"));
+  start_table(sheet, "");
+  for (size_t i = 0; i < ASPECTS; i++)
+    if (cells[0][i].text || cells[1][i].text)
+      BF_ROW(sheet, {aspect_names[i], NULL, BF_TONE_FAINT}, cells[0][i], cells[1][i]);
+  if (cells[0][OFFICIAL_RANK].text || cells[1][OFFICIAL_RANK].text)
+    bf_sheet_text(sheet, BF_TONE_FAINT, bf_two_ranks);
+  bf_sheet_block(sheet, "form",
+                 json_pack("{ss ss ss ss}", "name", "with", "label", "Compare with another run", "hint",
+                           "an id or a digest", "button", "Compare"));
+  BF_JSON_EACH (difference, bf_json_get(document, "differences"))
+    add_difference(sheet, difference);
+}

@@ -1,0 +1,78 @@
+#include "view/link.h"
+
+#include "query/phrase.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define UNRESERVED "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~"
+
+const char *bf_link_encode(bf_arena *arena, const char *text) {
+  if (!text)
+    return NULL;
+  bf_buffer out = {0};
+  for (; *text; text++)
+    bf_buffer_format(&out, strchr(UNRESERVED ":/,", *text) ? "%c" : "%%%02X", (unsigned char)*text);
+  return bf_buffer_finish(&out, arena);
+}
+
+static const char *parameter(bf_arena *arena, const char *name, const char *value) {
+  return value ? bf_arena_format(arena, "%s=%s", name, bf_link_encode(arena, value)) : NULL;
+}
+
+static const char *time_parameter(bf_arena *arena, const char *name, bf_time time) {
+  return time == BF_NONE || time == BF_NEVER
+             ? NULL
+             : parameter(arena, name, bf_time_format(time, time % BF_SECOND ? 6 : 0).text);
+}
+
+static const char *count_parameter(bf_arena *arena, const char *name, int64_t count, int64_t least) {
+  return count < least ? NULL : bf_arena_format(arena, "%s=%" PRId64, name, count);
+}
+
+const char *bf_link_question(bf_arena *arena, const char *path, const bf_question *question) {
+  const char *query = BF_JOIN(
+      arena, "&", parameter(arena, "source", question->source), parameter(arena, "q", question->search),
+      parameter(arena, "stack", question->stack), parameter(arena, "gpu", question->gpu),
+      parameter(arena, "group", question->group), parameter(arena, "user", question->user),
+      parameter(arena, "benchmark", question->pattern_count ? question->patterns[0] : NULL),
+      parameter(arena, "with", question->rival), parameter(arena, "kind", question->kinds),
+      time_parameter(arena, "at", question->at), time_parameter(arena, "since", question->period.since),
+      time_parameter(arena, "until", question->period.until),
+      count_parameter(arena, "after", question->after, 0),
+      count_parameter(arena, "before", question->before, 0),
+      count_parameter(arena, "page", question->page, *path ? 2 : 1));
+  return query ? bf_arena_format(arena, "%s?%s", path, query) : path;
+}
+
+const char *bf_link_run(bf_arena *arena, const char *digest) {
+  return bf_phrase_around(arena, "/runs/", digest, "");
+}
+
+const char *bf_link_participant(bf_arena *arena, const char *source, const json_t *object) {
+  const char *id = bf_link_encode(arena, bf_json_text(object, "participant_id"));
+  return id ? bf_arena_format(arena, "/users/id:%s?source=%s", id, bf_link_encode(arena, source)) : NULL;
+}
+
+const char *bf_link_benchmark(bf_arena *arena, const char *route, const char *source, const char *name,
+                              const char *key, const bf_question *question) {
+  bool suits = name && *name && *name != '.' && !name[strspn(name, UNRESERVED)];
+  if (!key)
+    return NULL;
+  bf_question narrowed = question ? *question : BF_QUESTION;
+  narrowed.source = source;
+  return bf_link_question(
+      arena, bf_arena_format(arena, "%s/%s", route, bf_link_encode(arena, suits ? name : key)), &narrowed);
+}
+
+const char *bf_link_event(bf_arena *arena, const json_t *event) {
+  const json_t *detail = bf_json_get(event, "detail");
+  const char *source = bf_json_text(event, "source"), *run = bf_link_run(arena, bf_json_text(detail, "run"));
+  bf_question board = BF_QUESTION;
+  board.stack = bf_json_text(detail, "stack");
+  board.gpu = bf_json_text(detail, "gpu");
+  /* By key, since the name may have changed since. */
+  const char *benchmark =
+      bf_link_benchmark(arena, "/boards", source, NULL, bf_json_text(event, "benchmark_key"), &board);
+  return bf_phrase_or(run, bf_phrase_or(benchmark, bf_link_participant(arena, source, detail)));
+}

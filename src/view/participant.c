@@ -1,0 +1,58 @@
+/* A participant: their places, how those have moved, and what they did last. */
+#include "view/chart.h"
+#include "view/layouts.h"
+#include "view/link.h"
+
+static void add_rank_chart(bf_sheet *sheet, const json_t *histories) {
+  bf_chart chart = {"Official ranks over time", .of_ranks = true};
+  BF_JSON_EACH (board, histories) {
+    const char *name =
+        bf_arena_format(&sheet->arena, "%s (%s)", bf_json_text(board, "board"), bf_json_text(board, "stack"));
+    bf_chart_add_line(sheet, &chart, (bf_chart_line){name}, bf_json_get(board, "ranks"), bf_time_now());
+  }
+  if (!chart.lines.count)
+    return;
+  bf_sheet_section(sheet, chart.description);
+  bf_sheet_chart(sheet, &chart);
+  bf_sheet_text(sheet, BF_TONE_FAINT,
+                "These are the boards with the most movement. Each board below has its own history.");
+}
+
+static void add_runs(bf_sheet *sheet, const json_t *document) {
+  static const bf_heading headings[] = {{"Run"},
+                                        {"Benchmark"},
+                                        {"Latency", BF_FIGURES},
+                                        {"Score", BF_FIGURES | BF_MINOR},
+                                        {"Observed", BF_MINOR},
+                                        {"State"}};
+  bf_arena *arena = &sheet->arena;
+  bf_question own = BF_QUESTION;
+  own.user = bf_phrase_user_id(sheet, document);
+  bf_sheet_section(sheet, "Latest runs");
+  bf_sheet_table(sheet, headings, BF_COUNT(headings));
+  BF_JSON_EACH (run, bf_json_get(document, "runs")) {
+    const char *name = bf_json_text(run, "benchmark");
+    BF_ROW(sheet, bf_span_of_run(sheet, run),
+           {name, bf_link_benchmark(arena, "/benchmarks", bf_json_text(document, "source"), name,
+                                    bf_json_text(run, "benchmark_key"), &own)},
+           {bf_phrase_latency(arena, run, "latency_ns")}, {bf_phrase_score(arena, run, "score")},
+           {bf_phrase_day(arena, run, "observed_at")}, bf_span_of_state(run));
+  }
+}
+
+void bf_lay_out_participant(bf_sheet *sheet, const json_t *document) {
+  bf_arena *arena = &sheet->arena;
+  bf_sheet_title(
+      sheet, bf_json_text(document, "participant"),
+      BF_JOIN(arena, " · ", bf_json_text(document, "source"), bf_phrase_user_id(sheet, document),
+              bf_phrase_around(arena, "formerly ",
+                               bf_phrase_list(arena, bf_json_get(document, "former_names"), ", "), "")));
+  bf_link_events(sheet, document);
+  add_rank_chart(sheet, bf_json_get(document, "rank_history"));
+  bf_sheet_section(sheet, "Places");
+  bf_lay_out_board_list(sheet, document);
+  if (json_array_size(bf_json_get(document, "runs")))
+    add_runs(sheet, document);
+  bf_sheet_section(sheet, "Latest events");
+  bf_lay_out_event_list(sheet, bf_json_get(document, "events"));
+}

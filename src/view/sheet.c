@@ -1,0 +1,136 @@
+#include "view/sheet.h"
+
+#include "base/text.h"
+#include "manifest/json_write.h"
+#include "view/link.h"
+
+#include <inttypes.h>
+
+const char *const bf_tone_names[BF_TONE_COUNT] = {"plain", "strong", "faint", "good", "warning", "bad"};
+
+json_t *bf_sheet_of(bf_layout *lay_out, const bf_question *question, const json_t *document) {
+  bf_sheet sheet = {.question = question, .root = json_pack("{s[]}", "sections")};
+  bf_sheet_section(&sheet, NULL);
+  lay_out(&sheet, document);
+  bf_arena_free(&sheet.arena);
+  return sheet.root;
+}
+
+void bf_sheet_title(bf_sheet *sheet, const char *title, const char *subtitle) {
+  json_object_update_new(sheet->root, json_pack("{ss* ss*}", "title", title, "subtitle", subtitle));
+}
+
+static void add_section(bf_sheet *sheet, const char *title, bool is_panel) {
+  sheet->blocks = json_array();
+  json_array_append_new(
+      json_object_get(sheet->root, "sections"),
+      json_pack("{ss* sb so}", "title", title, "is_panel", is_panel, "blocks", sheet->blocks));
+}
+
+void bf_sheet_section(bf_sheet *sheet, const char *title) {
+  add_section(sheet, title, false);
+}
+
+void bf_sheet_panel(bf_sheet *sheet, const char *title) {
+  add_section(sheet, title, true);
+}
+
+void bf_sheet_block(bf_sheet *sheet, const char *kind, json_t *content) {
+  json_array_append_new(sheet->blocks, json_pack("{so}", kind, content));
+}
+
+static json_t *span_json(bf_span span) {
+  return json_pack("{ss* ss* ss}", "text", span.text, "link", span.text ? span.link : NULL, "tone",
+                   bf_tone_names[span.tone]);
+}
+
+/* Items of one kind that follow each other share a block. */
+static void add_item(bf_sheet *sheet, const char *kind, bf_span span, const char *label, const char *remark) {
+  if (!span.text)
+    return;
+  json_t *block = json_object_get(json_array_get(sheet->blocks, json_array_size(sheet->blocks) - 1), kind);
+  if (!block) {
+    block = json_pack("{s[]}", "items");
+    bf_sheet_block(sheet, kind, block);
+  }
+  json_t *item = span_json(span);
+  json_object_update_new(item, json_pack("{ss* ss*}", "label", label, "remark", remark));
+  json_array_append_new(json_object_get(block, "items"), item);
+}
+
+void bf_sheet_text(bf_sheet *sheet, bf_tone tone, const char *text) {
+  add_item(sheet, "paragraphs", (bf_span){text, NULL, tone}, NULL, NULL);
+}
+
+void bf_sheet_figure(bf_sheet *sheet, const char *label, const char *value, const char *remark) {
+  add_item(sheet, "figures", (bf_span){value, NULL, BF_TONE_STRONG}, label, remark);
+}
+
+void bf_sheet_fact(bf_sheet *sheet, const char *label, const char *text) {
+  bf_sheet_linked_fact(sheet, label, (bf_span){text});
+}
+
+void bf_sheet_linked_fact(bf_sheet *sheet, const char *label, bf_span span) {
+  add_item(sheet, "facts", span, label, NULL);
+}
+
+void bf_sheet_link(bf_sheet *sheet, bf_span span) {
+  add_item(sheet, "links", span, NULL, NULL);
+}
+
+void bf_sheet_entry(bf_sheet *sheet, const char *time, bf_span span) {
+  add_item(sheet, "timeline", span, time, NULL);
+}
+
+void bf_sheet_code(bf_sheet *sheet, const char *summary, const json_t *value) {
+  bf_buffer text = {0};
+  bf_json_write(&text, value, true);
+  bf_sheet_block(sheet, "code", json_pack("{ss ss}", "summary", summary, "text", text.data));
+  bf_buffer_free(&text);
+}
+
+void bf_sheet_table(bf_sheet *sheet, const bf_heading *headings, size_t count) {
+  json_t *columns = json_array();
+  for (size_t i = 0; i < count; i++) {
+    unsigned traits = headings[i].traits;
+    json_array_append_new(columns,
+                          json_pack("{ss sb ss++}", "title", headings[i].title, "right", traits & BF_FIGURES,
+                                    "class", traits & BF_FIGURES ? "figure" : "words",
+                                    traits & BF_MINOR ? " minor" : "", traits & BF_PROSE ? " prose" : ""));
+  }
+  sheet->table = json_pack("{so s[]}", "columns", columns, "rows");
+  bf_sheet_block(sheet, "table", sheet->table);
+}
+
+void bf_sheet_row(bf_sheet *sheet, const bf_span *spans, size_t count) {
+  json_t *cells = json_array();
+  for (size_t i = 0; i < count; i++) {
+    json_t *cell = span_json(spans[i]), *column = json_array_get(json_object_get(sheet->table, "columns"), i);
+    if (spans[i].text)
+      json_object_set_new(column, "used", json_true());
+    json_object_set(cell, "column", column);
+    json_array_append_new(cells, cell);
+  }
+  json_object_set_new(sheet->table, "has_rows", json_true());
+  json_array_append_new(json_object_get(sheet->table, "rows"), json_pack("{so}", "cells", cells));
+}
+
+static void link_page(bf_sheet *sheet, const char *text, int64_t page) {
+  bf_question other = *sheet->question;
+  other.page = page;
+  bf_sheet_link(sheet, (bf_span){text, bf_link_question(&sheet->arena, "", &other)});
+}
+
+void bf_sheet_pager(bf_sheet *sheet, const json_t *list_owner) {
+  int64_t page = sheet->question->page;
+  bool more = bf_json_holds(list_owner, "more");
+  if (page > 1)
+    link_page(sheet, "← Previous page", page - 1);
+  if (page && more)
+    link_page(sheet, "Next page →", page + 1);
+  if (!page && more)
+    bf_sheet_text(sheet, BF_TONE_WARNING,
+                  bf_arena_format(&sheet->arena,
+                                  "There are more than these %" PRId64 "; --limit 0 shows all.",
+                                  sheet->question->limit));
+}
