@@ -11,6 +11,7 @@ from support.faults import external_ids, inject, live_ids, mend, open_rejects
 from support.sol_site import encode
 
 ABSENT = object()
+NAN = float("nan")
 
 
 def digests(db):
@@ -27,7 +28,8 @@ def each_value(change):
 
 
 def each_time(spell):
-    return each_value(lambda key, value: spell(datetime.fromisoformat(value)) if key.endswith("_at") and value else value)
+    return each_value(lambda key, value: spell(datetime.fromisoformat(value))
+                      if key.endswith("_at") and value else value)
 
 
 def in_zone(moment):
@@ -43,7 +45,7 @@ SPELLINGS = {
     "offset": each_time(in_zone),
     "space": each_time(lambda moment: moment.isoformat(" ")),
     "full fraction": each_time(lambda moment: moment.isoformat(timespec="microseconds") + "000"),
-    "unknown fields": respelt(lambda members: {**members, "novelty": [{"a": float("nan")}, 2**70]}
+    "unknown fields": respelt(lambda members: {**members, "novelty": [{"a": NAN}, 2**70]}
                               if members.keys() & {"id", "rank", "data", "dtype", "type", "sol_ms"} else members),
     "key order": respelt(lambda members: dict(reversed(members.items())) if "id" in members else members),
 }
@@ -90,10 +92,10 @@ def with_fields(site, changes):
 
 
 def test_a_bad_row_is_rejected_once_and_resolved_when_mended(benchfeed, db, site):
-    changes = [{"latency_ms": value} for value in (float("nan"), float("inf"), 2**64, 1e300, 0, -1.5, "fast", None, [1])]
+    changes = [{"latency_ms": value} for value in (NAN, float("inf"), 2**64, 1e300, 0, -1.5, "fast", None, [1])]
     changes += [{"sol_score": float("-inf")}, {"fast_1_count": 2**63}, {"kernel_id": 2**64}, {"kernel_id": 99},
                 {"status": "ARCHIVED"}, {"status": None}, {"is_correct": "yes"}, {"is_correct": ABSENT},
-                {"is_disqualified": float("nan")}, {"finished_at": "yesterday"}, {"username": None}, {"gpu_type": ""},
+                {"is_disqualified": NAN}, {"finished_at": "yesterday"}, {"username": None}, {"gpu_type": ""},
                 {"kernel_name": "another"}, {"finished_at": None, "submitted_at": ABSENT}]
     good = external_ids(site.all_rows())
     rows = with_fields(site, changes)
@@ -111,8 +113,8 @@ def test_a_bad_row_is_rejected_once_and_resolved_when_mended(benchfeed, db, site
 
 
 def test_a_bad_field_that_no_digest_needs_is_dropped(benchfeed, db, site):
-    rows = with_fields(site, [{name: value} for value in (float("nan"), 2**64) for name in (
-        "user_id", "worker_id", "collection_id", "benchmark_results", "error_log", "submitted_at")] + [{"username": ""}])
+    names = ["user_id", "worker_id", "collection_id", "benchmark_results", "error_log", "submitted_at"]
+    rows = with_fields(site, [{name: value} for value in (NAN, 2**64) for name in names] + [{"username": ""}])
     benchfeed("backfill", "--strict")
     before = [db.run_of(row)["digest"] for row in rows]
     assert db.run_of(rows[0])["participant_id"] is None
@@ -127,7 +129,7 @@ def test_a_stored_run_outlasts_a_bad_reading_of_its_row(benchfeed, db, site):
     before = db.snapshot()
 
     def spoil(data):
-        data["submissions"][0]["latency_ms"] = float("nan")
+        data["submissions"][0]["latency_ms"] = NAN
         data["submissions"][1] = None
         data["submissions"].append({**data["submissions"][2], "id": 2**63})
     site.edit_replies("kernel_id=2&", spoil)
@@ -156,8 +158,8 @@ def test_text_that_cannot_be_kept_is_replaced(benchfeed, db, site):
 
 
 def test_odd_text_in_a_definition_costs_no_run(benchfeed, db, site):
-    site.kernels[1].update(description="a\0\ud800" * 5000, title=float("nan"))
-    site.kernels[2]["tags"] += [float("nan"), None, {"a": float("nan")}, "\0", "x" * 300]
+    site.kernels[1].update(description="a\0\ud800" * 5000, title=NAN)
+    site.kernels[2]["tags"] += [NAN, None, {"a": NAN}, "\0", "x" * 300]
     for kernel_id, name in [(1, "a\0b"), (3, "k" * 190)]:
         site.kernels[kernel_id]["name"] = name
         for row in site.rows[kernel_id]:
