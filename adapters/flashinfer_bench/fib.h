@@ -83,7 +83,7 @@ typedef struct {
   const bf_manifest *manifest;
   bf_digest facts;       /* of what the source said, for a run's fingerprint or basis */
   bf_digest correctness; /* of a case */
-  const char *label;     /* an implementation's author; an environment's software */
+  const char *label;     /* an implementation's author; an environment's PyTorch version */
 } fib_part;
 
 typedef struct {

@@ -119,24 +119,6 @@ static json_t *software_of(bf_arena *arena, json_t *libs) {
   return software;
 }
 
-/* As "cuda 12.8, torch 2.8.0". */
-static const char *stack_of(bf_arena *arena, json_t *libs) {
-  enum { MAX_CHARACTERS = 100 };
-  json_t *entries = json_array(), *version;
-  const char *name;
-  json_object_foreach (libs, name, version)
-    if (bf_json_as_text(version))
-      bf_set_add(entries, bf_arena_format(arena, "%s %s", name, json_string_value(version)));
-  bf_buffer stack = {0};
-  for (size_t i = 0; i < json_array_size(entries); i++)
-    bf_buffer_format(&stack, "%s%s", i ? ", " : "", json_string_value(json_array_get(entries, i)));
-  json_decref(entries);
-  if (!stack.size)
-    return "unknown";
-  bf_buffer_resize(&stack, bf_text_prefix_characters(stack.data, MAX_CHARACTERS));
-  return bf_buffer_finish(&stack, arena);
-}
-
 const fib_part *fib_environment(fib_parts *parts, const json_t *environment, bf_error *error) {
   bf_arena *arena = parts->file->arena;
   json_t *libs = bf_json_get(environment, "libs");
@@ -151,11 +133,10 @@ const fib_part *fib_environment(fib_parts *parts, const json_t *environment, bf_
     return NULL;
   }
   bf_hardware hardware = bf_hardware_of(arena, gpu);
-  part.label = stack_of(arena, libs);
+  part.label = bf_json_text(libs, "torch");
   part.manifest = bf_seal(
       parts->file->sink, BF_EXECUTION_ENVIRONMENT,
-      json_pack("{ss+ ss++}", "name", FIB_SOURCE "-", bf_name_part(arena, gpu), "title", hardware.product,
-                " · ", part.label),
+      json_pack("{ss+ ss}", "name", FIB_SOURCE "-", bf_name_part(arena, gpu), "title", hardware.product),
       json_pack("{so so}", "hardware", bf_hardware_json(hardware), "software", software_of(arena, libs)),
       error);
   return keep(parts, &parts->environments, key.text, part);

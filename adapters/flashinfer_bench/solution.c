@@ -89,9 +89,9 @@ static json_t *metadata_of(const fib_file *file, const json_t *solution) {
   const char *name = bf_json_text(solution, "name");
   json_t *author = bf_json_of_prefix(bf_json_text(solution, "author"), MAX_AUTHOR_CHARACTERS);
   const char *role = bf_text_starts_with(file->path, "solutions/baseline/") ? "baseline" : "llm-generated";
-  return json_pack("{ss ss++ so* s{ss so*}}", "name", bf_name_part(file->arena, name), "title", name, " · ",
-                   file->definition, "authors", author ? json_pack("[{sO}]", "name", author) : NULL, "labels",
-                   "role", role, "author", author);
+  return json_pack("{ss ss so* s{ss so*}}", "name", bf_name_part(file->arena, name), "title", name, "authors",
+                   author ? json_pack("[{sO}]", "name", author) : NULL, "labels", "role", role, "author",
+                   author);
 }
 
 const bf_manifest *fib_seal_implementation(bf_sink *sink, const json_t *definition, const json_t *solution,

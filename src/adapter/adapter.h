@@ -83,7 +83,7 @@ typedef struct {
   const bf_manifest *parts[BF_MAX_RUN_PARTS]; /* stored if the run is; may have NULLs */
   const bf_manifest *project;                 /* stored in any case */
   bf_digest operation, correctness;           /* as in bf_comparison */
-  const char *gpu, *stack;
+  const char *gpu, *stack; /* words of the environment, as `verify` checks; the stack may be NULL */
   double latency_ms, score;
   /* While the fingerprint of the row's own facts holds, a changed basis (the digest of the definition it
    * was mapped with) moves no stored run. A run that differs though both hold is a corrected mapping. */

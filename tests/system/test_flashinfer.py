@@ -2,6 +2,7 @@
 import copy
 import hashlib
 import json
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from support.flashinfer_site import FIRST_REVISION, INDEX, FlashinferSite, encode
@@ -270,3 +271,33 @@ def test_a_filtered_pass_does_not_use_up_the_commit(benchfeed, db, site):
     assert not site.asked("norm_h256")
     benchfeed("backfill")
     assert db.count("runs") == RUNS
+
+
+def test_every_read_command_and_page_shows_these_runs(benchfeed, db, site):
+    site.add_trace(NORM, "model-a", status="TIMEOUT", performance=None, environment={"hardware": "NVIDIA H20"})
+    site.commit()
+    benchfeed("backfill")
+    second, failed = (db.rows(f"SELECT * FROM runs WHERE benchmark = '{NORM}' AND {which}")[0]
+                      for which in ("latency_rank = 2", "status = 'timeout'"))
+    expected = {("status",): "flashinfer-bench", ("boards",): NORM, ("board", NORM): "model-a",
+                ("runs", NORM, "--user", "model-a", "--stack", "2.8.0"): "model-a", ("runs", NORM): "timeout",
+                ("events", "--benchmark", NORM): "model-a", ("show", second["external_id"]): second["digest"],
+                ("show", failed["digest"][:20]): "timeout", ("compare", second["external_id"]): "baseline",
+                ("compare", failed["digest"], second["digest"]): "NVIDIA H20"}
+    for command, text in expected.items():
+        assert text in benchfeed(*command).stdout, command
+        assert text in json.dumps(benchfeed(*command, "--json").json), command
+    assert failed["external_id"] in benchfeed("export", "runs", "--format", "csv").stdout
+    benchfeed("verify")
+
+    address = benchfeed.start("serve", "--listen", "0").address().rstrip("/")
+    pages = {"/": NORM, f"/boards/{NORM}": "model-a", f"/runs/{second['digest']}": second["external_id"],
+             f"/runs/{failed['digest']}": "timeout"}
+    for path, text in pages.items():
+        for prefix in ("", "/api"):
+            with build_opener(ProxyHandler({})).open(address + prefix + path) as page:
+                assert text in page.read().decode(), prefix + path
+
+    benchfeed("retract", second["external_id"], "--reason", "a test")
+    assert benchfeed("replay").cycle["new"] == 0
+    assert db.column("SELECT digest FROM runs WHERE state = 'retracted'") == [second["digest"]]

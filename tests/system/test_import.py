@@ -242,7 +242,8 @@ def test_real_saved_boards_have_the_ranks_of_their_files(benchfeed, db, conforma
     for file in files:
         data = json.loads(file.read_text())["data"]
         name = data.get("kernel_name") or data["collection_name"]
-        assert ranks_at(db, datetime.now(timezone.utc), name) == ranks_in(file)
+        shown = benchfeed("board", name, "--json").json["standings"]
+        assert sorted([row["rank"], row["submission_id"]] for row in shown if not row["is_reference"]) == ranks_in(file)
     older = replies / "board-kernel-10-2026-09-06.json"
     name = json.loads(older.read_text())["data"]["kernel_name"]
     first = db.value("SELECT min(valid_from) FROM standings WHERE board = %s", name)

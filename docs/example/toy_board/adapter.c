@@ -79,7 +79,6 @@ static bool emit_run(const kernel *self, const bf_row *row, double latency_ms, b
       .operation = self->operation->digest,
       .correctness = self->correctness,
       .gpu = "B200",
-      .stack = "unknown",
       .latency_ms = latency_ms,
       .score = NAN,
       .fingerprint = bf_digest_of_new_json(json_pack("[f I]", latency_ms, (json_int_t)row->observed_at)),
