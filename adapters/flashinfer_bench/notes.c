@@ -7,8 +7,13 @@ const char *fib_solution_subject(bf_arena *arena, const char *name) {
   return bf_arena_format(arena, "solution %s", name);
 }
 
-static const json_t *version_at_commit(const fib_file *file, const char *subject) {
-  const json_t *version = bf_recall(file->sink, BF_THIS_SCOPE, subject);
+/* Polls follow one another, so each replaces the note. Imports of several commits can share a date. */
+static const char *version_key(const fib_file *file, const char *subject) {
+  return file->imported ? bf_arena_format(file->arena, "%s %s", file->revision, subject) : subject;
+}
+
+static const json_t *version_at_commit(const fib_file *file, const char *key) {
+  const json_t *version = bf_recall(file->sink, BF_THIS_SCOPE, key);
   return bf_text_equal(bf_json_text(version, "commit"), file->revision) ? version : NULL;
 }
 
@@ -26,8 +31,9 @@ static bool fail_as_contested(const fib_file *file, const char *subject, bf_erro
 
 bool fib_note(const fib_file *file, const char *subject, bf_digest digest, json_t *facts, bf_error *error) {
   bf_digest_text content = bf_digest_format(digest);
-  if (is_contested(file, version_at_commit(file, subject), content.text)) {
-    bf_remember(file->sink, BF_THIS_SCOPE, subject,
+  const char *key = version_key(file, subject);
+  if (is_contested(file, version_at_commit(file, key), content.text)) {
+    bf_remember(file->sink, BF_THIS_SCOPE, key,
                 json_pack("{ss sb}", "commit", file->revision, "contested", true));
     return fail_as_contested(file, subject, error);
   }
@@ -35,13 +41,14 @@ bool fib_note(const fib_file *file, const char *subject, bf_digest digest, json_
   json_object_update_new(
       facts, json_pack("{ss ss}", "content", content.text, "commit", first ? first : file->revision));
   bf_remember(file->sink, BF_THIS_SCOPE, content.text, json_incref(facts));
-  bf_remember(file->sink, BF_THIS_SCOPE, subject,
+  bf_remember(file->sink, BF_THIS_SCOPE, key,
               json_pack("{ss ss ss}", "commit", file->revision, "path", file->path, "content", content.text));
   return true;
 }
 
 const json_t *fib_recall(const fib_file *file, const char *subject, bf_error *error) {
-  const json_t *version = version_at_commit(file, subject);
+  const json_t *version = version_at_commit(file, version_key(file, subject));
+  version = version ? version : version_at_commit(file, subject);
   const char *content = bf_json_text(version, "content");
   if (version && !content)
     fail_as_contested(file, subject, error);

@@ -193,18 +193,19 @@ def test_bad_usage_stores_nothing(benchfeed, db, save, tmp_path, arguments):
     assert db.value("SELECT to_regclass('manifests')") is None
 
 
-def test_a_checkout_that_was_pulled_adds_only_what_changed(benchfeed, db, tmp_path):
+@pytest.mark.parametrize("date", [["--fetched-at", "2026-10-01"], []], ids=["one date", "by file time"])
+def test_a_checkout_that_was_pulled_adds_only_what_changed(benchfeed, db, tmp_path, date):
     dataset = FlashinferSite()
     dataset.files["solutions/README.md"] = b"Made up."
     dataset.commit()
     for file in dataset.check_out(tmp_path).rglob("*"):
         os.utime(file, (day(1).timestamp(),) * 2)
-    assert benchfeed("import", tmp_path, "--revision", dataset.revision.upper(), "--strict").cycle["new"] == 8
+    assert benchfeed("import", tmp_path, "--revision", dataset.revision.upper(), *date, "--strict").cycle["new"] == 8
     dataset.files[dataset.solution_path("norm_h128", "baseline")]["sources"][0]["content"] = "new"
     dataset.add_trace("norm_h256", "model-a")
     dataset.commit()
     dataset.check_out(tmp_path)
-    assert benchfeed("import", f"{tmp_path}/", "--revision", dataset.revision, "--strict").cycle["new"] == 1
+    assert benchfeed("import", f"{tmp_path}/", "--revision", dataset.revision, *date, "--strict").cycle["new"] == 1
     before = everything(db)
     benchfeed("import", ".", "--revision", dataset.revision, "--strict", cwd=tmp_path)
     benchfeed("replay", "--source", "flashinfer-bench", "--strict")
