@@ -48,8 +48,10 @@ def readers(db: Database, site: Any, servers: ExitStack) -> Readers:
     return {"show": command("show", digest), "board": command("board", name),
             "runs": command("runs", name, "--limit", str(ROWS)), "overview page": page("/"),
             "board page": page(f"/boards/{name}"), "run page": page(f"/runs/{digest}"),
-            "comparison page": page(f"/compare/{digest}"), "participant page": page(f"/participants/id:{user}"),
-            "feed": page("/events.atom")}
+            "comparison page": page(f"/compare/{digest}"), "participant page": page(f"/users/id:{user}"),
+            "feed": page("/feed.atom"),
+            "list of boards": page("/boards"), "list of events": page("/events"),
+            "list of runs": page(f"/benchmarks/{name}")}
 
 
 def seconds(reader: Callable[[], object]) -> float:

@@ -7,7 +7,6 @@
 
 /* Larger transactions gain little, and cost memory. */
 #define BATCH_BYTES ((size_t)2 << 20)
-enum { BATCH_REPLIES = 256 };
 
 bf_delivery *bf_delivery_new(const bf_task *task, const char *benchmark, const char *url,
                              bf_reading reading) {
@@ -179,10 +178,9 @@ bool bf_intake_add(bf_intake *intake, bf_delivery *delivery) {
     return false;
   }
   BF_PUSH(&intake->batch.arena, intake->batch.deliveries, delivery);
-  intake->bytes += delivery->harvest.arena.size + delivery->arena.size;
+  intake->bytes += sizeof *delivery + delivery->harvest.arena.size + delivery->arena.size;
   start_waiting(intake);
-  return (intake->bytes < BATCH_BYTES && intake->batch.deliveries.count < BATCH_REPLIES) ||
-         bf_intake_commit(intake);
+  return intake->bytes < BATCH_BYTES || bf_intake_commit(intake);
 }
 
 void bf_intake_schedule(bf_intake *intake, const char *scope, bf_schedule schedule) {

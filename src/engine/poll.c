@@ -33,8 +33,8 @@ static bool read_queue(bf_pass *pass) {
       if (!bf_intake_commit(&pass->intake))
         return false;
       committed_at = bf_time_monotonic();
-      /* A long first pass is healthy for as long as it gets on. */
-      if (worker->health && worker->report.replies > replies + 1)
+      /* A long pass is healthy once it has read the index; after a failed one, only while it gets on. */
+      if (pass->tick && pass->planned && (!pass->tick->failures || worker->report.replies > replies + 1))
         bf_health_mark_alive(worker->health);
     }
     if (pass->planned)

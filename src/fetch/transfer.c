@@ -142,7 +142,11 @@ static bool finish_redirect(bf_transfer *transfer, const char *target) {
 
 static bool finish_broken(bf_transfer *transfer, CURLcode code) {
   bf_error *error = &transfer->response.error;
-  fail(transfer, BF_FETCH_TRANSIENT, *transfer->curl_error ? transfer->curl_error : curl_easy_strerror(code));
+  const char *cause = *transfer->curl_error ? transfer->curl_error : curl_easy_strerror(code);
+  /* libcurl quotes a proxy's URL that it cannot use, password and all. */
+  if (strstr(cause, "proxy") && strchr(cause, '@'))
+    cause = "cannot use the proxy: check its URL in https_proxy, http_proxy or all_proxy";
+  fail(transfer, BF_FETCH_TRANSIENT, cause);
   if (transfer->too_large || code == CURLE_FILESIZE_EXCEEDED)
     bf_error_set(error, BF_ERROR_LIMIT, "the reply is larger than the limit of %zu bytes (max-reply-size)",
                  transfer->options->max_reply_size);
