@@ -1,0 +1,92 @@
+import threading
+import time
+
+import pytest
+from support.database import execute
+from support.operating import get, metrics, needs, run
+from support.program import PATIENCE, ROOT, wait_until
+
+RULES = ROOT / "deploy" / "prometheus"
+
+
+def wait_for_health(url, status):
+    return wait_until(lambda: (answer := get(url, "/healthz"))[0] == status and answer[1], f"/healthz to be {status}")
+
+
+def test_metrics_count_what_happened(benchfeed, site):
+    site.submit(1, latency_ms=-1)
+    site.intercept = lambda path, handler: "kernel_id=3" in path and handler.answer(404, b"")
+    url = benchfeed.daemon("--listen", "0", interval="1h").address()
+    values = wait_until(lambda: (now := metrics(url))["passes_total/ok"] and now)
+    assert (values["rows_total/new"], values["rows_total/rejected"], values["open_rejects"]) == (6, 1, 1)
+    assert values["requests_total/refused"] == values["failed_replies_total"] == len(site.asked("kernel_id=3"))
+    assert values["requests_total/ok"] + values["requests_total/refused"] == len(site.requests)
+    assert (values["healthy"], values["database_up"], values["standby"], values["coverage_gaps"]) == (1, 1, 0, 0)
+    assert abs(values["last_success_timestamp_seconds"] - time.time()) < PATIENCE
+    assert values["pass_duration_seconds"] > 0 and get(url, "/")[0] == 404
+
+
+def test_a_gap_shows(benchfeed, site):
+    url = benchfeed.daemon("--listen", "0").address()
+    with site.lock:
+        for _ in range(60):
+            site.submit(1)
+    wait_until(lambda: metrics(url).get("coverage_gaps") == 1)
+
+
+@needs("promtool")
+def test_promtool_accepts_the_metrics_and_the_rules(benchfeed):
+    daemon = benchfeed.daemon("--listen", "0")
+    daemon.wait_ticks(1)
+    exposition = get(daemon.address(), "/metrics")[1]
+    assert run("promtool", "check", "metrics", input=exposition) == ""
+    assert "SUCCESS" in run("promtool", "test", "rules", RULES / "alerts_test.yml")
+    used = {word for word in (RULES / "alerts.yml").read_text().translate(str.maketrans("()[{", "    ")).split()
+            if word.startswith("benchfeed_")}
+    assert used and all(f"\n{name}{{" in exposition for name in used)
+
+
+def test_health_follows_the_source(benchfeed, site):
+    url = benchfeed.daemon("--listen", "0", "--retries", "0", interval="100ms").address()
+    wait_for_health(url, 200)
+    site.intercept = lambda path, handler: handler.answer(502, b"")
+    wait_until(lambda: "HTTP 502" in wait_for_health(url, 503))
+    values = metrics(url)
+    assert (values["healthy"], values["database_up"]) == (0, 1) and values["passes_total/failed"] > 0
+    site.intercept = lambda path, handler: False
+    assert "error" not in wait_for_health(url, 200)
+
+
+def test_health_follows_the_database(benchfeed, db, server):
+    daemon = benchfeed.daemon("--listen", "0", interval="100ms")
+    url, admin = daemon.address(), server.url("postgres")
+    execute(admin, f"ALTER DATABASE {db.name} ALLOW_CONNECTIONS false")
+    execute(admin, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", (db.name,))
+    wait_until(lambda: "database" in wait_for_health(url, 503))
+    assert metrics(url)["database_up"] == 0
+    execute(admin, f"ALTER DATABASE {db.name} ALLOW_CONNECTIONS true")
+    wait_for_health(url, 200)
+    assert metrics(url)["database_up"] == 1 and daemon.logs("db.lost") and len(daemon.wait_for_log("db.restored")) == 1
+
+
+def test_one_failing_kernel_is_not_a_failed_poll(benchfeed, site):
+    daemon = benchfeed.daemon("--listen", "0", "--retries", "0", "--sweep", "100ms")
+    site.intercept = lambda path, handler: ("kernel_id=2" in path or "/2" in path) and handler.answer(500, b"")
+    daemon.wait_for_log("fetch.failed")
+    daemon.wait_ticks(6)
+    values = metrics(daemon.address())
+    assert values["failed_replies_total"] > 0 and values["passes_total/failed"] == 0
+
+
+@pytest.mark.xfail(reason="a pass that waits for one reply is not counted as alive")
+def test_one_hanging_kernel_is_not_a_failed_poll(benchfeed, site):
+    url = benchfeed.daemon("--listen", "0", interval="400ms").address()
+    released = threading.Event()
+    site.intercept = lambda path, handler: "kernel_id=2" in path and not released.wait(PATIENCE)
+    asked = len(site.asked("kernel_id=2"))
+    site.submit(2)
+    wait_until(lambda: len(site.asked("kernel_id=2")) > asked)
+    time.sleep(4 * 0.4)  # the passing of more than three intervals is what is tested
+    status, reason = get(url, "/healthz")
+    released.set()
+    assert status == 200, reason

@@ -1,0 +1,56 @@
+"""The two seconds are a promise of the interface, not a measure of speed."""
+import signal
+import socket
+import threading
+from contextlib import closing
+
+import psycopg2
+import pytest
+from support.operating import open_folder
+from support.program import PATIENCE, wait_until
+
+COMMANDS = [("daemon", signal.SIGTERM), ("daemon", signal.SIGINT), ("backfill", signal.SIGTERM),
+            ("backfill", signal.SIGINT), ("replay", signal.SIGTERM), ("migrate", signal.SIGINT),
+            ("status", signal.SIGTERM), ("export", signal.SIGINT), ("verify", signal.SIGTERM)]
+
+
+def interrupt(process, command, number):
+    process.popen.send_signal(number)
+    assert (process.wait(None, patience=2).code == 0) == (command == "daemon"), process.stderr
+
+
+@pytest.mark.parametrize("command, number", COMMANDS[:4])
+def test_while_the_source_hangs(benchfeed, db, site, command, number):
+    released = threading.Event()
+    site.intercept = lambda path, handler: "kernel_id=2" in path and released.wait(PATIENCE)
+    process = benchfeed.start(command)
+    wait_until(lambda: site.asked("kernel_id=2"))
+    interrupt(process, command, number)
+    site.intercept = lambda path, handler: False
+    released.set()
+    benchfeed("verify")
+    stored = db.count("runs")
+    assert benchfeed("backfill").cycle["new"] == 9 - stored >= 3
+    assert len(db.events("run.new")) == 9
+
+
+@pytest.mark.parametrize("command, number", COMMANDS)
+def test_while_the_database_accepts_and_says_nothing(benchfeed, command, number):
+    with open_folder() as folder, socket.create_server(f"{folder}/.s.PGSQL.5432", family=socket.AF_UNIX) as silent:
+        silent.settimeout(PATIENCE)
+        process = benchfeed.start(command, "--database", f"host={folder} port=5432")
+        with silent.accept()[0]:
+            interrupt(process, command, number)
+
+
+@pytest.mark.parametrize("command, number", [COMMANDS[0], COMMANDS[3]])
+def test_in_the_middle_of_a_transaction_nothing_is_half_written(benchfeed, db, command, number):
+    benchfeed("migrate")
+    with closing(psycopg2.connect(db.url)) as blocker:
+        # Events are written after the manifests and runs of the same reply.
+        blocker.cursor().execute("LOCK benchfeed.event IN SHARE MODE")
+        process = benchfeed.start(command)
+        wait_until(lambda: db.value("SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = 'event'::regclass"))
+        interrupt(process, command, number)
+    assert db.count("runs") == db.count("events") == 0
+    assert benchfeed("backfill").cycle["new"] == 9
