@@ -3,11 +3,24 @@
 #include <ctype.h>
 #include <string.h>
 
+/* Text pasted from a page brings no-break spaces. */
+static bool is_no_break_space(const char *text) {
+  return strncmp(text, "\xC2\xA0", 2) == 0;
+}
+
 static char *trim(char *text) {
-  while (isspace((unsigned char)*text))
-    text++;
-  for (size_t size = strlen(text); size > 0 && isspace((unsigned char)text[size - 1]); size--)
-    text[size - 1] = '\0';
+  while (isspace((unsigned char)*text) || is_no_break_space(text))
+    text += is_no_break_space(text) ? 2 : 1;
+  char *end = text + strlen(text);
+  while (end > text) {
+    if (isspace((unsigned char)end[-1]))
+      end--;
+    else if (end - text >= 2 && is_no_break_space(end - 2))
+      end -= 2;
+    else
+      break;
+  }
+  *end = '\0';
   return text;
 }
 

@@ -33,6 +33,7 @@ def other_site():
     pytest.param(lambda text: text.encode("utf-16"), id="utf-16"),
     pytest.param(lambda text: re.sub(r" = (.*)", r' = "\1" # quoted', text).encode(), id="quotes"),
     pytest.param(lambda text: re.sub(r"(?m)^[^=\n]*", lambda key: key[0].upper(), text).encode(), id="upper case"),
+    pytest.param(lambda text: text.replace(" = ", "\xa0=\xa0").encode(), id="no-break spaces"),
     pytest.param(lambda text: text.rstrip().encode(), id="no last newline"),
     pytest.param(lambda text: text.replace("?", "?" + "application_name=x&" * 5000).encode(), id="long value"),
 ])
