@@ -4,9 +4,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from support.loopback import LoopbackSite
-from support.operating import needs, run
-
-pytestmark = needs("openssl")
+from support.operating import run
 
 
 @pytest.fixture
