@@ -3,10 +3,11 @@ import random
 from datetime import datetime, timedelta
 from typing import Iterator
 
-from support.sol_site import SolSite, geomean, made_up_kernel
+from support.sol_site import COLLECTIONS, SolSite, geomean, made_up_kernel
 
 DAYS = 42
-KERNELS = 6
+# One kernel for each entry.
+KERNEL_COLLECTIONS = ["L1", "L2", "FlashInfer-Bench", "L1", "Quant", "L2"]
 WORKLOADS = 8
 # Few enough that no kernel outgrows the 50 rows that the site lists.
 SUBMISSIONS_A_DAY = 5
@@ -22,8 +23,9 @@ class History:
         self._first_day = last_day - timedelta(days=DAYS)
         self._random = random.Random(7)
         self._slowdowns: dict[tuple[int, int], float] = {}
-        for kernel_id in range(1, KERNELS + 1):
+        for kernel_id, collection in enumerate(KERNEL_COLLECTIONS, 1):
             kernel = made_up_kernel(kernel_id, WORKLOADS)
+            kernel["tags"] = [collection if tag in COLLECTIONS.values() else tag for tag in kernel["tags"]]
             size = self._random.uniform(0.2, 4)
             for workload in kernel["workloads"]:
                 for key in "baseline_latency_ms", "sol_ms":
@@ -37,7 +39,8 @@ class History:
             for second in sorted(self._random.sample(range(86_000), SUBMISSIONS_A_DAY)):
                 # Teams join one after the other.
                 team = self._random.choice(list(TEAMS)[:3 + day // 4])
-                self._submit(self._random.randint(1, KERNELS), team, morning + timedelta(seconds=second), day)
+                kernel_id = self._random.choice(list(self.site.kernels))
+                self._submit(kernel_id, team, morning + timedelta(seconds=second), day)
             yield morning + timedelta(days=1)
 
     def _slowdown(self, kernel_id: int, team: int, day: int) -> float:

@@ -10,11 +10,11 @@ from datetime import datetime
 from pathlib import Path
 
 from history import History
-from support.sol_site import SolSite
+from support.sol_site import COLLECTIONS, SolSite
 
 
 def board_paths(site: SolSite) -> list[str]:
-    boards = [f"kernel/{kernel_id}" for kernel_id in site.kernels] + ["collection/1", "collection/2"]
+    boards = [f"kernel/{kernel_id}" for kernel_id in site.kernels] + [f"collection/{number}" for number in COLLECTIONS]
     return [f"/api/leaderboard/{board}/B200" for board in boards]
 
 

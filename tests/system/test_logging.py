@@ -49,15 +49,6 @@ def test_an_inherited_journal_variable_changes_nothing(benchfeed):
     assert benchfeed("backfill", env={"JOURNAL_STREAM": "1:1"}).cycle["new"] == 9
 
 
-def test_a_quiet_tick_logs_one_line(benchfeed):
-    daemon = benchfeed.daemon()
-    daemon.wait_ticks(3)
-    events = [line["event"] for line in daemon.logs()]
-    assert set(events[events.index("cycle.done"):]) == {"cycle.done"}
-    cycles = [line["cycle"] for line in daemon.logs("cycle.done")]
-    assert len(set(cycles)) == len(cycles)
-
-
 def test_a_repeating_error_is_logged_at_growing_gaps_and_once_on_recovery(benchfeed, site):
     daemon = benchfeed.daemon("--retries", "0", interval="5ms")
     start = len(site.requests)

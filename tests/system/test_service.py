@@ -30,8 +30,10 @@ def start_unit(prefix, benchfeed, systemd):
     def start(name, **variables):
         nobody = pwd.getpwnam("nobody")
         account = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []} if os.geteuid() == 0 else {}
-        command = shlex.split(unit_settings(prefix / "lib/systemd/system" / name)["ExecStart"])
-        env = {**benchfeed.env, "NOTIFY_SOCKET": systemd.path, "HOME": "/nonexistent", **variables}
+        unit = unit_settings(prefix / "lib/systemd/system" / name)
+        command = shlex.split(unit["ExecStart"])
+        own = dict(word.split("=") for word in unit.get("Environment", "").split())
+        env = {**benchfeed.env, **own, "NOTIFY_SOCKET": systemd.path, "HOME": "/nonexistent", **variables}
         benchfeed.processes.append(Process(command, cwd="/", env=env, **account))
         return benchfeed.processes[-1]
     return start

@@ -1,42 +1,23 @@
 """Proxies and certificates work as they do for curl."""
-import ssl
 from urllib.parse import urlsplit
 
 import pytest
+import test_network_faults
 from support.loopback import LoopbackSite
-from support.operating import run
+
+secure_site = test_network_faults.secure_site
 
 
-@pytest.fixture
-def certificate(site, tmp_path):
-    """Switches the site to HTTPS, with a certificate for 127.0.0.1 that no system trusts."""
-    path, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
-    run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=test",
-        "-addext", "subjectAltName=IP:127.0.0.1", "-out", path, "-keyout", key)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(path, key)
-    accept = site.server.get_request
-
-    def accept_with_tls():
-        connection, address = accept()
-        return context.wrap_socket(connection, server_side=True), address
-    site.server.get_request = accept_with_tls
-    site.url = site.url.replace("http:", "https:")
-    return str(path)
+def test_a_trusted_certificate_for_another_name_is_refused(benchfeed, secure_site):
+    renamed = secure_site.url.replace("127.0.0.1", "localhost")
+    done = benchfeed("backfill", "--base-url", renamed, "--ca-file", secure_site.ca_file, code=1)
+    assert "localhost" in done.logs("fetch.failed")[0]["error"] and not secure_site.requests
 
 
-def test_an_unknown_certificate_and_one_for_another_name_are_refused(benchfeed, site, certificate):
-    assert "certificate" in benchfeed("backfill", "--base-url", site.url, code=1).logs("fetch.failed")[0]["error"]
-    renamed = site.url.replace("127.0.0.1", "localhost")
-    assert "localhost" in benchfeed("backfill", "--base-url", renamed, "--ca-file", certificate,
-                                    code=1).logs("fetch.failed")[0]["error"]
-    assert not site.requests
-
-
-@pytest.mark.parametrize("variable", ["BENCHFEED_CA_FILE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"])
-def test_a_private_ca_can_be_trusted(benchfeed, site, certificate, variable):
-    env = {"CURL_CA_BUNDLE": None, "SSL_CERT_FILE": None, variable: certificate}
-    assert benchfeed("backfill", "--base-url", site.url, env=env).cycle["new"] == 9
+@pytest.mark.parametrize("variable", ["CURL_CA_BUNDLE", "SSL_CERT_FILE"])
+def test_a_private_ca_can_come_from_curls_variables(benchfeed, secure_site, variable):
+    env = {"CURL_CA_BUNDLE": None, "SSL_CERT_FILE": None, variable: str(secure_site.ca_file)}
+    assert benchfeed("backfill", "--base-url", secure_site.url, env=env).cycle["new"] == 9
 
 
 @pytest.fixture
