@@ -49,12 +49,15 @@ static void print_table(const json_t *block) {
     if (bf_json_holds(column, "used"))
       BF_PUSH(&table.arena, columns,
               (bf_column){bf_json_text(column, "title"), bf_json_holds(column, "right")});
+  BF_PUSH(&table.arena, columns, (bf_column){0});
   table.columns = columns.items;
   table.column_count = columns.count;
-  BF_JSON_EACH (row, bf_json_get(block, "rows"))
+  BF_JSON_EACH (row, bf_json_get(block, "rows")) {
     BF_JSON_EACH (cell, bf_json_get(row, "cells"))
       if (bf_json_holds(cell, "column.used"))
         bf_table_add(&table, style_of(cell), bf_json_text(cell, "text"));
+    bf_table_add(&table, style_of(bf_json_get(row, "remark")), bf_json_text_at(row, "remark.text"));
+  }
   bf_table_print(&table);
 }
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "manifest/canonical.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -32,6 +33,11 @@ const char *bf_phrase_score(bf_arena *arena, const json_t *object, const char *k
 
 const char *bf_phrase_gap(bf_arena *arena, double gap) {
   return fixed(arena, gap, gap != 0 && fabs(gap) < 1e-4 ? 6 : 4);
+}
+
+const char *bf_phrase_count(bf_arena *arena, int64_t count, const char *noun) {
+  return count == BF_NONE ? NULL
+                          : bf_arena_format(arena, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
 }
 
 const char *bf_phrase_day(bf_arena *arena, const json_t *object, const char *key) {

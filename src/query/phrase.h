@@ -11,6 +11,8 @@ const char *bf_phrase_milliseconds(bf_arena *, const json_t *object, const char 
 const char *bf_phrase_score(bf_arena *, const json_t *object, const char *key);
 /* A difference of scores, with as many digits as it takes not to read as zero. */
 const char *bf_phrase_gap(bf_arena *, double gap);
+/* 1 run, 2 runs. */
+const char *bf_phrase_count(bf_arena *, int64_t count, const char *noun);
 /* 2026-07-05, and 2026-07-05 17:49 UTC. */
 const char *bf_phrase_day(bf_arena *, const json_t *object, const char *key);
 const char *bf_phrase_minute(bf_arena *, const json_t *object, const char *key);

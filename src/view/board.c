@@ -4,7 +4,7 @@
 #include "view/layouts.h"
 #include "view/link.h"
 
-enum { MOST_CHANGES_LISTED = 10 };
+enum { LEADERS_LISTED = 10, RANKS_ON_A_PAGE = 25 };
 
 static bf_time time_of(const json_t *object, const char *key) {
   return bf_json_as_time(json_object_get(object, key));
@@ -52,8 +52,7 @@ static void add_standings(bf_sheet *sheet, const json_t *document) {
                                         {"Latency rank", BF_FIGURES | BF_MINOR},
                                         {"Solved", BF_FIGURES},
                                         {"Submitted", BF_MINOR},
-                                        {"Submission", BF_FIGURES | BF_MINOR},
-                                        {"Remark"}};
+                                        {"Submission", BF_FIGURES | BF_MINOR}};
   bf_arena *arena = &sheet->arena;
   double bound_ns = bf_json_number(document, "bound_ms") * 1e6;
   bool both_ranks = false;
@@ -74,18 +73,21 @@ static void add_standings(bf_sheet *sheet, const json_t *document) {
         {bf_phrase_member(arena, entry, "latency_rank")},
         {BF_JOIN(arena, "/", bf_phrase_member(arena, metrics, "solved_count"),
                  bf_phrase_member(arena, metrics, "solved_total"))},
-        {bf_phrase_day(arena, entry, "submitted_at")}, {bf_phrase_member(arena, entry, "submission_id"), run},
-        {!reference && bf_json_number(entry, "latency_ns") < bound_ns ? "under the bound" : NULL, NULL,
-         BF_TONE_WARNING});
+        {bf_phrase_day(arena, entry, "submitted_at")},
+        {bf_phrase_member(arena, entry, "submission_id"), run});
+    if (!reference && bf_json_number(entry, "latency_ns") < bound_ns)
+      bf_sheet_remark(sheet, (bf_span){"under the speed-of-light bound", NULL, BF_TONE_WARNING});
   }
   bf_sheet_pager(sheet, document);
   if (!bf_json_integer(document, "entrants"))
     bf_sheet_text(sheet, BF_TONE_PLAIN, "Nobody is on this board.");
-  bf_sheet_text(sheet, BF_TONE_FAINT, both_ranks ? bf_two_ranks : NULL);
+  if (both_ranks)
+    bf_sheet_text(sheet, BF_TONE_FAINT,
+                  BF_JOIN(arena, " ", bf_two_ranks, "Here both count this board's entries alone."));
 }
 
 static void add_score_chart(bf_sheet *sheet, const json_t *document) {
-  bf_chart chart = {.description = "The best score over time"};
+  bf_chart chart = {.description = "Best score over time"};
   bf_chart_add_line(sheet, &chart,
                     (bf_chart_line){"Lower bound before the first poll, from submission times", true},
                     bf_json_get(document, "lower_bound"),
@@ -115,16 +117,17 @@ static void add_intervals(bf_sheet *sheet, const json_t *document, const json_t 
            bf_span_of_participant(sheet, bf_json_text(document, "source"), each),
            {bf_phrase_member(arena, each, "rank")}, {bf_phrase_score(arena, each, "score")});
   }
+  if (count > most)
+    bf_sheet_text(sheet, BF_TONE_FAINT, "The chart and the JSON reach further back.");
 }
 
 static void add_rank_history(bf_sheet *sheet, const json_t *document) {
   const json_t *history = bf_json_get(document, "rank_history");
   const char *name = bf_json_text(document, "participant");
-  bf_chart chart = {"The official rank over time", .of_ranks = true};
-  bf_sheet_section(sheet, bf_phrase_around(&sheet->arena, "The rank of ", name, " over time"));
+  bf_chart chart = {bf_phrase_around(&sheet->arena, "The rank of ", name, " over time"), .of_ranks = true};
   bf_chart_add_line(sheet, &chart, (bf_chart_line){name}, history, time_of(document, "last_read_at"));
   bf_sheet_chart(sheet, &chart);
-  add_intervals(sheet, document, history, SIZE_MAX);
+  add_intervals(sheet, document, history, sheet->question->page ? RANKS_ON_A_PAGE : SIZE_MAX);
   if (!json_array_size(history))
     bf_sheet_text(sheet, BF_TONE_PLAIN,
                   bf_phrase_around(&sheet->arena, "", name, " has not been seen on this board."));
@@ -172,6 +175,6 @@ void bf_lay_out_board(bf_sheet *sheet, const json_t *document) {
   add_date_form(sheet, document);
   if (sheet->question->page && !dated && json_array_size(bf_json_get(document, "leaders")) > 1) {
     bf_sheet_section(sheet, "Latest leaders");
-    add_intervals(sheet, document, bf_json_get(document, "leaders"), MOST_CHANGES_LISTED);
+    add_intervals(sheet, document, bf_json_get(document, "leaders"), LEADERS_LISTED);
   }
 }

@@ -32,13 +32,12 @@ static bf_span leader_of(bf_sheet *sheet, const json_t *board) {
   const json_t *leader = bf_json_get(board, "leader");
   if (leader)
     return bf_span_of_participant(sheet, bf_json_text(board, "source"), leader);
-  return (bf_span){bf_json_holds(board, "has_board") ? "nobody yet" : "no official board", NULL,
-                   BF_TONE_FAINT};
+  return (bf_span){bf_json_holds(board, "has_board") ? "nobody yet" : "no board", NULL, BF_TONE_FAINT};
 }
 
-static bf_span remark_on(const json_t *board) {
-  return (bf_span){bf_json_holds(board, "leader.under_bound") ? "leader under the bound" : NULL, NULL,
-                   BF_TONE_WARNING};
+static void remark_on_leader(bf_sheet *sheet, const json_t *board) {
+  if (bf_json_holds(board, "leader.under_bound"))
+    bf_sheet_remark(sheet, (bf_span){"the leader is under the speed-of-light bound", NULL, BF_TONE_WARNING});
 }
 
 static void add_leaders(bf_sheet *sheet, const json_t *document) {
@@ -49,7 +48,7 @@ static void add_leaders(bf_sheet *sheet, const json_t *document) {
                                         {"Score", BF_FIGURES},
                                         {"Latency", BF_FIGURES | BF_MINOR},
                                         {"Submitted", BF_MINOR},
-                                        {"Remark"}};
+                                        {"Comparison groups", BF_FIGURES | BF_MINOR}};
   bf_arena *arena = &sheet->arena;
   const json_t *boards = bf_json_get(document, "boards");
   bool several_sources = varies(boards, "source");
@@ -59,14 +58,16 @@ static void add_leaders(bf_sheet *sheet, const json_t *document) {
     BF_ROW(sheet, name_of(sheet, document, board), {several_sources ? bf_json_text(board, "source") : NULL},
            {bf_json_text(board, "stack")}, leader_of(sheet, board), {bf_phrase_score(arena, leader, "score")},
            {bf_phrase_latency(arena, leader, "latency_ns")}, {bf_phrase_day(arena, leader, "submitted_at")},
-           remark_on(board));
+           {bf_phrase_member(arena, board, "comparison_groups")});
+    remark_on_leader(sheet, board);
   }
 }
 
 static bf_span rank_on(bf_sheet *sheet, const json_t *board) {
   const json_t *place = bf_json_get(board, "place");
+  const char *runs = bf_phrase_count(&sheet->arena, bf_json_integer(board, "own_runs"), "run");
   if (!place)
-    return (bf_span){bf_json_holds(board, "has_board") ? "not tried" : NULL, NULL, BF_TONE_FAINT};
+    return (bf_span){bf_phrase_or(runs, "not tried"), NULL, runs ? BF_TONE_PLAIN : BF_TONE_FAINT};
   return (bf_span){bf_phrase_member(&sheet->arena, place, "rank"), NULL,
                    bf_json_integer(place, "rank") == 1 ? BF_TONE_GOOD : BF_TONE_STRONG};
 }
@@ -78,8 +79,7 @@ static void add_places(bf_sheet *sheet, const json_t *document) {
                                         {"Gap to next", BF_FIGURES},
                                         {"Gap to leader", BF_FIGURES},
                                         {"Leader", BF_MINOR},
-                                        {"Best score", BF_FIGURES | BF_MINOR},
-                                        {"Remark"}};
+                                        {"Best score", BF_FIGURES | BF_MINOR}};
   bf_arena *arena = &sheet->arena;
   bf_sheet_table(sheet, headings, BF_COUNT(headings));
   BF_JSON_EACH (board, bf_json_get(document, "boards")) {
@@ -89,26 +89,22 @@ static void add_places(bf_sheet *sheet, const json_t *document) {
            {bf_phrase_gap(arena, bf_json_number(place, "gap_to_next"))},
            {bf_json_integer(place, "rank") > 1 ? bf_phrase_gap(arena, bf_json_number(place, "gap_to_leader"))
                                                : NULL},
-           leader_of(sheet, board), {bf_phrase_score(arena, bf_json_get(board, "leader"), "score")},
-           remark_on(board));
+           leader_of(sheet, board), {bf_phrase_score(arena, bf_json_get(board, "leader"), "score")});
+    remark_on_leader(sheet, board);
   }
 }
 
 void bf_lay_out_board_list(bf_sheet *sheet, const json_t *document) {
   const json_t *boards = bf_json_get(document, "boards");
-  bool of_user = bf_json_get(document, "participant_id"), any_under_bound = false;
+  bool of_user = bf_json_get(document, "participant_id");
   (of_user ? add_places : add_leaders)(sheet, document);
   bf_sheet_pager(sheet, document);
-  BF_JSON_EACH (board, boards)
-    any_under_bound |= bf_json_holds(board, "leader.under_bound");
+
   if (!json_array_size(boards))
     bf_sheet_text(sheet, BF_TONE_PLAIN, "No stored board matches.");
   else if (of_user)
     bf_sheet_text(sheet, BF_TONE_FAINT,
                   "Gaps are in score. The places that are closest to the next rank come first.");
-  if (any_under_bound)
-    bf_sheet_text(sheet, BF_TONE_FAINT,
-                  "A latency under the speed-of-light bound should not be possible: that lead may not last.");
 }
 
 void bf_lay_out_boards(bf_sheet *sheet, const json_t *document) {

@@ -125,6 +125,7 @@ static json_t *draw_times(const frame *box) {
 void bf_sheet_chart(bf_sheet *sheet, const bf_chart *chart) {
   if (!chart->lines.count)
     return;
+  bf_sheet_section(sheet, chart->description);
   frame box = frame_of(chart);
   json_t *lines = json_array(), *marks = json_array();
   size_t number = 0;

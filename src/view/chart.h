@@ -31,5 +31,5 @@ typedef struct {
 /* Adds a line from objects that have `from`, `to`, and `rank` or `score`. One without `to` lasts until the
  * next one, or until `end`. */
 void bf_chart_add_line(bf_sheet *, bf_chart *, bf_chart_line, const json_t *intervals, bf_time end);
-/* Adds nothing if the chart has no line. */
+/* Starts a section under the chart's description, unless the chart has no line. */
 void bf_sheet_chart(bf_sheet *, const bf_chart *);

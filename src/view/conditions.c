@@ -102,12 +102,11 @@ static void add_workload(bf_sheet *sheet, const json_t *run) {
   const json_t *workload = bf_json_at(run, "related.workload.spec"),
                *operation = bf_json_at(run, "related.operation.spec"),
                *cases = bf_json_get(workload, "cases");
-  size_t count = json_array_size(cases);
+  const char *size = bf_phrase_count(arena, (int64_t)json_array_size(cases), "case");
   bf_sheet_section(sheet, "Workload");
   bf_sheet_fact(sheet, "Workload",
                 BF_JOIN(arena, " · ",
-                        cases ? bf_arena_format(arena, "suite of %zu case%s", count, count == 1 ? "" : "s")
-                              : "a single case",
+                        cases ? bf_phrase_around(arena, "suite of ", size, "") : "a single case",
                         BF_JOIN(arena, " ", bf_json_text_at(workload, "aggregation.statistic"),
                                 bf_json_text_at(workload, "aggregation.metric"))));
   bf_sheet_fact(sheet, "Axes", bf_phrase_list(arena, bf_json_get(workload, "axes"), ", "));

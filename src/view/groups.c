@@ -16,13 +16,12 @@ static bool add_runs(bf_sheet *sheet, const char *source, const json_t *group) {
   static const bf_heading headings[] = {{"Latency rank", BF_FIGURES},
                                         {"Official rank", BF_FIGURES | BF_MINOR},
                                         {"Participant"},
-                                        {"Implementation"},
+                                        {"Implementation", BF_MINOR},
                                         {"Latency", BF_FIGURES},
                                         {"Gap", BF_FIGURES | BF_MINOR},
                                         {"Score", BF_FIGURES | BF_MINOR},
                                         {"Observed", BF_MINOR},
-                                        {"Run", BF_MINOR},
-                                        {"State"}};
+                                        {"Run", BF_MINOR}};
   bf_arena *arena = &sheet->arena;
   bool any_official = false;
   bf_sheet_table(sheet, headings, BF_COUNT(headings));
@@ -32,9 +31,12 @@ static bool add_runs(bf_sheet *sheet, const char *source, const json_t *group) {
     BF_ROW(sheet, {bf_phrase_member(arena, run, "latency_rank"), NULL, BF_TONE_STRONG},
            {bf_phrase_member(arena, run, "official_rank")}, bf_span_of_participant(sheet, source, run),
            {bf_json_text(run, "implementation"), id.link},
-           {bf_phrase_latency(arena, run, "latency_ns"), id.link}, {gap_to_first(arena, group, run)},
-           {bf_phrase_score(arena, run, "score")}, {bf_phrase_day(arena, run, "observed_at")}, id,
-           bf_span_of_state(run));
+           {bf_phrase_or(bf_phrase_latency(arena, run, "latency_ns"), "no timing"), id.link},
+           {gap_to_first(arena, group, run)}, {bf_phrase_score(arena, run, "score")},
+           {bf_phrase_day(arena, run, "observed_at")}, id);
+    bf_span state = bf_span_of_state(run);
+    state.text = BF_JOIN(arena, ": ", state.text, bf_json_text(run, "reason"));
+    bf_sheet_remark(sheet, state);
   }
   return any_official;
 }
@@ -42,12 +44,13 @@ static bool add_runs(bf_sheet *sheet, const char *source, const json_t *group) {
 static void add_group_heading(bf_sheet *sheet, const json_t *group) {
   bf_arena *arena = &sheet->arena;
   bool outdated = json_is_false(json_object_get(group, "is_current_suite"));
-  bf_sheet_section(sheet,
-                   BF_JOIN(arena, " · ", bf_phrase_list(arena, bf_json_get(group, "axes"), ", "),
-                           bf_phrase_platform(sheet, group), outdated ? "an earlier definition" : NULL));
+  const char *axes = bf_phrase_list(arena, bf_json_get(group, "axes"), ", "),
+             *platform = bf_phrase_platform(sheet, group);
+  bf_sheet_section(
+      sheet, BF_JOIN(arena, " · ", bf_phrase_or(axes, platform), outdated ? "an earlier definition" : NULL));
   bf_sheet_text(
       sheet, BF_TONE_FAINT,
-      BF_JOIN(arena, " · ",
+      BF_JOIN(arena, " · ", axes ? platform : NULL,
               bf_phrase_around(arena, "", bf_phrase_member(arena, group, "ranked_runs"), " ranked"),
               bf_phrase_around(arena, "speed-of-light bound ",
                                bf_phrase_milliseconds(arena, group, "bound_ms"), ""),

@@ -7,7 +7,7 @@ static void add_freshness(bf_sheet *sheet, const json_t *source) {
   bf_time read_at = bf_json_as_time(json_object_get(source, "last_success_at"));
   const char *age =
       read_at == BF_NONE
-          ? "no whole poll yet"
+          ? "not polled yet"
           : bf_phrase_around(arena, "polled ",
                              bf_duration_format(BF_MAX(bf_time_now() - read_at, BF_SECOND)).text, " ago");
   bf_sheet_figure(sheet, bf_json_text(source, "title"), age,

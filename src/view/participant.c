@@ -12,7 +12,7 @@ static void add_rank_chart(bf_sheet *sheet, const json_t *histories) {
   }
   if (!chart.lines.count)
     return;
-  bf_sheet_section(sheet, chart.description);
+
   bf_sheet_chart(sheet, &chart);
   bf_sheet_text(sheet, BF_TONE_FAINT,
                 "These are the boards with the most movement. Each board below has its own history.");
@@ -23,8 +23,7 @@ static void add_runs(bf_sheet *sheet, const json_t *document) {
                                         {"Benchmark"},
                                         {"Latency", BF_FIGURES},
                                         {"Score", BF_FIGURES | BF_MINOR},
-                                        {"Observed", BF_MINOR},
-                                        {"State"}};
+                                        {"Observed", BF_MINOR}};
   bf_arena *arena = &sheet->arena;
   bf_question own = BF_QUESTION;
   own.user = bf_phrase_user_id(sheet, document);
@@ -36,7 +35,8 @@ static void add_runs(bf_sheet *sheet, const json_t *document) {
            {name, bf_link_benchmark(arena, "/benchmarks", bf_json_text(document, "source"), name,
                                     bf_json_text(run, "benchmark_key"), &own)},
            {bf_phrase_latency(arena, run, "latency_ns")}, {bf_phrase_score(arena, run, "score")},
-           {bf_phrase_day(arena, run, "observed_at")}, bf_span_of_state(run));
+           {bf_phrase_day(arena, run, "observed_at")});
+    bf_sheet_remark(sheet, bf_span_of_state(run));
   }
 }
 

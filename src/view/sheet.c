@@ -115,6 +115,12 @@ void bf_sheet_row(bf_sheet *sheet, const bf_span *spans, size_t count) {
   json_array_append_new(json_object_get(sheet->table, "rows"), json_pack("{so}", "cells", cells));
 }
 
+void bf_sheet_remark(bf_sheet *sheet, bf_span span) {
+  const json_t *rows = json_object_get(sheet->table, "rows");
+  if (span.text)
+    json_object_set_new(json_array_get(rows, json_array_size(rows) - 1), "remark", span_json(span));
+}
+
 static void link_page(bf_sheet *sheet, const char *text, int64_t page) {
   bf_question other = *sheet->question;
   other.page = page;

@@ -58,6 +58,9 @@ void bf_sheet_row(bf_sheet *, const bf_span *cells, size_t count);
 #define BF_ROW(sheet, ...)                                                                                   \
   bf_sheet_row(sheet, (const bf_span[]){__VA_ARGS__}, BF_COUNT(((const bf_span[]){__VA_ARGS__})))
 
+/* A warning about the last row. */
+void bf_sheet_remark(bf_sheet *, bf_span);
+
 /* Only pages show these. A strong link is the one that is being viewed. */
 void bf_sheet_link(bf_sheet *, bf_span);
 void bf_sheet_entry(bf_sheet *, const char *time, bf_span);

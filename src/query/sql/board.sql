@@ -27,14 +27,17 @@ WITH chosen AS (
   WHERE board_id = (SELECT id FROM chosen) AND valid_from = (SELECT first_read_at FROM chosen)
 )
 SELECT to_json(document) FROM (
-  SELECT $6 AS gpu, $5 AS stack, c.is_collection, $7 AS at, c.first_read_at, c.last_read_at, c.confirmed_at,
+  SELECT $6 AS gpu, $5 AS stack, c.is_collection, instant_text($7) AS at,
+         instant_text(c.first_read_at) AS first_read_at, instant_text(c.last_read_at) AS last_read_at,
+         instant_text(c.confirmed_at) AS confirmed_at,
          c.confirmed_at IS NULL AS before_first_poll,
          CASE WHEN u.digest IS NOT NULL THEN u.bound_ms
               ELSE (SELECT min(latency_ns) / 1e6 FROM entry WHERE is_reference AND score >= 1) END AS bound_ms,
          (SELECT count(*) FROM entry WHERE NOT is_reference) AS entrants,
          ARRAY(SELECT to_json(listed) FROM (
            SELECT t.rank, t.latency_rank, t.participant_id, coalesce(p.name, t.name) AS participant,
-                  t.is_reference, t.score, t.latency_ns, t.metrics, t.submission_id, t.submitted_at,
+                  t.is_reference, t.score, t.latency_ns, t.metrics, t.submission_id,
+                  instant_text(t.submitted_at) AS submitted_at,
                   (SELECT (SELECT digest_text(digest) FROM run
                            WHERE (source_id, external_id) = (x.source_id, x.external_id) AND state <> 'superseded')
                    FROM result x WHERE (x.source_id, x.benchmark, x.ordinal) = ($2, $3, t.submission_id)
@@ -45,7 +48,8 @@ SELECT to_json(document) FROM (
          ARRAY(SELECT json_build_object('name', name, 'score', score)
                FROM entry WHERE is_reference AND score IS NOT NULL ORDER BY score DESC LIMIT 4) AS "references",
          ARRAY(SELECT json_build_object('participant_id', t.participant_id, 'participant', coalesce(p.name, t.name),
-                                        'score', t.score, 'from', t.valid_from, 'to', t.valid_to)
+                                        'score', t.score, 'from', instant_text(t.valid_from),
+                                        'to', instant_text(t.valid_to))
                FROM (SELECT * FROM standing
                      WHERE board_id = c.id AND rank = 1 AND NOT is_reference AND ($7 IS NULL OR valid_from <= $7)
                      ORDER BY valid_from DESC LIMIT 500) t
@@ -53,7 +57,7 @@ SELECT to_json(document) FROM (
                ORDER BY t.valid_from, t.id) AS leaders,
          -- A board keeps only each entrant's best, so the true leader of the time may have scored higher.
          ARRAY(SELECT json_build_object('participant_id', t.participant_id, 'participant', coalesce(p.name, t.name),
-                                        'score', t.score, 'from', t.submitted_at)
+                                        'score', t.score, 'from', instant_text(t.submitted_at))
                FROM (SELECT *, max(score) OVER (ORDER BY submitted_at, id
                                                 ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS best_before
                      FROM first_reading
@@ -62,7 +66,8 @@ SELECT to_json(document) FROM (
                WHERE t.best_before IS NULL OR t.score > t.best_before
                ORDER BY t.submitted_at) AS lower_bound,
          CASE WHEN $4 IS NOT NULL THEN ARRAY(
-           SELECT json_build_object('rank', rank, 'score', score, 'from', valid_from, 'to', valid_to)
+           SELECT json_build_object('rank', rank, 'score', score, 'from', instant_text(valid_from),
+                                    'to', instant_text(valid_to))
            FROM (SELECT * FROM standing WHERE board_id = c.id AND participant_id = $4
                  ORDER BY valid_from DESC LIMIT 500) t
            ORDER BY valid_from) END AS rank_history

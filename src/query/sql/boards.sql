@@ -19,6 +19,9 @@ WITH shown AS (
                      ORDER BY rank DESC LIMIT 1) ahead ON true
   WHERE t.participant_id = $4 AND t.valid_to IS NULL
   ORDER BY t.board_id, t.rank
+), tried AS MATERIALIZED (
+  SELECT benchmark, count(*) AS runs FROM run
+  WHERE source_id = $2 AND participant_id = $4 AND state <> 'superseded' GROUP BY benchmark
 ), page AS (
   SELECT c.*, s.name AS source, own.rank, own.score, own.latency_ns, own.gap_to_next,
          row_number() OVER (ORDER BY own.rank IS NULL, c.id IS NULL, NOT c.is_collection, own.gap_to_next,
@@ -33,9 +36,12 @@ WITH shown AS (
 SELECT coalesce(json_agg(json_build_object(
   'source', c.source, 'board', c.name, 'board_key', c.key, 'gpu', c.gpu, 'stack', c.stack,
   'is_collection', c.is_collection, 'has_board', c.id IS NOT NULL,
+  'comparison_groups', CASE WHEN c.id IS NULL THEN (
+    SELECT count(*) FROM comparison_group WHERE (source_id, benchmark) = (c.source_id, c.key)) END,
+  'own_runs', CASE WHEN c.id IS NULL THEN (SELECT runs FROM tried WHERE benchmark = c.key) END,
   'leader', CASE WHEN top.id IS NOT NULL THEN json_build_object(
     'participant_id', top.participant_id, 'participant', coalesce(p.name, top.name), 'score', top.score,
-    'latency_ns', top.latency_ns, 'submitted_at', top.submitted_at,
+    'latency_ns', top.latency_ns, 'submitted_at', instant_text(top.submitted_at),
     'under_bound', coalesce(top.latency_ns < CASE WHEN u.digest IS NOT NULL THEN u.bound_ms * 1e6 ELSE (
       SELECT min(latency_ns) FROM standing
       WHERE board_id = c.id AND coalesce(valid_to, 'infinity') = 'infinity' AND rank IS NULL AND score >= 1) END,
@@ -56,7 +62,7 @@ LEFT JOIN suite u ON (u.source_id, u.benchmark, u.digest) = (b.source_id, b.key,
 -- name: overview
 SELECT json_build_object(
   'sources', ARRAY(
-    SELECT json_build_object('source', name, 'title', title, 'last_success_at', last_success_at,
+    SELECT json_build_object('source', name, 'title', title, 'last_success_at', instant_text(last_success_at),
                              'failing', coalesce(last_error_at > coalesce(last_success_at, '-infinity'), false))
     FROM source WHERE $1 IS NULL OR $1::jsonb ? name ORDER BY id),
   'participants', ARRAY(
@@ -71,7 +77,8 @@ SELECT json_build_object(
   'former_names', (SELECT former_names FROM participant WHERE (source_id, id) = ($2, $4)),
   'rank_history', ARRAY(
     SELECT json_build_object('board', name, 'board_key', key, 'gpu', gpu, 'stack', stack, 'ranks',
-             json_agg(json_build_object('rank', rank, 'score', score, 'from', valid_from, 'to', valid_to)
+             json_agg(json_build_object('rank', rank, 'score', score, 'from', instant_text(valid_from),
+                                        'to', instant_text(valid_to))
                       ORDER BY valid_from))
     FROM (SELECT d.name, d.key, d.gpu, d.stack, t.rank, t.score, t.valid_from, t.valid_to
           FROM standing t JOIN board d ON d.id = t.board_id
@@ -80,7 +87,7 @@ SELECT json_build_object(
   'runs', ARRAY(
     SELECT json_build_object('digest', digest_text(r.digest), 'external_id', r.external_id, 'benchmark', b.name,
                              'benchmark_key', b.key, 'latency_ns', r.latency_ns, 'score', r.score,
-                             'status', r.status, 'state', r.state, 'observed_at', r.observed_at)
+                             'status', r.status, 'state', r.state, 'observed_at', instant_text(r.observed_at))
     FROM (SELECT * FROM run WHERE source_id = $2 AND participant_id = $4 AND state <> 'superseded'
           ORDER BY observed_at DESC LIMIT 10) r
     JOIN benchmark b ON (b.source_id, b.key) = (r.source_id, r.benchmark)

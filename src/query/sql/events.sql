@@ -3,8 +3,9 @@
 -- between commas; $5 since and $6 until; $7 after and $8 before an id; $9 the limit. With $7 the oldest
 -- come first, else the newest. The planner sees the values, and so drops whatever is not asked for.
 SELECT json_build_object('next', greatest((SELECT cursor FROM counter), $7), 'events', ARRAY(
-  SELECT json_build_object('id', id, 'at', at, 'source', (SELECT name FROM source WHERE id = e.source_id),
-                           'kind', kind, 'subject', subject, 'benchmark_key', benchmark, 'detail', detail)
+  SELECT json_build_object('id', id, 'at', instant_text(at),
+                           'source', (SELECT name FROM source WHERE id = e.source_id), 'kind', kind,
+                           'subject', subject, 'benchmark_key', benchmark, 'detail', detail)
   FROM event e
   WHERE ($1 IS NULL OR source_id = ANY (ARRAY(SELECT id FROM source WHERE $1::jsonb ? name)))
     AND ($2 IS NULL OR benchmark = ANY (members($2::jsonb, 'key'))

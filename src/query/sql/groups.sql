@@ -27,9 +27,9 @@ SELECT coalesce(json_agg(json_build_object(
                 AND submission_id = x.ordinal) AS official_rank,
              digest_text(r.digest) AS digest, r.external_id, r.participant_id,
              coalesce(p.name, x.participant_name) AS participant,
-             CASE WHEN x.ordinal IS NULL THEN (SELECT coalesce(metadata::json ->> 'title', metadata::json ->> 'name')
-                                               FROM manifest WHERE digest = r.implementation) END AS implementation,
-             r.latency_ns, r.score, r.status, r.state, r.reason, r.observed_at
+             CASE WHEN x.ordinal IS NULL THEN (SELECT metadata::json ->> 'name' FROM manifest WHERE digest = r.implementation)
+             END AS implementation,
+             r.latency_ns, r.score, r.status, r.state, r.reason, instant_text(r.observed_at) AS observed_at
       FROM ((SELECT * FROM (SELECT dense_rank() OVER (ORDER BY latency_ns) AS latency_rank, *
                             FROM run WHERE comparison_key = g.key AND is_ranked(state, status, latency_ns)) ranked
              WHERE $4 IS NULL OR participant_id = $4

@@ -33,32 +33,23 @@ FROM (SELECT p.source_id, s.name AS source, p.id, p.name
 -- name: find_runs_by_external_id
 SELECT json_agg(json_build_object('digest', digest_text(r.digest),
                                   'label', format('%s of %s', r.external_id, s.name)) ORDER BY s.name)
-FROM source s
-CROSS JOIN LATERAL (SELECT digest, external_id FROM run
-                    WHERE source_id = s.id AND external_id = $2 AND state <> 'superseded' LIMIT 1) r
-WHERE $1 IS NULL OR $1::jsonb ? s.name
+FROM run r JOIN source s ON s.id = r.source_id
+WHERE r.external_id = $2 AND r.state <> 'superseded' AND ($1 IS NULL OR $1::jsonb ? s.name)
 
 -- name: find_runs_by_number
 -- A number follows a prefix and a slash. The recursion hops through the index from one prefix to the next:
 -- '0' is the character after the slash.
-WITH RECURSIVE prefix (source_id, source, text) AS (
-  SELECT id, name, '' COLLATE "C" FROM source s
-  WHERE ($1 IS NULL OR $1::jsonb ? name)
-    AND (SELECT ordinal FROM result WHERE source_id = s.id AND ordinal IS NOT NULL
-         ORDER BY benchmark, ordinal LIMIT 1) IS NOT NULL
+WITH RECURSIVE prefix (text) AS (
+  SELECT split_part(min(external_id), '/', 1) FROM result
   UNION ALL
-  SELECT p.source_id, p.source, split_part(following.external_id, '/', 1)
-  FROM prefix p
-  CROSS JOIN LATERAL (SELECT external_id FROM result
-                      WHERE source_id = p.source_id AND external_id >= p.text || '0'
-                      ORDER BY external_id LIMIT 1) following
+  SELECT (SELECT split_part(min(external_id), '/', 1) FROM result WHERE external_id >= p.text || '0')
+  FROM prefix p WHERE p.text IS NOT NULL
 )
 SELECT json_agg(json_build_object('digest', digest_text(r.digest),
-                                  'label', format('%s of %s', r.external_id, p.source)) ORDER BY p.source, p.text)
-FROM prefix p
-CROSS JOIN LATERAL (SELECT digest, external_id FROM run
-                    WHERE source_id = p.source_id AND external_id = p.text || '/' || $2 AND state <> 'superseded'
-                    LIMIT 1) r
+                                  'label', format('%s of %s', r.external_id, s.name)) ORDER BY s.name, r.external_id)
+FROM run r JOIN source s ON s.id = r.source_id
+WHERE r.external_id = ANY (ARRAY(SELECT text || '/' || $2 FROM prefix)) AND r.state <> 'superseded'
+  AND ($1 IS NULL OR $1::jsonb ? s.name)
 
 -- name: find_runs_by_digest
 -- $2 is up to 64 hexadecimal digits.

@@ -10,7 +10,7 @@ SELECT to_json(record) FROM (
          CASE WHEN is_ranked(r.state, r.status, r.latency_ns) THEN peers.faster + 1 END AS latency_rank,
          peers.count AS ranked_runs, r.latency_ns, r.score,
          coalesce(own.manifest #> '{spec,sourceNative,metrics}', '{}') AS metrics,
-         u.bound_ms, r.observed_at, r.first_seen_at,
+         u.bound_ms, instant_text(r.observed_at) AS observed_at, instant_text(r.first_seen_at) AS first_seen_at,
          (SELECT to_json(best) FROM (
             SELECT digest_text(o.digest) AS digest, o.external_id, q.name AS participant, o.latency_ns
             FROM (SELECT * FROM run
@@ -26,11 +26,12 @@ SELECT to_json(record) FROM (
             -- Keeps the planner from reading the participant's whole history.
             AND t.participant_id || '' = r.participant_id
           ORDER BY t.rank LIMIT 1) AS official,
-         ARRAY(SELECT json_build_object('at', at, 'author', author, 'text', text)
+         ARRAY(SELECT json_build_object('at', instant_text(at), 'author', author, 'text', text)
                FROM note WHERE run IN (SELECT digest FROM run
                                        WHERE (source_id, external_id) = (r.source_id, r.external_id))
                ORDER BY id) AS notes,
-         ARRAY(SELECT json_build_object('id', id, 'at', at, 'kind', kind, 'subject', subject, 'detail', detail)
+         ARRAY(SELECT json_build_object('id', id, 'at', instant_text(at), 'kind', kind, 'subject', subject,
+                                        'detail', detail)
                FROM event WHERE subject = r.external_id AND source_id = r.source_id AND kind <> 'run.new'
                ORDER BY id) AS history,
          json_build_object('run', own.manifest, 'protocol', whole_manifest(g.protocol),
