@@ -1,7 +1,6 @@
 import threading
 import time
 
-import pytest
 from support.database import execute
 from support.operating import get, metrics, needs, run
 from support.program import PATIENCE, ROOT, wait_until
@@ -78,7 +77,6 @@ def test_one_failing_kernel_is_not_a_failed_poll(benchfeed, site):
     assert values["failed_replies_total"] > 0 and values["passes_total/failed"] == 0
 
 
-@pytest.mark.xfail(reason="a pass that waits for one reply is not counted as alive")
 def test_one_hanging_kernel_is_not_a_failed_poll(benchfeed, site):
     url = benchfeed.daemon("--listen", "0", interval="400ms").address()
     released = threading.Event()

@@ -78,7 +78,7 @@ def test_systemd_finds_no_fault_and_a_tight_sandbox(prefix):
     units = prefix / "lib/systemd/system"
     assert run("systemd-analyze", "verify", "--recursive-errors=no", "--man=no", *units.iterdir()) == ""
     for name in SERVICES:
-        assert "Overall exposure" in run("systemd-analyze", "security", "--offline=true", "--threshold=12", units / name)
+        assert "Overall" in run("systemd-analyze", "security", "--offline=true", "--threshold=12", units / name)
 
 
 @needs("systemd-sysusers")

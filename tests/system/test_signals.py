@@ -3,6 +3,7 @@ import signal
 import socket
 import threading
 from contextlib import closing
+from urllib.parse import urlsplit
 
 import psycopg2
 import pytest
@@ -12,6 +13,11 @@ from support.program import PATIENCE, wait_until
 COMMANDS = [("daemon", signal.SIGTERM), ("daemon", signal.SIGINT), ("backfill", signal.SIGTERM),
             ("backfill", signal.SIGINT), ("replay", signal.SIGTERM), ("migrate", signal.SIGINT),
             ("status", signal.SIGTERM), ("export", signal.SIGINT), ("verify", signal.SIGTERM)]
+
+
+def waiting_for(db, table):
+    return db.value("SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = %s::regclass "
+                    "AND database = (SELECT oid FROM pg_database WHERE datname = current_database())", table)
 
 
 def interrupt(process, command, number):
@@ -50,7 +56,20 @@ def test_in_the_middle_of_a_transaction_nothing_is_half_written(benchfeed, db, c
         # Events are written after the manifests and runs of the same reply.
         blocker.cursor().execute("LOCK benchfeed.event IN SHARE MODE")
         process = benchfeed.start(command)
-        wait_until(lambda: db.value("SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = 'event'::regclass"))
+        wait_until(lambda: waiting_for(db, "event"))
         interrupt(process, command, number)
     assert db.count("runs") == db.count("events") == 0
     assert benchfeed("backfill").cycle["new"] == 9
+
+
+def test_readers_that_run_until_stopped_end_while_their_query_hangs(benchfeed, db):
+    benchfeed("backfill")
+    pages, follower = benchfeed.start("serve", "--listen", "0"), benchfeed.start("events", "--follow")
+    address = "127.0.0.1", urlsplit(pages.address()).port
+    with closing(psycopg2.connect(db.url)) as blocker, socket.create_connection(address) as visit:
+        blocker.cursor().execute("LOCK benchfeed.source")
+        visit.sendall(b"GET / HTTP/1.0\r\n\r\n")
+        wait_until(lambda: waiting_for(db, "source") == 2)
+        for process in pages, follower:
+            process.popen.send_signal(signal.SIGTERM)
+            process.wait(0, patience=2)

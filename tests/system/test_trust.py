@@ -37,7 +37,6 @@ def test_requests_go_through_the_proxy_unless_the_host_is_exempt(benchfeed, site
     assert site.requests and not proxy.requests
 
 
-@pytest.mark.xfail(reason="libcurl's message is passed on whole")
 @pytest.mark.parametrize("address", ["http://me:s3cr3t@{}x", "gopher://me:s3cr3t@{}"])
 def test_a_mistyped_proxy_keeps_its_password(benchfeed, proxy, address):
     env = {"http_proxy": address.format(urlsplit(proxy.url).netloc)}
