@@ -26,8 +26,13 @@ CREATE INDEX run_ranked ON benchfeed.run (comparison_key, latency_ns)
 CREATE INDEX run_unranked ON benchfeed.run (comparison_key, observed_at)
   WHERE NOT benchfeed.is_ranked(state, status, latency_ns);
 
+CREATE INDEX benchmark_by_name ON benchfeed.benchmark (lower(name COLLATE "C"));
+CREATE INDEX board_by_name ON benchfeed.board (is_collection DESC, lower(name COLLATE "C"));
+
 DROP INDEX benchfeed.standing_by_board;
 CREATE INDEX standing_by_board ON benchfeed.standing (board_id, (coalesce(valid_to, 'infinity')), rank, valid_from);
+DROP INDEX benchfeed.standing_by_participant;
+CREATE INDEX standing_by_participant ON benchfeed.standing (participant_id, (coalesce(valid_to, 'infinity')));
 CREATE INDEX standing_leaders ON benchfeed.standing (board_id, valid_from) WHERE rank = 1;
 
 CREATE INDEX event_by_benchmark ON benchfeed.event (benchmark, id);

@@ -2,39 +2,50 @@
 
 -- name: boards
 -- With a user, the places that are closest to the next rank come first, and what they have not tried last.
-WITH shown AS (
-  SELECT DISTINCT ON (source_id, key, gpu) * FROM board
-  WHERE ($5 IS NULL OR stack = $5) AND ($6 IS NULL OR gpu = $6)
-  ORDER BY source_id, key, gpu, is_default DESC, stack_version(stack) DESC NULLS LAST, stack DESC
-), catalog AS (
-  SELECT source_id, key, name, gpu, stack, is_collection, id FROM shown
-  UNION ALL
-  SELECT source_id, key, name, NULL, NULL, false, NULL FROM benchmark b
-  WHERE $5 IS NULL AND $6 IS NULL AND NOT EXISTS (SELECT FROM board WHERE (source_id, key) = (b.source_id, b.key))
+-- Each part of the list is read only as far as the page reaches.
+WITH asked AS (
+  SELECT array_agg(id) AS sources FROM source WHERE ($1 IS NULL OR $1::jsonb ? name) AND ($2 IS NULL OR id = $2)
+), shown AS NOT MATERIALIZED (
+  SELECT id, source_id, key, name, gpu, stack, is_collection FROM board d
+  WHERE source_id = ANY ((SELECT sources FROM asked)::integer[]) AND ($6 IS NULL OR gpu = $6)
+    AND ($10 IS NULL OR key = $10 OR strpos(lower(name), lower($10)) > 0)
+    AND (stack = $5 OR $5 IS NULL AND (is_default OR id = (
+      SELECT id FROM board WHERE (key, source_id, gpu) = (d.key, d.source_id, d.gpu)
+      ORDER BY is_default DESC, stack_version(stack) DESC NULLS LAST, stack DESC LIMIT 1)))
 ), own AS (
   SELECT DISTINCT ON (t.board_id) t.board_id, t.rank, t.score, t.latency_ns, ahead.score - t.score AS gap_to_next
   FROM standing t
   LEFT JOIN LATERAL (SELECT score FROM standing
                      WHERE board_id = t.board_id AND coalesce(valid_to, 'infinity') = 'infinity' AND rank < t.rank
                      ORDER BY rank DESC LIMIT 1) ahead ON true
-  WHERE t.participant_id = $4 AND t.valid_to IS NULL
+  WHERE t.participant_id = $4 AND coalesce(t.valid_to, 'infinity') = 'infinity'
   ORDER BY t.board_id, t.rank
+), with_board AS (
+  SELECT * FROM shown WHERE id IN (SELECT board_id FROM own)
+  UNION ALL
+  (SELECT * FROM shown WHERE $4 IS NULL OR id NOT IN (SELECT board_id FROM own)
+   ORDER BY is_collection DESC, lower(name COLLATE "C"), source_id, key, gpu LIMIT $8 + $9)
+), catalog AS (
+  SELECT * FROM with_board
+  UNION ALL
+  (SELECT NULL, source_id, key, name, NULL, NULL, false FROM benchmark b
+   WHERE $5 IS NULL AND $6 IS NULL AND ($8 IS NULL OR (SELECT count(*) FROM with_board) < $8 + $9)
+     AND source_id = ANY ((SELECT sources FROM asked)::integer[])
+     AND ($10 IS NULL OR key = $10 OR strpos(lower(name), lower($10)) > 0)
+     AND NOT EXISTS (SELECT FROM board WHERE (source_id, key) = (b.source_id, b.key))
+   ORDER BY lower(name COLLATE "C"), source_id, key LIMIT $8 + $9)
 ), tried AS MATERIALIZED (
   SELECT benchmark, count(*) AS runs FROM run
   WHERE source_id = $2 AND participant_id = $4 AND state <> 'superseded' GROUP BY benchmark
 ), page AS (
-  SELECT c.*, s.name AS source, own.rank, own.score, own.latency_ns, own.gap_to_next,
-         row_number() OVER (ORDER BY own.rank IS NULL, c.id IS NULL, NOT c.is_collection, own.gap_to_next,
-                                     s.name, c.name COLLATE "C", c.key, c.gpu) AS place
-  FROM catalog c
-  JOIN source s ON s.id = c.source_id
-  LEFT JOIN own ON own.board_id = c.id
-  WHERE ($1 IS NULL OR $1::jsonb ? s.name) AND ($2 IS NULL OR s.id = $2)
-    AND ($10 IS NULL OR c.key = $10 OR strpos(lower(c.name), lower($10)) > 0)
+  SELECT c.*, own.rank, own.score, own.latency_ns, own.gap_to_next,
+         row_number() OVER (ORDER BY own.rank IS NULL, c.id IS NULL, c.is_collection DESC, own.gap_to_next,
+                                     lower(c.name COLLATE "C"), c.source_id, c.key, c.gpu) AS place
+  FROM catalog c LEFT JOIN own ON own.board_id = c.id
   ORDER BY place LIMIT $8 OFFSET $9
 )
 SELECT coalesce(json_agg(json_build_object(
-  'source', c.source, 'board', c.name, 'board_key', c.key, 'gpu', c.gpu, 'stack', c.stack,
+  'source', s.name, 'board', c.name, 'board_key', c.key, 'gpu', c.gpu, 'stack', c.stack,
   'is_collection', c.is_collection, 'has_board', c.id IS NOT NULL,
   'comparison_groups', CASE WHEN c.id IS NULL THEN (
     SELECT count(*) FROM comparison_group WHERE (source_id, benchmark) = (c.source_id, c.key)) END,
@@ -51,13 +62,15 @@ SELECT coalesce(json_agg(json_build_object(
     'gap_to_next', round(c.gap_to_next::numeric, 12),
     'gap_to_leader', round((top.score - c.score)::numeric, 12)) END) ORDER BY c.place), '[]')
 FROM page c
+JOIN source s ON s.id = c.source_id
 LEFT JOIN LATERAL (SELECT * FROM standing
                    WHERE board_id = c.id AND coalesce(valid_to, 'infinity') = 'infinity' AND rank IS NOT NULL
                      AND NOT is_reference
                    ORDER BY rank, valid_from LIMIT 1) top ON true
 LEFT JOIN participant p ON (p.source_id, p.id) = (c.source_id, top.participant_id)
-LEFT JOIN benchmark b ON (b.source_id, b.key) = (c.source_id, c.key)
-LEFT JOIN suite u ON (u.source_id, u.benchmark, u.digest) = (b.source_id, b.key, b.suite)
+LEFT JOIN LATERAL (SELECT u.* FROM benchmark b
+                   JOIN suite u ON (u.source_id, u.benchmark, u.digest) = (b.source_id, b.key, b.suite)
+                   WHERE (b.source_id, b.key) = (c.source_id, c.key) LIMIT 1) u ON true
 
 -- name: overview
 SELECT json_build_object(
@@ -73,17 +86,23 @@ SELECT json_build_object(
     ORDER BY length(p.name), p.name, p.id LIMIT 25))
 
 -- name: participant
+WITH recent AS (
+  SELECT board_id, rank, score, valid_from, valid_to
+  FROM (SELECT * FROM standing WHERE participant_id = $4 AND coalesce(valid_to, 'infinity') = 'infinity'
+        UNION ALL
+        (SELECT * FROM standing WHERE participant_id = $4 AND coalesce(valid_to, 'infinity') < 'infinity'
+         ORDER BY coalesce(valid_to, 'infinity') DESC LIMIT 500)) t
+)
 SELECT json_build_object(
   'former_names', (SELECT former_names FROM participant WHERE (source_id, id) = ($2, $4)),
   'rank_history', ARRAY(
-    SELECT json_build_object('board', name, 'board_key', key, 'gpu', gpu, 'stack', stack, 'ranks',
-             json_agg(json_build_object('rank', rank, 'score', score, 'from', instant_text(valid_from),
-                                        'to', instant_text(valid_to))
-                      ORDER BY valid_from))
-    FROM (SELECT d.name, d.key, d.gpu, d.stack, t.rank, t.score, t.valid_from, t.valid_to
-          FROM standing t JOIN board d ON d.id = t.board_id
-          WHERE t.participant_id = $4 AND d.source_id = $2 ORDER BY t.valid_from DESC LIMIT 1000) recent
-    GROUP BY name, key, gpu, stack ORDER BY count(*) DESC, max(valid_from) DESC, name LIMIT 5),
+    SELECT json_build_object('board', d.name, 'board_key', d.key, 'gpu', d.gpu, 'stack', d.stack, 'ranks', ARRAY(
+             SELECT json_build_object('rank', rank, 'score', score, 'from', instant_text(valid_from),
+                                      'to', instant_text(valid_to))
+             FROM recent WHERE board_id = d.id ORDER BY valid_from))
+    FROM (SELECT board_id, count(*), max(valid_from) FROM recent GROUP BY board_id) moves
+    JOIN board d ON d.id = moves.board_id AND d.source_id = $2
+    ORDER BY moves.count DESC, moves.max DESC, d.id LIMIT 5),
   'runs', ARRAY(
     SELECT json_build_object('digest', digest_text(r.digest), 'external_id', r.external_id, 'benchmark', b.name,
                              'benchmark_key', b.key, 'latency_ns', r.latency_ns, 'score', r.score,

@@ -8,8 +8,12 @@ SELECT json_build_object('next', greatest((SELECT cursor FROM counter), $7), 'ev
                            'subject', subject, 'benchmark_key', benchmark, 'detail', detail)
   FROM event e
   WHERE ($1 IS NULL OR source_id = ANY (ARRAY(SELECT id FROM source WHERE $1::jsonb ? name)))
-    AND ($2 IS NULL OR benchmark = ANY (members($2::jsonb, 'key'))
-                       AND $2::jsonb @> jsonb_build_array(jsonb_build_object('source_id', source_id, 'key', benchmark)))
+    AND CASE WHEN $2 IS NULL THEN true
+             -- For a single benchmark the index is in the right order.
+             WHEN jsonb_array_length($2::jsonb) = 1
+             THEN (benchmark, source_id) = ($2::jsonb -> 0 ->> 'key', ($2::jsonb -> 0 ->> 'source_id')::integer)
+             ELSE benchmark = ANY (members($2::jsonb, 'key'))
+                  AND is_chosen(NULL, $2::jsonb, NULL, source_id, benchmark) END
     AND ($3 IS NULL OR source_id = ($3::jsonb ->> 'source_id')::integer
                        AND (participant_id = $3::jsonb ->> 'id' OR rival_ids @> ARRAY[$3::jsonb ->> 'id']))
     AND ($4 IS NULL OR kind = ANY (string_to_array($4, ',')))
@@ -19,5 +23,7 @@ SELECT json_build_object('next', greatest((SELECT cursor FROM counter), $7), 'ev
   LIMIT $9))
 
 -- name: plan_with_values
+-- A page is a short stretch of an index, and should be planned as one.
 SET LOCAL plan_cache_mode = force_custom_plan;
+SET LOCAL random_page_cost = 1.1;
 SET LOCAL max_parallel_workers_per_gather = 0

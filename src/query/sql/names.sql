@@ -1,18 +1,29 @@
 -- In each statement, $1 is the sources' names as a JSON array, or null for all, and $2 is what was typed.
 
 -- name: find_benchmarks
--- This only narrows the choice; bf_text_match decides.
-SELECT json_agg(json_build_object('source_id', s.id, 'source', s.name, 'key', n.key, 'name', n.name,
-                                  'label', format('%s (%s of %s)', n.name, n.key, s.name))
-                ORDER BY n.name COLLATE "C", s.name, n.key)
-FROM (SELECT DISTINCT ON (source_id, key) source_id, key, name
-      FROM (SELECT source_id, key, name, 0 AS preference FROM benchmark
+-- This only narrows the choice; bf_text_match decides. Only without an exact match are all names read.
+WITH named AS NOT MATERIALIZED (
+  SELECT n.*, s.name AS source
+  FROM (SELECT source_id, key, name, false AS is_collection, 0 AS preference FROM benchmark
+        UNION ALL
+        SELECT source_id, key, name, is_collection, 2 - is_default::int FROM board) n
+  JOIN source s ON s.id = n.source_id
+  WHERE $1 IS NULL OR $1::jsonb ? s.name
+), exact AS (
+  -- Both values of is_collection are named because the index of the boards' names starts with it.
+  SELECT * FROM named
+  WHERE key = $2 OR is_collection IN (true, false) AND lower(name COLLATE "C") = lower($2 COLLATE "C")
+)
+SELECT json_agg(json_build_object('source_id', source_id, 'source', source, 'key', key, 'name', name,
+                                  'label', format('%s (%s of %s)', name, key, source))
+                ORDER BY name COLLATE "C", source, key)
+FROM (SELECT DISTINCT ON (source_id, key) *
+      FROM (SELECT * FROM exact
             UNION ALL
-            SELECT source_id, key, name, 2 - is_default::int FROM board) named
-      WHERE key = $2 OR $2 ~ '[*?[]' OR strpos(lower(name COLLATE "C"), lower($2 COLLATE "C")) > 0
-      ORDER BY source_id, key, name = $2 DESC, preference) n
-JOIN source s ON s.id = n.source_id
-WHERE $1 IS NULL OR $1::jsonb ? s.name
+            SELECT * FROM named
+            WHERE NOT EXISTS (SELECT FROM exact)
+              AND ($2 ~ '[*?[]' OR strpos(lower(name COLLATE "C"), lower($2 COLLATE "C")) > 0)) matching
+      ORDER BY source_id, key, preference) candidate
 
 -- name: find_users
 SELECT json_agg(json_build_object('source_id', source_id, 'source', source, 'id', id, 'name', name,
@@ -27,7 +38,8 @@ FROM (SELECT p.source_id, s.name AS source, p.id, p.name
         WHEN lower(p.name) = lower($2) THEN 4
         WHEN p.former_names <> '{}' AND lower($2) IN (SELECT lower(n) FROM unnest(p.former_names) n) THEN 5
       END AS distance) d
-      WHERE d.distance IS NOT NULL AND ($1 IS NULL OR $1::jsonb ? s.name)
+      WHERE d.distance IS NOT NULL AND (NOT starts_with($2, 'id:') OR p.id = substr($2, 4))
+        AND ($1 IS NULL OR $1::jsonb ? s.name)
       ORDER BY d.distance FETCH FIRST 1 ROW WITH TIES) closest
 
 -- name: find_runs_by_external_id
