@@ -47,16 +47,21 @@ bool bf_output_is_open(void) {
   return !write_errno && !ferror(stdout);
 }
 
-bool bf_output_finish(bf_error *error) {
+void bf_output_flush(void) {
   if (fflush(stdout) != 0 && !write_errno)
     write_errno = errno;
+}
+
+bool bf_output_finish(bf_error *error) {
+  bf_output_flush();
   return !write_errno || write_errno == EPIPE ||
          BF_FAIL(error, BF_ERROR_SYSTEM, "cannot write the output: %s", strerror(write_errno));
 }
 
 void bf_print_cursor(int64_t after) {
-  fflush(stdout);
-  bf_log_always(BF_INFO, "cursor.next", (const bf_log_field[]){BF_NUMBER("after", after), {0}});
+  bf_output_flush();
+  if (bf_output_is_open())
+    bf_log_always(BF_INFO, "cursor.next", (const bf_log_field[]){BF_NUMBER("after", after), {0}});
 }
 
 void bf_print_error(const bf_error *error) {

@@ -18,10 +18,12 @@ void bf_print_json_line(const json_t *);
 
 /* False once the reader has gone or a write has failed: stop producing. */
 bool bf_output_is_open(void);
+void bf_output_flush(void);
 /* Flushes. A closed pipe is no error; a full disk is. */
 BF_MUST_CHECK bool bf_output_finish(bf_error *);
 
-/* Tells a consumer what to give --after next time, as the log event cursor.next, at any log level. */
+/* Tells a consumer what to give --after next time, as the log event cursor.next, at any log level. After a
+ * failed write it says nothing, since nobody can tell what arrived. */
 void bf_print_cursor(int64_t after);
 
 /* Plain on a terminal, else as the log event command.failed. */

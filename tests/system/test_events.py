@@ -1,10 +1,11 @@
 """The `events` command: sentences, filters, the cursor and following."""
+import subprocess
 from datetime import datetime, timezone
 
 import pytest
 from support.database_proxy import DatabaseProxy
 from support.pages import ADA, CHEN, set_up_contest
-from support.program import wait_until
+from support.program import BINARY, wait_until
 
 
 @pytest.fixture
@@ -97,3 +98,10 @@ def test_a_follower_skips_and_repeats_nothing_across_a_lost_connection(benchfeed
         follower.wait_for_log("db.restored")
         proxy.silent = True
         assert follower.stop().logs("cursor.next")[0]["after"] == ids(db.events())[-1]
+
+
+def test_a_full_disk_is_an_error_and_gives_no_cursor(benchfeed, rows):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([BINARY, "events", "--after", "0"], stdout=full, stderr=subprocess.PIPE, text=True,
+                              env=benchfeed.env, timeout=60)
+    assert done.returncode == 1 and "cannot write the output" in done.stderr and "cursor.next" not in done.stderr

@@ -6,7 +6,6 @@
 #include "manifest/json_write.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <unistd.h>
 
 enum { DEFAULT_LIMIT = 1000, BATCH = 2000 };
@@ -59,7 +58,7 @@ static bool print_page(reader *self, bool *more, bf_error *error) {
     if (!forwards && !self->follows && bf_json_holds(page, "more"))
       BF_LOG(BF_WARN, "events.more", BF_NUMBER("shown", self->printed),
              BF_TEXT("hint", "there are older events; --limit 0 shows all"));
-    fflush(stdout);
+    bf_output_flush();
   }
   json_decref(page);
   return read;
@@ -81,7 +80,7 @@ static bool print_backlog(reader *self, bf_error *error) {
   if (question->limit && (!from_a_point || bf_call_option(self->call, "limit")))
     return print_page(self, &more, error);
   question->after = BF_MAX(question->after, 0);
-  return print_all_new(self, error);
+  return self->follows || print_all_new(self, error);
 }
 
 /* False once a signal has come or the reader of the output has gone. */
@@ -92,7 +91,7 @@ static bool pause_for(bf_duration duration) {
 
 static bool follow(reader *self, bf_error *error) {
   int64_t failures = 0;
-  while (pause_for(failures ? RECONNECT_GAP : POLL_GAP)) {
+  for (bf_duration gap = 0; pause_for(gap); gap = failures ? RECONNECT_GAP : POLL_GAP) {
     self->db = self->db ? self->db : bf_call_open_db(self->call, false, error);
     if (self->db)
       bf_db_set_patience(self->db, FOLLOWER_PATIENCE);
@@ -120,14 +119,13 @@ static int run(bf_call *call, bf_error *error) {
   if (self.follows)
     bf_stop_on_signals(0);
   self.db = bf_call_open_db(call, false, error);
-  bool started =
-      self.db && bf_event_filter_resolve(self.db, &call->arena, &self.question, &self.filter, error);
-  bool done = started && print_backlog(&self, error) && (!self.follows || follow(&self, error));
+  bool done = self.db &&
+              bf_event_filter_resolve(self.db, &call->arena, &self.question, &self.filter, error) &&
+              print_backlog(&self, error) && (!self.follows || follow(&self, error));
   bf_db_close(self.db);
   if (done && call->config.settings.json && !self.follows)
     bf_print_line("%s]", self.printed ? "" : "[");
-  /* After a failed write, nobody can tell which events arrived. */
-  if (started && bf_call_option(call, "after") && bf_output_is_open())
+  if ((done || self.follows) && bf_call_option(call, "after"))
     bf_print_cursor(self.question.after);
   if (error->kind == BF_ERROR_INTERRUPTED)
     *error = (bf_error){0};
