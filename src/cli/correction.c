@@ -16,10 +16,7 @@ bf_db *bf_call_open_run(bf_call *call, bf_digest *run, bf_error *error) {
 bool bf_check_wording(const char *what, const char *text, bf_error *error) {
   if (!text || !text[strspn(text, " \t\r\n")])
     return BF_FAIL(error, BF_ERROR_USAGE, "%s is missing or empty", what);
-  json_t *checked = json_string(text);
-  bool valid = checked;
-  json_decref(checked);
-  return valid || BF_FAIL(error, BF_ERROR_USAGE, "%s is not UTF-8 text", what);
+  return bf_is_utf8(text) || BF_FAIL(error, BF_ERROR_USAGE, "%s is not UTF-8 text", what);
 }
 
 static void print_correction(const bf_call *call, bf_digest run, bf_correction done) {

@@ -54,7 +54,7 @@ void bf_sheet_code(bf_sheet *, const char *summary, const json_t *value);
 
 /* Cells follow row by row. */
 void bf_sheet_table(bf_sheet *, const bf_heading *, size_t count);
-void bf_sheet_row(bf_sheet *, const bf_span *cells, size_t count);
+void bf_sheet_row(bf_sheet *, const bf_span *spans, size_t count);
 #define BF_ROW(sheet, ...)                                                                                   \
   bf_sheet_row(sheet, (const bf_span[]){__VA_ARGS__}, BF_COUNT(((const bf_span[]){__VA_ARGS__})))
 

@@ -1,8 +1,8 @@
 #include "web/listener.h"
 
 #include "base/log.h"
-#include "base/text.h"
 #include "config/address.h"
+#include "query/names.h"
 
 #include <errno.h>
 #include <microhttpd.h>
@@ -36,13 +36,6 @@ const char *bf_http_header(const bf_http_request *request, const char *name) {
   return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
 }
 
-static bool is_text(const char *text) {
-  for (const char *end = text + strlen(text); text < end;)
-    if (bf_text_next(&text, end) < 0)
-      return false;
-  return true;
-}
-
 /* A decoded NUL would cut the text short unnoticed, so it becomes a byte that is never UTF-8. */
 static size_t unescape(void *context, struct MHD_Connection *connection, char *text) {
   (void)context;
@@ -56,7 +49,7 @@ static size_t unescape(void *context, struct MHD_Connection *connection, char *t
 static enum MHD_Result check_parameter(void *all_text, enum MHD_ValueKind kind, const char *name,
                                        const char *value) {
   (void)kind;
-  *(bool *)all_text &= is_text(name) && (!value || is_text(value));
+  *(bool *)all_text &= bf_is_utf8(name) && (!value || bf_is_utf8(value));
   return MHD_YES;
 }
 
@@ -86,7 +79,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   const char *method, const char *version, const char *upload,
                                   size_t *upload_size, void **started) {
   const bf_listener *listener = context;
-  bool reads = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0, all_text = is_text(path);
+  bool reads = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0, all_text = bf_is_utf8(path);
   (void)version;
   (void)upload;
   /* Answering on the first call, before the request is whole, would close the connection. */

@@ -31,7 +31,8 @@ SELECT coalesce(json_agg(json_build_object(
                 AND submission_id = x.ordinal) AS official_rank,
              digest_text(r.digest) AS digest, r.external_id, r.participant_id,
              coalesce(p.name, x.participant_name) AS participant,
-             CASE WHEN x.ordinal IS NULL THEN (SELECT metadata::json ->> 'name' FROM manifest WHERE digest = r.implementation)
+             CASE WHEN x.ordinal IS NULL THEN
+               (SELECT metadata::json ->> 'name' FROM manifest WHERE digest = r.implementation)
              END AS implementation,
              r.latency_ns, r.score, r.status, r.state, r.reason, instant_text(r.observed_at) AS observed_at
       FROM ((SELECT * FROM (SELECT dense_rank() OVER (ORDER BY latency_ns) AS latency_rank, *
