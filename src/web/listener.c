@@ -32,10 +32,6 @@ const char *bf_http_parameter(const bf_http_request *request, const char *name) 
   return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
 }
 
-const char *bf_http_header(const bf_http_request *request, const char *name) {
-  return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
-}
-
 /* A decoded NUL would cut the text short unnoticed, so it becomes a byte that is never UTF-8. */
 static size_t unescape(void *context, struct MHD_Connection *connection, char *text) {
   (void)context;
@@ -64,14 +60,11 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, bf_http_
   struct MHD_Response *answer =
       MHD_create_response_from_buffer(response->body.size, response->body.data, MHD_RESPMEM_MUST_COPY);
   MHD_add_response_header(answer, "Content-Type", response->content_type);
-  if (response->location.size)
-    MHD_add_response_header(answer, "Location", response->location.data);
   for (size_t i = 0; i < BF_COUNT(always); i++)
     MHD_add_response_header(answer, always[i][0], always[i][1]);
   enum MHD_Result queued = MHD_queue_response(connection, response->status, answer);
   MHD_destroy_response(answer);
   bf_buffer_free(&response->body);
-  bf_buffer_free(&response->location);
   return queued;
 }
 

@@ -10,7 +10,7 @@ typedef struct bf_http_request bf_http_request;
 typedef struct {
   unsigned status;
   const char *content_type; /* static text */
-  bf_buffer body, location;
+  bf_buffer body;
 } bf_http_response;
 
 /* Called on the listener's threads, with a response that is 200 and empty plain text. */
@@ -24,4 +24,3 @@ void bf_listener_stop(bf_listener *);
 /* Decoded, and valid UTF-8 without NUL: any other request gets 400. Absent ones are NULL. */
 const char *bf_http_path(const bf_http_request *);
 const char *bf_http_parameter(const bf_http_request *, const char *name);
-const char *bf_http_header(const bf_http_request *, const char *name);
