@@ -17,6 +17,13 @@ int32_t bf_text_next(const char **at, const char *end) {
   return size > 0 ? character : -1;
 }
 
+bool bf_text_is_utf8(const char *text) {
+  for (const char *end = text + strlen(text); text < end;)
+    if (bf_text_next(&text, end) < 0)
+      return false;
+  return true;
+}
+
 void bf_text_add_character(bf_buffer *out, int32_t character) {
   utf8proc_uint8_t bytes[4];
   bf_buffer_add(out, bytes, (size_t)utf8proc_encode_char(character, bytes));

@@ -10,6 +10,7 @@ enum { BF_REPLACEMENT_CHARACTER = 0xFFFD };
 
 /* Reads one character and moves `*at` past it. Returns -1 for an invalid sequence. */
 int32_t bf_text_next(const char **at, const char *end);
+bool bf_text_is_utf8(const char *text);
 void bf_text_add_character(bf_buffer *, int32_t character);
 /* Appends the bytes with U+FFFD for NUL and for what is not UTF-8. */
 void bf_text_add_valid(bf_buffer *, bf_bytes);

@@ -1,5 +1,6 @@
 #include "cli/correction.h"
 
+#include "base/text.h"
 #include "cli/output.h"
 #include "query/names.h"
 
@@ -16,7 +17,7 @@ bf_db *bf_call_open_run(bf_call *call, bf_digest *run, bf_error *error) {
 bool bf_check_wording(const char *what, const char *text, bf_error *error) {
   if (!text || !text[strspn(text, " \t\r\n")])
     return BF_FAIL(error, BF_ERROR_USAGE, "%s is missing or empty", what);
-  return bf_is_utf8(text) || BF_FAIL(error, BF_ERROR_USAGE, "%s is not UTF-8 text", what);
+  return bf_text_is_utf8(text) || BF_FAIL(error, BF_ERROR_USAGE, "%s is not UTF-8 text", what);
 }
 
 static void print_correction(const bf_call *call, bf_digest run, bf_correction done) {

@@ -10,17 +10,10 @@
 
 enum { MOST_CANDIDATES_NAMED = 10, DIGEST_DIGITS = 64 };
 
-bool bf_is_utf8(const char *text) {
-  for (const char *end = text + strlen(text); text < end;)
-    if (bf_text_next(&text, end) < 0)
-      return false;
-  return true;
-}
-
 /* Each candidate has a `label` by which an error names it. */
 static json_t *find_candidates(bf_db *db, const char *sql, const char *sources, const char *typed,
                                bf_error *error) {
-  if (!*typed || !bf_is_utf8(typed))
+  if (!*typed || !bf_text_is_utf8(typed))
     return json_array();
   bf_params params = {0};
   bf_params_text(&params, sources);

@@ -5,9 +5,6 @@
 
 #include "db/db.h"
 
-/* What a user types need not be, and the database takes nothing else. */
-bool bf_is_utf8(const char *text);
-
 /* An array of {source_id, source, key, name} over benchmarks and boards. Only a glob may match several. */
 const char *bf_resolve_benchmarks(bf_db *, bf_arena *, const char *sources, const char *const *patterns,
                                   size_t count, bf_error *);

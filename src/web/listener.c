@@ -1,8 +1,8 @@
 #include "web/listener.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "config/address.h"
-#include "query/names.h"
 
 #include <errno.h>
 #include <microhttpd.h>
@@ -45,7 +45,7 @@ static size_t unescape(void *context, struct MHD_Connection *connection, char *t
 static enum MHD_Result check_parameter(void *all_text, enum MHD_ValueKind kind, const char *name,
                                        const char *value) {
   (void)kind;
-  *(bool *)all_text &= bf_is_utf8(name) && (!value || bf_is_utf8(value));
+  *(bool *)all_text &= bf_text_is_utf8(name) && (!value || bf_text_is_utf8(value));
   return MHD_YES;
 }
 
@@ -72,7 +72,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   const char *method, const char *version, const char *upload,
                                   size_t *upload_size, void **started) {
   const bf_listener *listener = context;
-  bool reads = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0, all_text = bf_is_utf8(path);
+  bool reads = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0, all_text = bf_text_is_utf8(path);
   (void)version;
   (void)upload;
   /* Answering on the first call, before the request is whole, would close the connection. */

@@ -10,12 +10,8 @@ WITH chosen AS (
   LEFT JOIN board d ON (d.source_id, d.key, d.gpu, d.stack) = (g.source_id, g.benchmark, g.gpu, g.stack)
   WHERE g.source_id = $2 AND g.benchmark = $3 AND ($5 IS NULL OR g.stack = $5) AND ($6 IS NULL OR g.gpu = $6)
     AND ($10 IS NULL OR starts_with(digest_text(g.key), $10) OR starts_with(encode(g.key, 'hex'), $10))
-    -- Look through the group, by both of its indexes, and not through all of the participant's runs.
-    AND ($4 IS NULL OR $4 IN (
-      SELECT participant_id FROM run WHERE comparison_key = g.key AND is_ranked(state, status, latency_ns)
-      UNION ALL
-      SELECT participant_id FROM run
-      WHERE comparison_key = g.key AND NOT is_ranked(state, status, latency_ns) AND state <> 'superseded'))
+    -- Look through the group, and not through all of the participant's runs.
+    AND ($4 IS NULL OR $4 IN (SELECT participant_id FROM runs_with_key(g.key) WHERE state <> 'superseded'))
   ORDER BY place LIMIT $11 OFFSET $12
 )
 SELECT coalesce(json_agg(json_build_object(

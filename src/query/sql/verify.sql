@@ -12,7 +12,7 @@ JOIN comparison_group g ON (g.source_id, g.benchmark, g.key) = (r.source_id, r.b
 
 -- name: verify_groups
 SELECT g.key, w.body, e.body,
-       (SELECT m.body FROM run r JOIN manifest m ON m.digest = r.digest WHERE r.comparison_key = g.key LIMIT 1),
+       (SELECT body FROM manifest WHERE digest = (SELECT digest FROM runs_with_key(g.key) LIMIT 1)),
        g.operation, g.workload, g.protocol, g.environment, g.gpu, g.stack
 FROM comparison_group g
 JOIN manifest w ON w.digest = g.workload

@@ -24,7 +24,7 @@ CROSS JOIN LATERAL (
 -- Those with a run on the wrong side of its suite's floor.
 SELECT r.external_id FROM unnest($2, $3, $4) s (benchmark, suite, floor_ms)
 JOIN comparison_group g ON g.source_id = $1 AND g.benchmark = s.benchmark AND g.workload = s.suite
-JOIN run r ON r.comparison_key = g.key
+CROSS JOIN LATERAL (SELECT * FROM runs_with_key(g.key) OFFSET 0) r
 WHERE r.source_id = $1 AND r.benchmark = s.benchmark AND r.under_floor <> coalesce(r.latency_ms < s.floor_ms, false)
 
 -- name: load_results

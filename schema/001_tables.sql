@@ -1,14 +1,6 @@
--- Tables and views with singular names are private. The views with plural names are the interface.
+-- The tables are private; the views are the interface.
 -- A column named `cursor` holds the event cursor of the transaction that last wrote the row.
 -- No key starts with source_id: a planner without statistics would take that column alone for selective.
-
-CREATE FUNCTION benchfeed.digest_text(digest bytea) RETURNS text
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-AS $$ SELECT 'sha256:' || pg_catalog.encode(digest, 'hex') $$;
-
-CREATE FUNCTION benchfeed.instant_text(at timestamptz) RETURNS text
-LANGUAGE sql STABLE PARALLEL SAFE
-AS $$ SELECT pg_catalog.to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"') $$;
 
 -- The last event id handed out. A sequence would commit out of order, and a follower would skip an event.
 CREATE TABLE benchfeed.counter (
@@ -62,6 +54,7 @@ CREATE TABLE benchfeed.benchmark (
   facts jsonb,  -- the adapter's, for display: tags, description
   PRIMARY KEY (key, source_id)
 );
+CREATE INDEX benchmark_by_name ON benchfeed.benchmark (lower(name COLLATE "C"));
 
 CREATE TABLE benchfeed.suite (
   source_id integer NOT NULL,
@@ -116,6 +109,10 @@ CREATE TABLE benchfeed.result (
 CREATE INDEX result_by_ordinal ON benchfeed.result (benchmark, source_id, ordinal) WHERE ordinal IS NOT NULL;
 CREATE INDEX result_doubted ON benchfeed.result (source_id) WHERE presence = 'doubted';
 
+CREATE FUNCTION benchfeed.is_ranked(state text, status text, latency_ns bigint) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+AS $$ SELECT state = 'live' AND status = 'passed' AND latency_ns IS NOT NULL $$;
+
 CREATE TABLE benchfeed.run (
   digest bytea PRIMARY KEY REFERENCES benchfeed.manifest,
   source_id integer NOT NULL,
@@ -141,7 +138,11 @@ CREATE TABLE benchfeed.run (
 -- Superseded runs index as null, so an external id has many of those and one other at most.
 CREATE UNIQUE INDEX run_by_external_id
   ON benchfeed.run (external_id, source_id, (nullif(state <> 'superseded', false)));
-CREATE INDEX run_by_latency ON benchfeed.run (comparison_key, latency_ns);
+-- Each run is in one of the two, so a rank is counted without reading the table.
+CREATE INDEX run_ranked ON benchfeed.run (comparison_key, latency_ns)
+  WHERE benchfeed.is_ranked(state, status, latency_ns);
+CREATE INDEX run_unranked ON benchfeed.run (comparison_key, observed_at)
+  WHERE NOT benchfeed.is_ranked(state, status, latency_ns);
 CREATE INDEX run_by_participant ON benchfeed.run (participant_id, source_id, observed_at);
 
 CREATE TABLE benchfeed.note (
@@ -165,6 +166,7 @@ CREATE TABLE benchfeed.board (
   first_poll_at timestamptz,
   UNIQUE (key, source_id, gpu, stack)
 );
+CREATE INDEX board_by_name ON benchfeed.board (is_collection DESC, lower(name COLLATE "C"));
 
 -- A stretch of readings that showed a board unchanged.
 CREATE TABLE benchfeed.board_span (
@@ -194,8 +196,9 @@ CREATE TABLE benchfeed.standing (
   metrics jsonb NOT NULL,
   fingerprint bytea NOT NULL
 );
-CREATE INDEX standing_by_board ON benchfeed.standing (board_id, (coalesce(valid_to, 'infinity')));
-CREATE INDEX standing_by_participant ON benchfeed.standing (participant_id, valid_from);
+CREATE INDEX standing_by_board ON benchfeed.standing (board_id, (coalesce(valid_to, 'infinity')), rank, valid_from);
+CREATE INDEX standing_by_participant ON benchfeed.standing (participant_id, (coalesce(valid_to, 'infinity')));
+CREATE INDEX standing_leaders ON benchfeed.standing (board_id, valid_from) WHERE rank = 1;
 
 CREATE TABLE benchfeed.event (
   id bigint PRIMARY KEY,
@@ -209,7 +212,11 @@ CREATE TABLE benchfeed.event (
   detail jsonb NOT NULL
 );
 CREATE INDEX event_by_subject ON benchfeed.event (subject, id) WHERE kind <> 'run.new';
-CREATE INDEX event_lead_changes ON benchfeed.event (id) WHERE kind = 'leader.changed';
+CREATE INDEX event_by_benchmark ON benchfeed.event (benchmark, id);
+CREATE INDEX event_by_participant ON benchfeed.event (participant_id, id) WHERE participant_id IS NOT NULL;
+CREATE INDEX event_by_rival ON benchfeed.event USING gin (rival_ids) WHERE rival_ids IS NOT NULL;
+CREATE INDEX event_by_time ON benchfeed.event USING brin (at);
+CREATE INDEX event_by_kind ON benchfeed.event (kind, id) WHERE kind <> 'run.new';
 
 -- What is missing ----------------------------------------------------------------------------------------
 
@@ -319,99 +326,3 @@ CREATE TABLE benchfeed.reply (
 ALTER TABLE benchfeed.reply ALTER body SET STORAGE EXTERNAL;
 CREATE INDEX reply_by_task ON benchfeed.reply (task, source_id, seen_at);
 CREATE INDEX reply_by_time ON benchfeed.reply (seen_at, stage, id);
-
--- Views --------------------------------------------------------------------------------------------------
-
-CREATE VIEW benchfeed.manifests AS
-SELECT benchfeed.digest_text(digest) AS digest, kind,
-       body::jsonb || jsonb_build_object('metadata', metadata::jsonb) AS manifest
-FROM benchfeed.manifest;
-
-CREATE VIEW benchfeed.run_record AS
-SELECT r.*, s.name AS source, b.name AS benchmark_name, coalesce(p.name, x.participant_name) AS participant,
-       p.cursor AS participant_cursor, g.gpu, g.stack,
-       r.state = 'live' AND r.status = 'passed' AND r.latency_ns IS NOT NULL AS is_ranked,
-       (SELECT coalesce(m.body::jsonb #> '{spec,sourceNative,metrics}', '{}')
-        FROM benchfeed.manifest m WHERE m.digest = r.digest) AS metrics
-FROM benchfeed.run r
-JOIN benchfeed.source s ON s.id = r.source_id
-LEFT JOIN benchfeed.benchmark b ON (b.source_id, b.key) = (r.source_id, r.benchmark)
-LEFT JOIN benchfeed.comparison_group g
-  ON (g.source_id, g.benchmark, g.key) = (r.source_id, r.benchmark, r.comparison_key)
-LEFT JOIN benchfeed.result x ON (x.source_id, x.external_id) = (r.source_id, r.external_id)
-LEFT JOIN benchfeed.participant p ON (p.source_id, p.id) = (r.source_id, r.participant_id);
-
--- The rank is a subquery so that asking for one run does not rank all of them.
-CREATE VIEW benchfeed.runs AS
-SELECT benchfeed.digest_text(digest) AS digest, source, external_id, benchmark_name AS benchmark,
-       participant_id, participant, gpu, stack, benchfeed.digest_text(comparison_key) AS comparison_key,
-       status, state,
-       CASE WHEN is_ranked THEN (
-         SELECT count(DISTINCT o.latency_ns) + 1 FROM benchfeed.run o
-         WHERE o.comparison_key = r.comparison_key AND o.latency_ns < r.latency_ns
-           AND o.state = 'live' AND o.status = 'passed')
-       END AS latency_rank,
-       latency_ns, score, metrics, observed_at, first_seen_at, reason, benchmark AS benchmark_key
-FROM benchfeed.run_record r;
-
-CREATE VIEW benchfeed.standing_record AS
-SELECT t.*, b.source_id, s.name AS source, b.key AS board_key, b.name AS board, b.gpu, b.stack,
-       coalesce(p.name, t.name) AS participant, p.cursor AS participant_cursor
-FROM benchfeed.standing t
-JOIN benchfeed.board b ON b.id = t.board_id
-JOIN benchfeed.source s ON s.id = b.source_id
-LEFT JOIN benchfeed.participant p ON (p.source_id, p.id) = (b.source_id, t.participant_id);
-
-CREATE VIEW benchfeed.standings AS
-SELECT source, board, gpu, stack, participant_id, participant, is_reference, rank, score, latency_ns, metrics,
-       submission_id, submitted_at, valid_from, valid_to, board_key
-FROM benchfeed.standing_record;
-
-CREATE VIEW benchfeed.boards AS
-SELECT s.name AS source, b.name AS board, b.key AS board_key, b.gpu, b.stack, b.is_collection, read.*
-FROM benchfeed.board b
-JOIN benchfeed.source s ON s.id = b.source_id
-CROSS JOIN LATERAL (SELECT min(first_read_at) AS first_read_at, max(last_read_at) AS last_read_at
-                    FROM benchfeed.board_span WHERE board_id = b.id) read;
-
-CREATE VIEW benchfeed.events AS
-SELECT e.id, e.at, s.name AS source, e.kind, e.subject, e.detail
-FROM benchfeed.event e
-JOIN benchfeed.source s ON s.id = e.source_id;
-
-CREATE VIEW benchfeed.rejects AS
-SELECT s.name AS source, r.url, r.item, r.reason, r.first_seen_at, r.resolved_at
-FROM benchfeed.reject r
-JOIN benchfeed.source s ON s.id = r.source_id;
-
-CREATE VIEW benchfeed.participants AS
-SELECT s.name AS source, p.id AS participant_id, p.name AS participant, p.former_names
-FROM benchfeed.participant p
-JOIN benchfeed.source s ON s.id = p.source_id;
-
--- Where rows may be missing: strictly between two ids, or before the oldest one read if `after_id` is null.
-CREATE VIEW benchfeed.gaps AS
-SELECT s.name AS source, b.name AS benchmark, c.after_id, c.after_at, c.before_id, c.before_at
-FROM (SELECT source_id, benchmark, lag(to_ordinal) OVER ranges AS after_id, lag(to_at) OVER ranges AS after_at,
-             from_ordinal AS before_id, from_at AS before_at
-      FROM benchfeed.coverage
-      WINDOW ranges AS (PARTITION BY source_id, benchmark ORDER BY to_ordinal)) c
-JOIN benchfeed.benchmark b ON (b.source_id, b.key) = (c.source_id, c.benchmark)
-JOIN benchfeed.source s ON s.id = c.source_id
-WHERE c.before_id IS NOT NULL;
-
--- Filters that the exports share. A null argument lets everything through ---------------------------------
-
-CREATE FUNCTION benchfeed.is_chosen(sources jsonb, benchmarks jsonb, source text, source_id integer, key text)
-RETURNS boolean LANGUAGE sql STABLE PARALLEL SAFE
-AS $$ SELECT (sources IS NULL OR sources ? source)
-         AND (benchmarks IS NULL OR benchmarks @> jsonb_build_array(jsonb_build_object('source_id', source_id, 'key', key))) $$;
-
-CREATE FUNCTION benchfeed.chosen_runs(sources jsonb, benchmarks jsonb, who jsonb, since timestamptz, until timestamptz,
-                                      after bigint)
-RETURNS SETOF benchfeed.run_record LANGUAGE sql STABLE PARALLEL SAFE
-AS $$ SELECT * FROM benchfeed.run_record r
-      WHERE benchfeed.is_chosen(sources, benchmarks, r.source, r.source_id, r.benchmark)
-        AND (who IS NULL OR (r.source_id, r.participant_id) = ((who ->> 'source_id')::integer, who ->> 'id'))
-        AND (since IS NULL OR r.observed_at >= since) AND (until IS NULL OR r.observed_at < until)
-        AND (after IS NULL OR r.cursor > after OR r.participant_cursor > after) $$;
