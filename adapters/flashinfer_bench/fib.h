@@ -32,7 +32,7 @@ bool fib_is_revision(const char *text);
 typedef struct {
   const char *path, *scope, *definition, *revision;
   bf_bytes body;
-  bool imported;
+  bool imported, can_ask_again;
   bf_sink *sink;
   bf_arena *arena;
   bf_error *error;

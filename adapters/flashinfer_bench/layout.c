@@ -53,6 +53,7 @@ fib_file fib_file_of(const bf_reply *reply, bf_sink *sink, bf_error *error) {
                     .revision = task->context,
                     .body = reply->body,
                     .imported = reply->imported,
+                    .can_ask_again = reply->can_ask_again,
                     .sink = sink,
                     .arena = bf_sink_arena(sink),
                     .error = error};

@@ -146,15 +146,20 @@ bool fib_map_traces(const fib_file *file) {
   reader self = {file, .parts.file = file, .lines.rest = file->body};
   size_t lines = 0, traces = 0;
   bf_error error = {0};
+  bool ends_well = false;
   for (; fib_next_line(&self.lines); lines++) {
     json_t *line = bf_json_read(self.lines.text, BF_JSON_REPAIR, &error);
     bool is_trace = line && (bf_json_text(line, "definition") ||
                              BF_FAIL(&error, BF_ERROR_INVALID, "definition is missing or not text"));
     traces += is_trace;
+    ends_well = line;
     if (!is_trace || !map_trace(&self, line, &error))
       bf_reject_unnamed_row(file->sink, line_item(&self), with_line_number(&self, error.message));
     json_decref(line);
   }
-  /* An error page, say. Nothing else would have the file read again before the next commit. */
+  /* Unless it fails here, the file is not read again before the next commit. */
+  if (!ends_well && file->can_ask_again)
+    return BF_FAIL(file->error, BF_ERROR_MALFORMED, "the file may be cut short: it %s",
+                   lines ? "ends in a broken line" : "is empty");
   return traces || !lines || BF_FAIL(file->error, error.kind, "no line is a trace: %s", error.message);
 }

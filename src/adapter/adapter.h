@@ -157,6 +157,8 @@ typedef struct {
   bf_bytes body;
   bool imported;
   bool older_pages_work; /* older() has brought older rows in this pass */
+  /* A retry is left, and none has brought this same body yet: if it may be cut short, fail as malformed. */
+  bool can_ask_again;
 } bf_reply;
 
 typedef struct {

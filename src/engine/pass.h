@@ -15,6 +15,7 @@ typedef struct {
   bf_task task;
   enum { BF_JOB_WAITING, BF_JOB_SENT, BF_JOB_DONE } state;
   int attempts;
+  bf_digest previous_body; /* of the last attempt that had one */
   bool is_older_page;
 } bf_job;
 

@@ -117,7 +117,10 @@ static bool map(const arrival *self) {
   bf_delivery *delivery = self->delivery;
   const bf_harvest *harvest = &delivery->harvest;
   bf_reply reply = {&delivery->task, bf_buffer_bytes(&self->response->body), false,
-                    pass->older == BF_OLDER_WORKS};
+                    pass->older == BF_OLDER_WORKS,
+                    self->job->attempts <= retries_for(pass, self->job) &&
+                        !bf_digest_equal(self->job->previous_body, delivery->body_hash)};
+  self->job->previous_body = delivery->body_hash;
   if (!bf_delivery_map(delivery, pass->worker->adapter, &reply, self->inputs.notes, &self->response->error))
     return false;
   delivery->mapped_at = bf_store_time(&pass->worker->store, bf_time_monotonic());

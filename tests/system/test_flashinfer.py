@@ -301,3 +301,19 @@ def test_every_read_command_and_page_shows_these_runs(benchfeed, db, site):
     benchfeed("retract", second["external_id"], "--reason", "a test")
     assert benchfeed("replay").cycle["new"] == 0
     assert db.column("SELECT digest FROM runs WHERE state = 'retracted'") == [second["digest"]]
+
+
+@pytest.mark.parametrize("kept", [0, -10])
+def test_a_file_that_may_be_cut_short_is_asked_for_again(benchfeed, db, site, kept):
+    def cut_once(path, handler):
+        return path.endswith(TRACES) and len(site.asked(TRACES)) == 1 and handler.answer(200, site.reply(path)[1][:kept])
+
+    site.intercept = cut_once
+    benchfeed("backfill", "--retries", "1", "--strict")
+    assert db.count("runs") == RUNS
+
+
+def test_a_file_that_is_empty_twice_is_empty(benchfeed, site):
+    site.intercept = lambda path, handler: path.endswith(TRACES) and handler.answer(200, b"")
+    benchfeed("backfill", "--retries", "4", "--strict")
+    assert len(site.asked(TRACES)) == 2
