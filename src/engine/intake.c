@@ -51,7 +51,7 @@ static void log_rejects(const bf_intake *intake, const bf_delivery *delivery) {
   BF_EACH (reject, delivery->harvest.rejects) {
     if (!bf_reading_covers(&delivery->reading, reject->observed_at))
       continue;
-    bool is_news = !intake->worker->health || bf_map_get(&intake->batch.new_rejects, reject->item);
+    bool is_news = !intake->worker->health || bf_map_get(&intake->sent.new_rejects, reject->item);
     BF_LOG(is_news ? BF_WARN : BF_DEBUG, "row.rejected", BF_TEXT("benchmark", delivery->benchmark),
            BF_TEXT(reject->is_row ? "external_id" : "item", reject->item), BF_TEXT("url", delivery->url),
            BF_TEXT("reason", reject->reason));
@@ -94,7 +94,7 @@ static bool commit(bf_store *store, void *batch, bf_error *error) {
 }
 
 static void make_unstored_scopes_due(bf_intake *intake) {
-  BF_EACH (update, intake->batch.schedules) {
+  BF_EACH (update, intake->sent.schedules) {
     if (!json_object_get(intake->unstored, update->scope) || update->schedule.failures)
       continue;
     update->schedule.failures = 1;
@@ -103,10 +103,9 @@ static void make_unstored_scopes_due(bf_intake *intake) {
 }
 
 static bool commit_and_account(bf_intake *intake) {
-  make_unstored_scopes_due(intake);
-  if (!bf_worker_persist(intake->worker, commit, &intake->batch))
+  if (!bf_worker_persist(intake->worker, commit, &intake->sent))
     return false;
-  BF_EACH (delivery, intake->batch.deliveries)
+  BF_EACH (delivery, intake->sent.deliveries)
     account_for(intake, *delivery);
   return true;
 }
@@ -114,7 +113,7 @@ static bool commit_and_account(bf_intake *intake) {
 /* A value that the database refuses costs the reply that has it, and no other. */
 static bool commit_one_by_one(bf_intake *intake) {
   bf_error *error = &intake->worker->report.error;
-  bf_batch *batch = &intake->batch;
+  bf_batch *batch = &intake->sent;
   bf_delivery **all = batch->deliveries.items;
   size_t count = batch->deliveries.count, schedules = batch->schedules.count;
   int64_t budget_spent = batch->budget_spent;
@@ -133,6 +132,7 @@ static bool commit_one_by_one(bf_intake *intake) {
   batch->deliveries.count = 0;
   batch->schedules.count = schedules;
   batch->budget_spent = budget_spent;
+  make_unstored_scopes_due(intake);
   bool committed = error->kind == BF_ERROR_DB_VALUE && commit_and_account(intake);
   batch->deliveries.count = count;
   if (committed)
@@ -140,20 +140,43 @@ static bool commit_one_by_one(bf_intake *intake) {
   return committed;
 }
 
-static void clear_batch(bf_intake *intake) {
-  BF_EACH (delivery, intake->batch.deliveries)
+static void clear(bf_batch *batch) {
+  BF_EACH (delivery, batch->deliveries)
     bf_delivery_free(*delivery);
-  bf_arena_free(&intake->batch.arena);
+  bf_arena_free(&batch->arena);
+  *batch = (bf_batch){0};
+}
+
+static bool finish_sent(bf_intake *intake) {
+  bool committed = !intake->has_sent || commit_and_account(intake) ||
+                   (intake->worker->report.error.kind == BF_ERROR_DB_VALUE && commit_one_by_one(intake));
+  clear(&intake->sent);
+  intake->has_sent = false;
+  return committed;
+}
+
+static bool send_batch(bf_intake *intake) {
+  if (!finish_sent(intake))
+    return false;
+  intake->sent = intake->batch;
+  intake->has_sent = true;
   intake->batch = (bf_batch){0};
   intake->bytes = 0;
-  intake->waiting_since = 0;
+  make_unstored_scopes_due(intake);
+  return true;
 }
 
 bool bf_intake_commit(bf_intake *intake) {
-  bool committed = commit_and_account(intake) ||
-                   (intake->worker->report.error.kind == BF_ERROR_DB_VALUE && commit_one_by_one(intake));
-  clear_batch(intake);
-  return committed;
+  intake->waiting_since = 0;
+  return send_batch(intake) && finish_sent(intake);
+}
+
+static bool commit_in_background(bf_intake *intake) {
+  if (!send_batch(intake))
+    return false;
+  bf_store_start_commit(&intake->worker->store, &intake->sent);
+  intake->waiting_since = bf_time_monotonic();
+  return true;
 }
 
 static bool has_board(const bf_batch *batch, const bf_board *board) {
@@ -180,7 +203,7 @@ bool bf_intake_add(bf_intake *intake, bf_delivery *delivery) {
   BF_PUSH(&intake->batch.arena, intake->batch.deliveries, delivery);
   intake->bytes += sizeof *delivery + delivery->harvest.arena.size + delivery->arena.size;
   start_waiting(intake);
-  return intake->bytes < BATCH_BYTES || bf_intake_commit(intake);
+  return intake->bytes < BATCH_BYTES || commit_in_background(intake);
 }
 
 void bf_intake_schedule(bf_intake *intake, const char *scope, bf_schedule schedule) {
@@ -188,15 +211,23 @@ void bf_intake_schedule(bf_intake *intake, const char *scope, bf_schedule schedu
   start_waiting(intake);
 }
 
-bool bf_intake_has_notes(const bf_intake *intake, const char *scope) {
-  BF_EACH (delivery, intake->batch.deliveries)
+static bool has_notes(const bf_batch *batch, const char *scope) {
+  BF_EACH (delivery, batch->deliveries)
     BF_EACH (note, (*delivery)->harvest.notes)
       if (note->value && bf_text_equal((*delivery)->task.scope, scope))
         return true;
   return false;
 }
 
+bool bf_intake_has_notes(const bf_intake *intake, const char *scope) {
+  return has_notes(&intake->batch, scope) || has_notes(&intake->sent, scope);
+}
+
 void bf_intake_free(bf_intake *intake) {
-  clear_batch(intake);
+  /* The pass has failed. Closing waits for a commit that is under way. */
+  if (intake->has_sent)
+    bf_store_close(&intake->worker->store);
+  clear(&intake->sent);
+  clear(&intake->batch);
   json_decref(intake->unstored);
 }

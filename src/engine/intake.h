@@ -5,10 +5,13 @@
 #include "engine/worker.h"
 #include "store/batch.h"
 
+/* It must not move while in use. */
 typedef struct {
   bf_worker *worker;
-  bf_batch batch;
+  bf_batch batch; /* being gathered */
   size_t bytes;
+  bf_batch sent; /* the one before, while it is being committed */
+  bool has_sent;
   bf_time waiting_since; /* monotonic; zero while there is nothing to commit */
   json_t *unstored;      /* scopes with a reply that the database refused */
 } bf_intake;

@@ -45,13 +45,15 @@ bool bf_worker_persist(bf_worker *worker, bf_store_operation operation, void *co
   for (int64_t failures = 0;;) {
     bool open = bf_store_open(&worker->store, &error);
     worker->has_connected |= open;
-    if (open && operation(&worker->store, context, &error)) {
+    bool done = open && operation(&worker->store, context, &error);
+    if (done || error.kind == BF_ERROR_DB_VALUE) {
       if (failures)
         BF_LOG(BF_INFO, "db.restored",
                BF_NUMBER("after_ms", (bf_time_monotonic() - lost_at) / BF_MILLISECOND));
       publish_database_state(worker, NULL);
-      return true;
     }
+    if (done)
+      return true;
     if (error.kind != BF_ERROR_DB_DOWN)
       break;
     bf_store_close(&worker->store);

@@ -22,10 +22,10 @@ typedef struct bf_transfer {
   bf_client *client;
   const bf_client_options *options;
   bf_transfer_state state;
-  bool cancelled, paused, too_large;
+  bool cancelled;
   char *url;
   struct curl_slist *headers;
-  bool conditional;
+  bool conditional, paused, too_large;
   int redirects;
   bf_time not_before, hop_started_at;
   bf_duration time_left;

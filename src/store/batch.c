@@ -38,10 +38,33 @@ static bool write_batch(bf_store *store, bf_ledger *ledger, bf_batch *batch, bf_
   return bf_db_end(store->db, written, error);
 }
 
-bool bf_store_commit(bf_store *store, bf_batch *batch, bf_error *error) {
+static bool commit(bf_store *store, bf_batch *batch, bf_error *error) {
   bf_ledger ledger = {0};
   bool done =
       store->dry_run ? apply(store, &ledger, batch, error) : write_batch(store, &ledger, batch, error);
   bf_ledger_free(&ledger);
   return done;
+}
+
+static void *commit_in_background(void *argument) {
+  bf_store *store = argument;
+  store->background.succeeded = commit(store, store->background.batch, &store->background.error);
+  return NULL;
+}
+
+void bf_store_start_commit(bf_store *store, bf_batch *batch) {
+  store->background.batch = batch;
+  store->background.running =
+      store->db && pthread_create(&store->background.thread, NULL, commit_in_background, store) == 0;
+  if (!store->background.running)
+    store->background.batch = NULL;
+}
+
+bool bf_store_commit(bf_store *store, bf_batch *batch, bf_error *error) {
+  if (store->background.batch != batch)
+    return commit(store, batch, error);
+  store->background.batch = NULL;
+  if (!store->background.succeeded)
+    *error = store->background.error;
+  return store->background.succeeded;
 }

@@ -31,7 +31,7 @@ typedef struct {
   bf_schedule schedule;
 } bf_schedule_update;
 
-typedef struct {
+typedef struct bf_batch {
   bf_arena arena;
   BF_LIST(bf_delivery *) deliveries;
   BF_LIST(bf_schedule_update) schedules;
@@ -42,3 +42,6 @@ typedef struct {
 
 /* Fills in each mapped delivery's outcome. After a failure it can be called again. */
 BF_MUST_CHECK bool bf_store_commit(bf_store *, bf_batch *, bf_error *);
+/* Starts the commit on another thread, so that the next replies can be mapped meanwhile. Leave the batch
+ * alone until bf_store_commit has returned for it: that call gives this attempt's result. */
+void bf_store_start_commit(bf_store *, bf_batch *);

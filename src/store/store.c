@@ -53,7 +53,14 @@ static bool prepare_dry_run(bf_store *store, bf_error *error) {
   return !version || find_source(store, error);
 }
 
+static void await_background(bf_store *store) {
+  if (store->background.running)
+    pthread_join(store->background.thread, NULL);
+  store->background.running = false;
+}
+
 bool bf_store_open(bf_store *store, bf_error *error) {
+  await_background(store);
   if (store->db)
     return true;
   store->source_id = BF_NONE;
@@ -68,6 +75,8 @@ bool bf_store_open(bf_store *store, bf_error *error) {
 }
 
 void bf_store_close(bf_store *store) {
+  await_background(store);
+  store->background.batch = NULL;
   bf_db_close(store->db);
   store->db = NULL;
 }

@@ -3,6 +3,8 @@
 
 #include "db/db.h"
 
+#include <pthread.h>
+
 typedef struct {
   /* Set these, then open. */
   bf_db_options options;
@@ -15,9 +17,17 @@ typedef struct {
   int64_t source_id; /* BF_NONE in a dry run on a database that does not have the source */
   bf_duration clock_offset;
   int64_t transactions;
+
+  /* A commit that runs in the background; see batch.h. */
+  struct {
+    struct bf_batch *batch; /* until its result is collected */
+    bool running, succeeded;
+    pthread_t thread;
+    bf_error error;
+  } background;
 } bf_store;
 
-/* Connects and migrates. Does nothing if the store is open. */
+/* Connects and migrates, or else waits until the connection is free. Call it before anything else below. */
 BF_MUST_CHECK bool bf_store_open(bf_store *, bf_error *);
 void bf_store_close(bf_store *);
 /* The database's clock at a monotonic time, so that hosts with different clocks agree on what is newer. */

@@ -12,6 +12,7 @@ from support.database import Database, execute
 from support.database_proxy import DatabaseProxy
 from support.faults import external_ids, live_ids
 from support.program import wait_until
+from support.sol_site import made_up_kernel
 
 
 def history(db):
@@ -240,3 +241,20 @@ def test_other_settings_give_the_same_digests(benchfeed, db, site, undisturbed):
     assert history(db) == history(undisturbed)
     times = "SELECT observed_at, latency_ns, score FROM runs ORDER BY digest"
     assert db.rows(times) == undisturbed.rows(times)
+
+
+def test_faults_in_batches_that_are_written_in_the_background(benchfeed, db, site):
+    for kernel_id in range(4, 64):
+        site.add_kernel(made_up_kernel(kernel_id), rows=49)
+    benchfeed("migrate")
+    db.rows("""CREATE SEQUENCE attempts;
+               CREATE FUNCTION fault() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+                 IF NEW.benchmark = 'kernel/9' THEN RAISE SQLSTATE '23514'; END IF;
+                 IF nextval('attempts') = 1 THEN RAISE SQLSTATE '53100'; END IF;
+                 RETURN NEW; END $$;
+               CREATE TRIGGER fault BEFORE INSERT ON run FOR EACH ROW EXECUTE FUNCTION fault()""")
+    done = benchfeed("backfill", code=1)
+    assert [len(done.logs(event)) for event in ("db.lost", "db.restored", "store.failed")] == [1, 1, 1]
+    assert done.cycle["new"] == db.count("runs") == len(site.all_rows()) - 49
+    db.rows("DROP TRIGGER fault ON run")
+    assert benchfeed("backfill").cycle["new"] == 49

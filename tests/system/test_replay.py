@@ -146,3 +146,29 @@ def test_retention_spares_replies_with_an_open_reject(benchfeed, db, site):
         assert db.count("reply") == kept
     benchfeed("backfill")
     assert db.column("SELECT task FROM reply") == ["submissions/1"]
+
+
+def store_as_an_older_mapping_would(db, digest):
+    """Swaps a run's manifest for one with a mistake in it, and returns that one's digest."""
+    return db.value("""
+        WITH wrong AS (SELECT *, replace(body, '"primaryStatistic":"mean"}', '"primaryStatistic":"mean","samples":1}')
+                       AS text FROM manifest WHERE digest_text(digest) = %s),
+        added AS (INSERT INTO manifest SELECT sha256(convert_to(text, 'UTF8')), cursor, kind, text, metadata FROM wrong
+                  RETURNING digest),
+        moved AS (UPDATE run SET digest = added.digest FROM added, wrong WHERE run.digest = wrong.digest),
+        removed AS (DELETE FROM manifest USING wrong WHERE manifest.digest = wrong.digest)
+        SELECT digest_text(digest) FROM added""", digest)
+
+
+def test_supersedes_a_run_that_the_mapping_now_gives_differently(benchfeed, db, site):
+    row = site.rows[1][0]
+    benchfeed("backfill")
+    right = db.run_of(row)["digest"]
+    site.kernels[1]["workloads"].pop()
+    push_out_of_the_window(benchfeed, site, 1)
+    wrong = store_as_an_older_mapping_would(db, right)
+    cycle = benchfeed("replay").cycle
+    assert (cycle["new"], cycle["superseded"], db.run_of(row)["digest"]) == (1, 1, right)
+    assert db.value("SELECT state FROM runs WHERE digest = %s", wrong) == "superseded"
+    replay_changes_nothing(benchfeed, db, site)
+    benchfeed("verify")
