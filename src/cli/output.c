@@ -37,12 +37,6 @@ void bf_print_json(const json_t *value) {
   bf_print_buffer(&text);
 }
 
-void bf_print_json_line(const json_t *value) {
-  bf_buffer text = {0};
-  bf_json_write(&text, value, false);
-  bf_print_buffer(&text);
-}
-
 bool bf_output_is_open(void) {
   return !write_errno && !ferror(stdout);
 }

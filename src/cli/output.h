@@ -13,8 +13,6 @@ void bf_print_line(const char *format, ...) BF_PRINTF(1, 2);
 void bf_print_buffer(bf_buffer *);
 /* Indented on a terminal, else one line. */
 void bf_print_json(const json_t *);
-/* Always one line. Keys keep their order, and numbers are as short as they can be. */
-void bf_print_json_line(const json_t *);
 
 /* False once the reader has gone or a write has failed: stop producing. */
 bool bf_output_is_open(void);

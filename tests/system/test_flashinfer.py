@@ -306,7 +306,8 @@ def test_every_read_command_and_page_shows_these_runs(benchfeed, db, site):
 @pytest.mark.parametrize("kept", [0, -10])
 def test_a_file_that_may_be_cut_short_is_asked_for_again(benchfeed, db, site, kept):
     def cut_once(path, handler):
-        return path.endswith(TRACES) and len(site.asked(TRACES)) == 1 and handler.answer(200, site.reply(path)[1][:kept])
+        is_first = path.endswith(TRACES) and len(site.asked(TRACES)) == 1
+        return is_first and handler.answer(200, site.reply(path)[1][:kept])
 
     site.intercept = cut_once
     benchfeed("backfill", "--retries", "1", "--strict")
