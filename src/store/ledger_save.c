@@ -31,19 +31,25 @@ static bool run_exportable(saver *self, const char *sql, bf_params *params) {
   return done;
 }
 
+/* In slices, since one large reply's manifests would else be in memory three times over. */
 static bool insert_manifests(saver *self) {
-  bf_params params = start(self);
-  BF_EACH (entry, self->ledger->manifests) {
-    const bf_manifest *manifest = entry->value;
-    bf_params_row(&params);
-    bf_params_digest(&params, manifest->digest);
-    bf_params_text(&params, bf_kind_names[manifest->kind]);
-    bf_params_text(&params, manifest->body);
-    bf_params_text(&params, manifest->metadata);
+  enum { SLICE = 4000 };
+  const bf_map *manifests = &self->ledger->manifests;
+  for (size_t first = 0; first < manifests->count; first += SLICE) {
+    bf_params params = start(self);
+    for (size_t i = first; i < BF_MIN(first + SLICE, manifests->count); i++) {
+      const bf_manifest *manifest = manifests->items[i].value;
+      bf_params_row(&params);
+      bf_params_digest(&params, manifest->digest);
+      bf_params_text(&params, bf_kind_names[manifest->kind]);
+      bf_params_text(&params, manifest->body);
+      bf_params_text(&params, manifest->metadata);
+    }
+    if (!run_exportable(self, bf_sql_insert_manifests, &params))
+      return false;
+    self->new_manifests += bf_db_row_count(self->store->db);
   }
-  bool inserted = run_exportable(self, bf_sql_insert_manifests, &params);
-  self->new_manifests = self->ledger->manifests.count ? bf_db_row_count(self->store->db) : 0;
-  return inserted;
+  return true;
 }
 
 static void start_row(bf_params *params, const char *key) {
