@@ -71,7 +71,7 @@ bool fib_recognise(const bf_file *file, bf_sink *sink, bf_error *error) {
     return (in_checkout && !strstr(file->path, ".json")) ||
            BF_FAIL(error, BF_ERROR_NOT_FOUND, "not a file of this source");
   const char *revision = file->revision ? bf_lower_case(arena, file->revision) : NULL;
-  if (!fib_is_revision(revision))
+  if (!bf_is_commit(revision))
     return BF_FAIL(error, BF_ERROR_USAGE,
                    "a file of the FlashInfer-Bench dataset needs --revision with all 40 hex digits of its "
                    "commit, which enters the digests; `git rev-parse HEAD` prints it");

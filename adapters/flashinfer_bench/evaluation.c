@@ -70,9 +70,8 @@ static bool add_log(json_t *spec, const json_t *log, bf_error *error) {
 }
 
 json_t *fib_outcome(const fib_file *file, const json_t *evaluation, bf_error *error) {
-  json_t *spec =
-      json_pack("{s{ss ss} so}", "sourceNative", "source", FIB_SOURCE, "benchmark", file->definition,
-                "observedAt", bf_instant(bf_json_as_time(json_object_get(evaluation, "timestamp"))));
+  json_t *spec = json_pack("{s{ss ss} so}", "sourceNative", "source", FIB_SOURCE, "benchmark",
+                           file->definition, "observedAt", bf_instant(bf_json_time(evaluation, "timestamp")));
   if (add_status(file->arena, spec, bf_json_text(evaluation, "status"), error) &&
       add_correctness(spec, bf_json_get(evaluation, "correctness"), error) &&
       add_performance(spec, bf_json_get(evaluation, "performance"), error) &&

@@ -26,7 +26,6 @@ typedef struct {
 bool fib_locate(bf_arena *, const char *path, fib_place *);
 const char *fib_scope_key(bf_arena *, const char *definition);
 void fib_follow(bf_sink *, fib_place, const char *revision);
-bool fib_is_revision(const char *text);
 
 /* One file at one commit, as fib_follow asked for it. */
 typedef struct {

@@ -5,7 +5,7 @@ bool fib_map_index(const json_t *index, bf_sink *sink, bf_error *error) {
   bf_arena *arena = bf_sink_arena(sink);
   const json_t *files = json_object_get(index, "siblings");
   const char *revision = bf_json_text(index, "sha");
-  if (!fib_is_revision(revision))
+  if (!bf_is_commit(revision))
     return BF_FAIL(error, BF_ERROR_INVALID, "sha is missing or not 40 hex digits");
 
   bf_map announced = {0};

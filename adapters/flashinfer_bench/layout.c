@@ -35,14 +35,9 @@ const char *fib_scope_key(bf_arena *arena, const char *definition) {
 void fib_follow(bf_sink *sink, fib_place place, const char *revision) {
   bf_arena *arena = bf_sink_arena(sink);
   const char *address =
-      bf_arena_format(arena, FIB_DATASET "/resolve/%s/%s", revision, bf_url_escape(arena, place.path, true));
+      bf_arena_format(arena, FIB_DATASET "/resolve/%s/%s", revision, bf_url_escape(arena, place.path, "/"));
   bf_follow(sink, &(bf_task){place.path, fib_scope_key(arena, place.definition), address, revision,
                              (int)place.stage});
-}
-
-bool fib_is_revision(const char *text) {
-  enum { DIGITS = 40 };
-  return text && strspn(text, "0123456789abcdef") == DIGITS && !text[DIGITS];
 }
 
 fib_file fib_file_of(const bf_reply *reply, bf_sink *sink, bf_error *error) {

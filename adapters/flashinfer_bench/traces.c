@@ -18,14 +18,11 @@ typedef struct {
   bf_row row;
 } trace;
 
-static const char *short_hash(bf_arena *arena, bf_digest digest) {
-  return bf_arena_copy(arena, bf_digest_format(digest).text + sizeof BF_DIGEST_PREFIX - 1, ID_DIGITS);
-}
-
 /* By content, since a line's number changes when others are added. */
 static const char *line_item(const reader *self) {
   bf_arena *arena = self->file->arena;
-  return bf_arena_format(arena, "line %s of %s", short_hash(arena, bf_digest_of_bytes(self->lines.text)),
+  return bf_arena_format(arena, "line %s of %s",
+                         bf_digest_start(arena, bf_digest_of_bytes(self->lines.text), ID_DIGITS),
                          self->file->path);
 }
 
@@ -53,7 +50,7 @@ static const char *external_id(const fib_file *file, const trace *in) {
                                                        in->gpu, bf_json_of_time(in->row.observed_at)));
   return bf_arena_format(file->arena, "trace/%.*s/%s",
                          (int)bf_text_prefix_characters(in->solution, ID_NAME_CHARACTERS), in->solution,
-                         short_hash(file->arena, identity));
+                         bf_digest_start(file->arena, identity, ID_DIGITS));
 }
 
 /* Of rows with one id the first counts, so a later one that says something else must be reported. */
@@ -110,7 +107,7 @@ static trace trace_of(const fib_file *file, const json_t *line) {
   bf_row row = {.benchmark = file->scope,
                 .ordinal = BF_NONE,
                 .listed_at = BF_NONE,
-                .observed_at = bf_json_as_time(json_object_get(evaluation, "timestamp"))};
+                .observed_at = bf_json_time(evaluation, "timestamp")};
   return (trace){bf_json_text(line, "solution"),
                  bf_json_text(environment, "hardware"),
                  bf_json_get(line, "workload"),

@@ -32,7 +32,7 @@ static void older(const bf_scope *scope, const bf_range *above, bf_sink *sink) {
   bf_time_text before = bf_time_format(above->from_at + 1, 6);
   sol_follow_submissions(
       sink, kernel, bf_arena_format(arena, "/before/%" PRId64, above->from),
-      bf_arena_format(arena, "offset=0&submitted_before_utc=%s", bf_url_escape(arena, before.text, false)),
+      bf_arena_format(arena, "offset=0&submitted_before_utc=%s", bf_url_escape(arena, before.text, "")),
       json_pack("{sI ss sb}", "below", (json_int_t)above->from, "before", before.text, "may_be_all",
                 may_be_all));
 }

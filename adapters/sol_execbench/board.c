@@ -34,7 +34,7 @@ static bool map_entry(const sol_reply *in, const json_t *row) {
       .latency_ns = latency > 0 ? bf_nanoseconds(latency) : BF_NONE,
       .submission_id = sol_id(row, "submission_id"),
       .score = bf_json_number(row, "sol_score"),
-      .submitted_at = bf_json_as_time(json_object_get(row, "submitted_at")),
+      .submitted_at = bf_json_time(row, "submitted_at"),
   };
   const char *user = sol_user_id(in->arena, row), *problem = problem_with(row, &entry);
   if (problem) {

@@ -123,8 +123,7 @@ static bool map_row(sol_page *page, const json_t *row, const bf_row *common, bf_
 
 void sol_map_submission(sol_page *page, const json_t *row, int64_t id) {
   bf_arena *arena = page->in->arena;
-  bf_time submitted = bf_json_as_time(json_object_get(row, "submitted_at")),
-          finished = bf_json_as_time(json_object_get(row, "finished_at"));
+  bf_time submitted = bf_json_time(row, "submitted_at"), finished = bf_json_time(row, "finished_at");
   bf_row common = {bf_arena_format(arena, "submission/%" PRId64, id),
                    page->kernel_key,
                    id,

@@ -28,7 +28,7 @@ static bool contains(const json_t *ids, int64_t id) {
 }
 
 static bf_time submitted_at(const json_t *row) {
-  return bf_json_as_time(json_object_get(row, "submitted_at"));
+  return bf_json_time(row, "submitted_at");
 }
 
 static void widen(bf_range *range, int64_t id, bf_time at) {
@@ -186,7 +186,7 @@ static void finish_older(const list *self, int64_t below, bf_time before) {
 bool sol_map_submissions(const sol_reply *in) {
   const json_t *context = in->context, *note = bf_recall(in->sink, BF_THIS_SCOPE, "definition");
   const json_t *earlier = json_object_get(context, "ids");
-  bf_time before = bf_json_as_time(json_object_get(context, "before"));
+  bf_time before = bf_json_time(context, "before");
   list self = {
       .page = {in, bf_json_integer(context, "id"), in->reply->task->scope,
                json_object_get(note, "suite") ? note : NULL, !note},
@@ -195,8 +195,7 @@ bool sol_map_submissions(const sol_reply *in) {
       .has_unnamed_row = json_is_true(json_object_get(context, "unnamed")),
       .torn = json_is_true(json_object_get(context, "torn")),
       .range = {bf_json_integer(context, "from"), bf_json_integer(context, "to"),
-                bf_json_as_time(json_object_get(context, "from_at")),
-                bf_json_as_time(json_object_get(context, "to_at"))},
+                bf_json_time(context, "from_at"), bf_json_time(context, "to_at")},
   };
   if (!self.rows || (before != BF_NONE && !honours_filter(&self, before)))
     return false;

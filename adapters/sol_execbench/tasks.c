@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_GPU_TYPES = 16 };
+enum { MOST_GPU_TYPES = 16, ITEM_DIGITS = 12 };
 
 const char *sol_kernel_key(bf_arena *arena, int64_t id) {
   return bf_arena_format(arena, "kernel/%" PRId64, id);
@@ -45,8 +45,8 @@ void sol_follow_board(bf_sink *sink, sol_board_address board) {
   bf_arena *arena = bf_sink_arena(sink);
   const char *path = bf_arena_format(
       arena, "/leaderboard/%s/%" PRId64 "/%s%s%s", board.collection ? "collection" : "kernel", board.id,
-      bf_url_escape(arena, board.gpu, false), board.stack ? "?evaluation_stack_version=" : "",
-      board.stack ? bf_url_escape(arena, board.stack, false) : "");
+      bf_url_escape(arena, board.gpu, ""), board.stack ? "?evaluation_stack_version=" : "",
+      board.stack ? bf_url_escape(arena, board.stack, "") : "");
   const char *scope =
       board.collection ? sol_collection_scope(arena, board.collection) : sol_kernel_key(arena, board.id);
   /* A stack that a row names may have no board. */
@@ -66,8 +66,8 @@ void sol_follow_kernel_boards(bf_sink *sink, int64_t kernel, const json_t *gpu_t
 const char *sol_unnamed_item(const sol_reply *in, const json_t *row) {
   const char *owner =
       in->reply->task->stage == SOL_SUBMISSIONS ? in->reply->task->scope : in->reply->task->key;
-  return bf_arena_format(in->arena, "%s row %.12s", owner,
-                         bf_digest_format(bf_digest_of_json(row)).text + sizeof "sha256");
+  return bf_arena_format(in->arena, "%s row %s", owner,
+                         bf_digest_start(in->arena, bf_digest_of_json(row), ITEM_DIGITS));
 }
 
 const json_t *sol_list(const sol_reply *in, const char *key) {

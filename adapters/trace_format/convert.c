@@ -107,14 +107,3 @@ void bf_set_add(json_t *set, const char *text) {
   if (order != 0)
     json_array_insert_new(set, at, json_string(text));
 }
-
-const char *bf_url_escape(bf_arena *arena, const char *text, bool keep_slashes) {
-  bf_buffer escaped = {0};
-  for (; *text; text++) {
-    if (isalnum((unsigned char)*text) || strchr("-._~", *text) || (keep_slashes && *text == '/'))
-      bf_buffer_char(&escaped, *text);
-    else
-      bf_buffer_format(&escaped, "%%%02X", (unsigned char)*text);
-  }
-  return bf_buffer_finish(&escaped, arena);
-}

@@ -26,5 +26,3 @@ json_t *bf_instant(bf_time);
 int64_t bf_nanoseconds(double milliseconds);
 /* Adds text to a sorted array without repeats. */
 void bf_set_add(json_t *set, const char *text);
-/* Escapes text for a URL's path or query. Slashes are kept if asked. */
-const char *bf_url_escape(bf_arena *, const char *text, bool keep_slashes);

@@ -44,10 +44,10 @@ const char *bf_case_key(bf_arena *arena, const json_t *workload) {
     bf_canonical_add_number(&text, (double)bf_json_integer(axes, names[i]));
   }
   bf_buffer_char(&text, '}');
-  bf_digest_text digest = bf_digest_format(bf_digest_of_bytes(bf_buffer_bytes(&text)));
+  bf_digest digest = bf_digest_of_bytes(bf_buffer_bytes(&text));
   bf_buffer_free(&text);
   free(names);
-  return bf_arena_copy(arena, digest.text + strlen(BF_DIGEST_PREFIX), CASE_KEY_DIGITS);
+  return bf_digest_start(arena, digest, CASE_KEY_DIGITS);
 }
 
 json_t *bf_workload_axes(bf_arena *arena, const json_t *workload, bf_error *error) {

@@ -210,7 +210,7 @@ void bf_emit_run(bf_sink *sink, const bf_row *row, const bf_run *run) {
       mapped ? bf_manifest_seal(&sink->arena, BF_BENCHMARK_RUN, run->metadata, run->spec, &error) : NULL;
   if (manifest) {
     mapped->run = describe_run(sink, run, manifest);
-    mapped->row.observed_at = bf_json_as_time(json_object_get(run->spec, "observedAt"));
+    mapped->row.observed_at = bf_json_time(run->spec, "observedAt");
   } else if (mapped) {
     mark_rejected(sink, mapped, error.message);
   }

@@ -50,6 +50,10 @@ int64_t bf_json_integer(const json_t *object, const char *key) {
   return bf_json_as_integer(json_object_get(object, key));
 }
 
+bf_time bf_json_time(const json_t *object, const char *key) {
+  return bf_json_as_time(json_object_get(object, key));
+}
+
 json_t *bf_json_of_number(double number) {
   return isfinite(number) ? json_real(number) : NULL;
 }

@@ -19,6 +19,7 @@ json_t *bf_json_get(const json_t *object, const char *key);
 const char *bf_json_text(const json_t *object, const char *key);
 double bf_json_number(const json_t *object, const char *key);
 int64_t bf_json_integer(const json_t *object, const char *key);
+bf_time bf_json_time(const json_t *object, const char *key);
 
 /* New values, or NULL for an absent one, which json_pack's "o*" and json_object_set_new leave out. */
 json_t *bf_json_of_number(double);

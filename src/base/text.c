@@ -67,6 +67,19 @@ void bf_text_add_quoted(bf_buffer *out, const char *text) {
   bf_buffer_char(out, '"');
 }
 
+const char *bf_url_escape(bf_arena *arena, const char *text, const char *kept) {
+  if (!text)
+    return NULL;
+  bf_buffer escaped = {0};
+  for (; *text; text++) {
+    if (strchr(BF_URL_UNRESERVED, *text) || strchr(kept, *text))
+      bf_buffer_char(&escaped, *text);
+    else
+      bf_buffer_format(&escaped, "%%%02X", (unsigned char)*text);
+  }
+  return bf_buffer_finish(&escaped, arena);
+}
+
 size_t bf_text_length(const char *text) {
   size_t length = 0;
   for (; *text; text++)

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 enum { BF_REPLACEMENT_CHARACTER = 0xFFFD };
+#define BF_URL_UNRESERVED "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~"
 
 /* Reads one character and moves `*at` past it. Returns -1 for an invalid sequence. */
 int32_t bf_text_next(const char **at, const char *end);
@@ -18,6 +19,8 @@ void bf_text_add_valid(bf_buffer *, bf_bytes);
 void bf_text_add_printable(bf_buffer *, const char *text);
 /* Appends the text as a JSON string that is as safe to print. */
 void bf_text_add_quoted(bf_buffer *, const char *text);
+/* Percent-encodes all but unreserved characters and those in `kept`. NULL stays NULL. */
+const char *bf_url_escape(bf_arena *, const char *text, const char *kept);
 
 size_t bf_text_length(const char *text);
 /* The size in bytes of the longest whole-character prefix within a limit. */

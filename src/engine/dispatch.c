@@ -71,7 +71,7 @@ static bf_job *next_job(const bf_visit *visit, bool *finished) {
 }
 
 static void close_visit(bf_pass *pass, bf_visit *visit) {
-  visit->state = BF_VISIT_DONE;
+  visit->done = true;
   pass->finished++;
   if (visit == &pass->root)
     return;
@@ -114,7 +114,6 @@ static bool open_group(bf_pass *pass) {
   bf_map memories = {0};
   while (may_open(pass) && memories.count < SCOPES_PER_GROUP) {
     bf_visit *visit = pass->queue.items[pass->opened++];
-    visit->state = BF_VISIT_OPEN;
     visit->memory.scope = visit->scope.key;
     visit->in_flight_row = BF_NONE;
     visit->older_below = BF_NEVER;

@@ -9,7 +9,7 @@
 typedef struct {
   bf_worker *worker;
   bf_lease lease;
-  bool has_role, was_holder;
+  bool stands_by;
 } duty;
 
 void bf_name_lease_owner(char name[static BF_LEASE_OWNER_SIZE]) {
@@ -26,11 +26,11 @@ static bool take_lease(bf_store *store, void *context, bf_error *error) {
 }
 
 static void announce_role(duty *self) {
-  if (self->has_role ? self->lease.held != self->was_holder : !self->lease.held)
-    bf_log(BF_INFO, self->lease.held ? "lease.taken" : "lease.standby", &(bf_log_field){0});
-  self->has_role = true;
-  self->was_holder = self->lease.held;
-  bf_health_set_standby(self->worker->health, !self->lease.held);
+  bool stands_by = !self->lease.held;
+  if (stands_by != self->stands_by)
+    bf_log(BF_INFO, stands_by ? "lease.standby" : "lease.taken", &(bf_log_field){0});
+  self->stands_by = stands_by;
+  bf_health_set_standby(self->worker->health, stands_by);
 }
 
 /* Returns when to look again. The lease is renewed each interval, even while the source is left alone. */

@@ -25,7 +25,7 @@ struct bf_visit {
   size_t place; /* in the order of announcement */
   bf_schedule schedule;
   bf_due due;
-  enum { BF_VISIT_WAITING, BF_VISIT_OPEN, BF_VISIT_DONE } state;
+  bool done;
   BF_LIST(bf_job *) jobs;
   bf_memory memory; /* while it is open */
   bf_time started_at;

@@ -36,7 +36,7 @@ static void add_visit(bf_pass *pass, const bf_scope *scope) {
 }
 
 bf_job *bf_pass_add_job(bf_pass *pass, bf_visit *visit, const bf_task *task) {
-  if (!visit || visit->state == BF_VISIT_DONE || bf_map_get(&pass->jobs, task->key))
+  if (!visit || visit->done || bf_map_get(&pass->jobs, task->key))
     return NULL;
   if (pass->jobs.count >= MOST_TASKS_PER_PASS) {
     bf_error_set(&pass->worker->report.error, BF_ERROR_SYSTEM,

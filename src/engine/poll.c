@@ -4,7 +4,6 @@
 /* How long what has been seen may wait for more to share its transaction. */
 #define COMMIT_DELAY (250 * BF_MILLISECOND)
 #define LONGEST_BACKOFF (15 * BF_MINUTE)
-#define LONGEST_PAUSE BF_HOUR
 
 static bool load_schedules(bf_store *store, void *context, bf_error *error) {
   bf_pass *pass = context;
@@ -119,7 +118,7 @@ void bf_poll_tick(bf_worker *worker, bf_tick *tick) {
   if (tick->failures)
     tick->due_at = now + bf_backoff(interval, tick->failures, BF_MIN(16 * interval, LONGEST_BACKOFF));
   if (report->retry_after) {
-    tick->due_at = now + BF_MIN(report->retry_after, LONGEST_PAUSE);
+    tick->due_at = now + BF_MIN(report->retry_after, BF_LONGEST_HOLD);
     record.not_before = bf_store_time(&worker->store, tick->due_at);
   }
   record.next_attempt_at = bf_store_time(&worker->store, tick->due_at);

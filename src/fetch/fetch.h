@@ -8,6 +8,8 @@
 #include <uv.h>
 
 enum { BF_MAX_REDIRECTS = 5 };
+/* The longest Retry-After that is waited out. */
+#define BF_LONGEST_HOLD BF_HOUR
 
 typedef struct bf_client bf_client;
 

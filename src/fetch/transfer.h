@@ -5,9 +5,6 @@
 
 #include <curl/curl.h>
 
-/* The longest Retry-After that a client waits out. */
-#define BF_LONGEST_HOLD BF_HOUR
-
 typedef enum {
   BF_TRANSFER_QUEUED,
   BF_TRANSFER_RUNNING,

@@ -73,3 +73,12 @@ bf_digest bf_digest_parse(const char *text) {
     digest.bytes[i] = (unsigned char)(hex_value(text[2 * i]) << 4 | hex_value(text[2 * i + 1]));
   return digest;
 }
+
+const char *bf_digest_start(bf_arena *arena, bf_digest digest, size_t digits) {
+  return bf_arena_copy(arena, bf_digest_format(digest).text + strlen(BF_DIGEST_PREFIX), digits);
+}
+
+bool bf_is_commit(const char *text) {
+  enum { DIGITS = 40 };
+  return text && strspn(text, hex_digits) == DIGITS && !text[DIGITS];
+}

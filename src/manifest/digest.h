@@ -27,3 +27,8 @@ bool bf_digest_is_set(bf_digest);
 bf_digest_text bf_digest_format(bf_digest);
 /* Gives "none" unless the text is a whole digest. */
 bf_digest bf_digest_parse(const char *text);
+/* The first hex digits, without the prefix. They live in the arena. */
+const char *bf_digest_start(bf_arena *, bf_digest, size_t digits);
+
+/* Whether the text is a Git commit's 40 hex digits. False for NULL. */
+bool bf_is_commit(const char *text);

@@ -53,10 +53,6 @@ static bool is_choice(const char *words, const char *text) {
   return false;
 }
 
-static bool is_commit(const char *text) {
-  return text && strspn(text, "0123456789abcdef") == 40 && !text[40];
-}
-
 static bool check_number(checker *self, const bf_rule *rule, const json_t *value) {
   return expect(self, json_is_number(value), "is not a number") &&
          expect(self, rule->type == BF_RULE_NUMBER || bf_json_as_integer(value) != BF_NONE,
@@ -110,7 +106,7 @@ static bool check(checker *self, const bf_rule *rule, json_t *value) {
   case BF_RULE_DIGEST:
     return expect(self, bf_digest_is_set(bf_digest_parse(bf_json_as_text(value))), "is not a digest");
   case BF_RULE_COMMIT:
-    return expect(self, is_commit(bf_json_as_text(value)), "is not 40 hex digits");
+    return expect(self, bf_is_commit(bf_json_as_text(value)), "is not 40 hex digits");
   case BF_RULE_INSTANT:
     return expect(self, bf_json_as_time(value) != BF_NONE, "is not a time");
   case BF_RULE_BOOLEAN:

@@ -3,7 +3,6 @@
 #include "base/json_read.h"
 #include "query/document.h"
 #include "query/inquiry.h"
-#include "query/names.h"
 #include "query/phrase.h"
 #include "query/sentence.h"
 #include "query_files.h"
@@ -18,24 +17,12 @@ static bool check_kinds(bf_arena *arena, const char *kinds, bf_error *error) {
   return true;
 }
 
-bool bf_event_filter_resolve(bf_db *db, bf_arena *arena, const bf_question *question, bf_event_filter *filter,
+bool bf_event_filter_resolve(bf_db *db, bf_arena *arena, const bf_question *question, bf_names *filter,
                              bf_error *error) {
-  *filter = (bf_event_filter){0};
-  if (!check_kinds(arena, question->kinds, error))
-    return false;
-  if (question->pattern_count) {
-    filter->benchmarks = bf_resolve_benchmarks(db, arena, question->sources, question->patterns,
-                                               question->pattern_count, error);
-    if (!filter->benchmarks)
-      return false;
-  }
-  if (question->user)
-    filter->user = bf_resolve_user(db, arena, question->sources, question->user, error);
-  return filter->user || !question->user;
+  return check_kinds(arena, question->kinds, error) && bf_resolve_names(db, arena, question, filter, error);
 }
 
-json_t *bf_event_page(bf_db *db, const bf_question *question, const bf_event_filter *filter,
-                      bf_error *error) {
+json_t *bf_event_page(bf_db *db, const bf_question *question, const bf_names *filter, bf_error *error) {
   bf_params params = {0};
   bf_params_text(&params, question->sources);
   bf_params_text(&params, filter->benchmarks);
@@ -57,7 +44,7 @@ json_t *bf_event_page(bf_db *db, const bf_question *question, const bf_event_fil
 }
 
 /* The filter in words, or NULL if there is none. */
-static const char *describe(bf_arena *arena, const bf_question *question, const bf_event_filter *filter) {
+static const char *describe(bf_arena *arena, const bf_question *question, const bf_names *filter) {
   json_t *user = bf_json_read_text(filter->user), *benchmarks = bf_json_read_text(filter->benchmarks);
   const char *benchmark = json_array_size(benchmarks) > 1
                               ? question->patterns[0]
@@ -70,7 +57,7 @@ static const char *describe(bf_arena *arena, const bf_question *question, const 
 
 json_t *bf_answer_events(bf_db *db, const bf_question *question, bf_error *error) {
   bf_arena arena = {0};
-  bf_event_filter filter;
+  bf_names filter;
   bool resolved = bf_event_filter_resolve(db, &arena, question, &filter, error);
   json_t *page = resolved ? bf_event_page(db, question, &filter, error) : NULL;
   json_object_set_new(page, "about", json_string(resolved ? describe(&arena, question, &filter) : NULL));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/document.h"
+#include "query/names.h"
 
 typedef struct {
   const char *name, *sql;
@@ -11,12 +12,6 @@ typedef struct {
 /* Ends with a NULL name. The first is the default. */
 extern const bf_export_view bf_export_views[];
 
-typedef struct {
-  const char *sources, *benchmarks, *user; /* JSON, as names.h gives it; NULL for all */
-  bf_period period;
-  int64_t after; /* BF_NONE for all */
-} bf_export_filter;
-
 /* `cursor` gets the `after` with which a later export gives what this one could not have. */
-BF_MUST_CHECK bool bf_export(bf_db *, const bf_export_view *, const bf_export_filter *, bf_row_visitor,
-                             void *context, int64_t *cursor, bf_error *);
+BF_MUST_CHECK bool bf_export(bf_db *, const bf_export_view *, const bf_question *, const bf_names *,
+                             bf_row_visitor, void *context, int64_t *cursor, bf_error *);

@@ -116,3 +116,17 @@ bool bf_resolve_run(bf_db *db, const char *sources, const char *run, bf_digest *
   json_decref(candidates);
   return resolved;
 }
+
+bool bf_resolve_names(bf_db *db, bf_arena *arena, const bf_question *question, bf_names *names,
+                      bf_error *error) {
+  *names = (bf_names){0};
+  if (question->pattern_count) {
+    names->benchmarks = bf_resolve_benchmarks(db, arena, question->sources, question->patterns,
+                                              question->pattern_count, error);
+    if (!names->benchmarks)
+      return false;
+  }
+  if (question->user)
+    names->user = bf_resolve_user(db, arena, question->sources, question->user, error);
+  return names->user || !question->user;
+}

@@ -3,7 +3,7 @@
  * the arena, ready to be a statement's parameter, or NULL on an error. */
 #pragma once
 
-#include "db/db.h"
+#include "query/question.h"
 
 /* An array of {source_id, source, key, name} over benchmarks and boards. Only a glob may match several. */
 const char *bf_resolve_benchmarks(bf_db *, bf_arena *, const char *sources, const char *const *patterns,
@@ -17,3 +17,10 @@ const char *bf_resolve_user(bf_db *, bf_arena *, const char *sources, const char
 
 /* From an external id, its number, or a digest or a prefix of one. An external id means its current run. */
 BF_MUST_CHECK bool bf_resolve_run(bf_db *, const char *sources, const char *run, bf_digest *, bf_error *);
+
+/* A question's patterns and user, as the functions above give them, or NULL where it has none. */
+typedef struct {
+  const char *benchmarks, *user;
+} bf_names;
+
+BF_MUST_CHECK bool bf_resolve_names(bf_db *, bf_arena *, const bf_question *, bf_names *, bf_error *);

@@ -46,7 +46,7 @@ const char *bf_phrase_day(bf_arena *arena, const json_t *object, const char *key
 }
 
 const char *bf_phrase_minute(bf_arena *arena, const json_t *object, const char *key) {
-  bf_time time = bf_json_as_time(json_object_get(object, key));
+  bf_time time = bf_json_time(object, key);
   if (time == BF_NONE)
     return NULL;
   bf_time_text full = bf_time_format(time, 0);

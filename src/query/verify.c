@@ -79,7 +79,7 @@ static const char *wrong_run_column(bf_record *record, const json_t *spec) {
   double score = bf_record_number(record);
   if (!isnan(score) && !is_a_metric(spec, score))
     return "score";
-  if (bf_record_time(record) != bf_json_as_time(json_object_get(spec, "observedAt")))
+  if (bf_record_time(record) != bf_json_time(spec, "observedAt"))
     return "observed_at";
   if (!points_to(spec, "implementationDigest", bf_record_digest(record)))
     return "implementation";

@@ -6,10 +6,6 @@
 
 enum { LEADERS_LISTED = 10, RANKS_ON_A_PAGE = 25 };
 
-static bf_time time_of(const json_t *object, const char *key) {
-  return bf_json_as_time(json_object_get(object, key));
-}
-
 static void add_links(bf_sheet *sheet, const json_t *document) {
   const json_t *boards = bf_json_get(document, "boards");
   BF_JSON_EACH (board, boards) {
@@ -88,12 +84,12 @@ static void add_standings(bf_sheet *sheet, const json_t *document) {
 
 static void add_score_chart(bf_sheet *sheet, const json_t *document) {
   bf_chart chart = {.description = "Best score over time"};
-  bf_chart_add_line(sheet, &chart,
-                    (bf_chart_line){"Lower bound before the first poll, from submission times", true},
-                    bf_json_get(document, "lower_bound"),
-                    time_of(document, bf_json_holds(document, "before_first_poll") ? "at" : "first_read_at"));
+  bf_chart_add_line(
+      sheet, &chart, (bf_chart_line){"Lower bound before the first poll, from submission times", true},
+      bf_json_get(document, "lower_bound"),
+      bf_json_time(document, bf_json_holds(document, "before_first_poll") ? "at" : "first_read_at"));
   bf_chart_add_line(sheet, &chart, (bf_chart_line){"Best score, as polled"}, bf_json_get(document, "leaders"),
-                    time_of(document, "confirmed_at"));
+                    bf_json_time(document, "confirmed_at"));
   BF_JSON_EACH (reference, bf_json_get(document, "references"))
     BF_PUSH(&sheet->arena, chart.marks,
             (bf_chart_mark){bf_json_text(reference, "name"), bf_json_number(reference, "score")});
@@ -110,7 +106,7 @@ static void add_intervals(bf_sheet *sheet, const json_t *document, const json_t 
   for (size_t i = 1; i <= BF_MIN(count, most); i++) {
     const json_t *each = json_array_get(intervals, count - i);
     bf_question then = *sheet->question;
-    then.at = time_of(each, "from");
+    then.at = bf_json_time(each, "from");
     then.page = 1;
     BF_ROW(sheet, {bf_phrase_minute(arena, each, "from"), bf_link_question(arena, "", &then)},
            {bf_phrase_or(bf_phrase_minute(arena, each, "to"), "now")},
@@ -125,7 +121,7 @@ static void add_rank_history(bf_sheet *sheet, const json_t *document) {
   const json_t *history = bf_json_get(document, "rank_history");
   const char *name = bf_json_text(document, "participant");
   bf_chart chart = {bf_phrase_around(&sheet->arena, "The rank of ", name, " over time"), .of_ranks = true};
-  bf_chart_add_line(sheet, &chart, (bf_chart_line){name}, history, time_of(document, "last_read_at"));
+  bf_chart_add_line(sheet, &chart, (bf_chart_line){name}, history, bf_json_time(document, "last_read_at"));
   bf_sheet_chart(sheet, &chart);
   add_intervals(sheet, document, history, sheet->question->page ? RANKS_ON_A_PAGE : SIZE_MAX);
   if (!json_array_size(history))

@@ -1,19 +1,13 @@
 #include "view/link.h"
 
+#include "base/text.h"
 #include "query/phrase.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#define UNRESERVED "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~"
-
 const char *bf_link_encode(bf_arena *arena, const char *text) {
-  if (!text)
-    return NULL;
-  bf_buffer out = {0};
-  for (; *text; text++)
-    bf_buffer_format(&out, strchr(UNRESERVED ":/,", *text) ? "%c" : "%%%02X", (unsigned char)*text);
-  return bf_buffer_finish(&out, arena);
+  return bf_url_escape(arena, text, ":/,");
 }
 
 static const char *parameter(bf_arena *arena, const char *name, const char *value) {
@@ -56,7 +50,7 @@ const char *bf_link_participant(bf_arena *arena, const char *source, const json_
 
 const char *bf_link_benchmark(bf_arena *arena, const char *route, const char *source, const char *name,
                               const char *key, const bf_question *question) {
-  bool suits = name && *name && *name != '.' && !name[strspn(name, UNRESERVED)];
+  bool suits = name && *name && *name != '.' && !name[strspn(name, BF_URL_UNRESERVED)];
   if (!key)
     return NULL;
   bf_question narrowed = question ? *question : BF_QUESTION;

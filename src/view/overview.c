@@ -4,7 +4,7 @@
 
 static void add_freshness(bf_sheet *sheet, const json_t *source) {
   bf_arena *arena = &sheet->arena;
-  bf_time read_at = bf_json_as_time(json_object_get(source, "last_success_at"));
+  bf_time read_at = bf_json_time(source, "last_success_at");
   const char *age =
       read_at == BF_NONE
           ? "not polled yet"

@@ -19,7 +19,7 @@ void bf_feed_write(bf_buffer *out, const bf_question *question, const json_t *do
   bf_time updated = 0;
   BF_JSON_EACH (event, bf_json_get(document, "events")) {
     json_array_append_new(entries, entry_of(&arena, event));
-    updated = BF_MAX(updated, bf_json_as_time(json_object_get(event, "at")));
+    updated = BF_MAX(updated, bf_json_time(event, "at"));
   }
   const char *self = bf_link_question(&arena, "/feed.atom", question);
   json_t *feed = json_pack("{ss* ss ss ss ss so}", "about", bf_json_text(document, "about"), "id",

@@ -20,7 +20,7 @@ static bool map_index(const json_t *index, bf_sink *sink, bf_error *error) {
   const char *name;
   json_object_foreach (kernels, name, changed_at) {
     const char *key = bf_arena_format(arena, "kernel/%s", name);
-    const char *path = bf_arena_format(arena, "/kernels/%s", bf_url_escape(arena, name, false));
+    const char *path = bf_arena_format(arena, "/kernels/%s", bf_url_escape(arena, name, ""));
     bf_announce(sink, &(bf_scope){.key = key, .name = name, .hint = bf_json_as_text(changed_at)});
     bf_follow(sink, &(bf_task){.key = key, .scope = key, .path = path, .context = name, .stage = KERNEL});
   }
@@ -95,7 +95,7 @@ static void map_result(const kernel *self, const json_t *result) {
                 .benchmark = self->key,
                 .ordinal = BF_NONE,
                 .listed_at = BF_NONE,
-                .observed_at = bf_json_as_time(json_object_get(result, "at")),
+                .observed_at = bf_json_time(result, "at"),
                 .participant_id = user,
                 .participant = user};
   bf_error error;

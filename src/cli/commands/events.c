@@ -19,13 +19,13 @@ typedef struct {
   bf_call *call;
   bf_db *db;
   bf_question question; /* `after` moves on with each page */
-  bf_event_filter filter;
+  bf_names filter;
   bool follows;
   size_t printed;
 } reader;
 
 static void print_sentence(const json_t *event) {
-  bf_time_text at = bf_time_format(bf_json_as_time(json_object_get(event, "at")), 0);
+  bf_time_text at = bf_time_format(bf_json_time(event, "at"), 0);
   bf_print_line("%s  %7" PRId64 "  %-19s  %s", at.text, bf_json_integer(event, "id"),
                 bf_json_text(event, "kind"), bf_json_text(event, "text"));
 }

@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/csv.h"
 #include "cli/output.h"
+#include "cli/reading.h"
 #include "manifest/json_write.h"
-#include "query/names.h"
 
 typedef enum { JSON_LINES, CSV, ONE_DOCUMENT } format;
 
@@ -55,22 +55,11 @@ static bool choose_writer(const bf_call *call, writer *self, bf_error *error) {
                                      "cannot export '%s'; choose manifests, runs, standings or events", name);
 }
 
-static bool resolve_names(bf_call *call, bf_db *db, bf_export_filter *filter, bf_error *error) {
-  bf_texts benchmarks = bf_call_options(call, "benchmark");
-  const char *user = bf_call_option(call, "user");
-  if (benchmarks.count)
-    filter->benchmarks =
-        bf_resolve_benchmarks(db, &call->arena, filter->sources, benchmarks.items, benchmarks.count, error);
-  if (user && !error->kind)
-    filter->user = bf_resolve_user(db, &call->arena, filter->sources, user, error);
-  return !error->kind;
-}
-
 static int run(bf_call *call, bf_error *error) {
   writer self;
-  bf_export_filter filter = {.sources = bf_call_sources(call), .after = BF_NONE};
-  if (!choose_writer(call, &self, error) || !bf_call_period(call, &filter.period, error) ||
-      !bf_call_count(call, "after", &filter.after, error))
+  bf_question question;
+  bf_names names;
+  if (!choose_writer(call, &self, error) || !bf_call_question(call, 0, &question, error))
     return 2;
   bf_db *db = bf_call_open_db(call, false, error);
   if (!db)
@@ -78,8 +67,8 @@ static int run(bf_call *call, bf_error *error) {
   int64_t cursor = 0;
   /* A large view is sorted before its first row comes. */
   bf_db_set_patience(db, BF_HOUR);
-  bool exported = resolve_names(call, db, &filter, error) &&
-                  bf_export(db, self.view, &filter, write_row, &self, &cursor, error);
+  bool exported = bf_resolve_names(db, &call->arena, &question, &names, error) &&
+                  bf_export(db, self.view, &question, &names, write_row, &self, &cursor, error);
   bf_db_close(db);
   if (!exported)
     return 1;
@@ -87,9 +76,8 @@ static int run(bf_call *call, bf_error *error) {
     write_start(&self);
   if (self.format == ONE_DOCUMENT)
     bf_print_line("]");
-  /* A cursor promises that everything before it was delivered. */
-  if (filter.after != BF_NONE && bf_output_finish(error) && bf_output_is_open())
-    bf_print_cursor(BF_MAX(cursor, filter.after));
+  if (question.after != BF_NONE)
+    bf_print_cursor(BF_MAX(cursor, question.after));
   return 0;
 }
 

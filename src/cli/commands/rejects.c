@@ -9,8 +9,7 @@ static void print_rejects(const json_t *rejects) {
   for (size_t i = 0; i < json_array_size(rejects); i++) {
     const json_t *reject = json_array_get(rejects, i);
     bool open = !bf_json_get(reject, "resolved_at");
-    bf_table_add(&table, BF_PLAIN,
-                 bf_time_format(bf_json_as_time(json_object_get(reject, "first_seen_at")), 0).text);
+    bf_table_add(&table, BF_PLAIN, bf_time_format(bf_json_time(reject, "first_seen_at"), 0).text);
     bf_table_add(&table, BF_PLAIN, bf_json_text(reject, "source"));
     bf_table_add(&table, BF_PLAIN, bf_json_text(reject, "item"));
     bf_table_add(&table, open ? BF_WARNING : BF_DIM, open ? "open" : "resolved");

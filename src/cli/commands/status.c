@@ -42,7 +42,7 @@ static bool mark_stale(const bf_call *call, json_t *sources, bf_duration max_age
 }
 
 static const char *time_of(bf_table *table, const json_t *object, const char *key) {
-  bf_time time = bf_json_as_time(json_object_get(object, key));
+  bf_time time = bf_json_time(object, key);
   return time == BF_NONE ? "unknown" : bf_arena_text(&table->arena, bf_time_format(time, 0).text);
 }
 
