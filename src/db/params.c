@@ -88,6 +88,13 @@ void bf_params_bytes(bf_params *params, bf_bytes bytes) {
   add(params, BYTEA, bytes);
 }
 
+void bf_params_key_rows(bf_params *params, const bf_map *map) {
+  BF_EACH (entry, *map) {
+    bf_params_row(params);
+    bf_params_text(params, entry->key);
+  }
+}
+
 void bf_params_free(bf_params *params) {
   for (int i = 0; i < params->count; i++)
     bf_buffer_free(&params->values[i]);

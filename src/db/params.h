@@ -2,6 +2,7 @@
  * NULL, BF_NONE, NAN and an unset digest are sent as NULL. */
 #pragma once
 
+#include "base/map.h"
 #include "base/time.h"
 #include "manifest/digest.h"
 
@@ -26,6 +27,8 @@ void bf_params_boolean(bf_params *, bool);
 void bf_params_time(bf_params *, bf_time);
 void bf_params_digest(bf_params *, bf_digest);
 void bf_params_bytes(bf_params *, bf_bytes);
+/* A row for each key. */
+void bf_params_key_rows(bf_params *, const bf_map *);
 void bf_params_free(bf_params *);
 
 /* PostgreSQL counts from the year 2000. */

@@ -28,7 +28,7 @@ bf_outcome bf_ledger_apply(bf_ledger *ledger, const bf_reading *reading) {
   if (harvest->benchmark)
     bf_apply_benchmark(&step);
   apply_rows(&step);
-  if (harvest->listing && reading->origin == BF_POLLED && !reading->replayed)
+  if (harvest->listing && bf_reading_is_live(reading))
     bf_apply_listing(&step);
   if (harvest->board)
     bf_apply_board(&step);

@@ -9,7 +9,7 @@ typedef BF_LIST(bf_ledger_result *) results;
 bool bf_replaces_listing(const bf_step *step) {
   const bf_reading *reading = step->reading;
   const bf_listing *listing = reading->harvest->listing;
-  return listing && listing->newest && reading->origin == BF_POLLED && !reading->replayed &&
+  return listing && listing->newest && bf_reading_is_live(reading) &&
          reading->seen_at > bf_ledger_benchmark_of(step->ledger, listing->benchmark)->listing_at;
 }
 

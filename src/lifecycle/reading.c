@@ -3,6 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+bool bf_reading_is_live(const bf_reading *reading) {
+  return reading->origin == BF_POLLED && !reading->replayed;
+}
+
 bool bf_reading_covers(const bf_reading *reading, bf_time observed_at) {
   return observed_at == BF_NONE || bf_period_contains(reading->period, observed_at);
 }

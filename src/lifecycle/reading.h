@@ -15,6 +15,8 @@ typedef struct {
   bf_period period; /* nothing outside it changes */
 } bf_reading;
 
+/* Whether it comes straight from the source: neither imported nor replayed. */
+bool bf_reading_is_live(const bf_reading *);
 /* Whether the reading may change something observed then. An unknown time is no reason to ignore it. */
 bool bf_reading_covers(const bf_reading *, bf_time observed_at);
 

@@ -66,8 +66,8 @@ static json_t *match_benchmarks(bf_db *db, const char *sources, const char *patt
   return matches;
 }
 
-const char *bf_resolve_benchmarks(bf_db *db, bf_arena *arena, const char *sources,
-                                  const char *const *patterns, size_t count, bf_error *error) {
+static const char *resolve_patterns(bf_db *db, bf_arena *arena, const char *sources,
+                                    const char *const *patterns, size_t count, bf_error *error) {
   json_t *all = json_array();
   bool resolved = true;
   for (size_t i = 0; resolved && i < count; i++) {
@@ -121,8 +121,8 @@ bool bf_resolve_names(bf_db *db, bf_arena *arena, const bf_question *question, b
                       bf_error *error) {
   *names = (bf_names){0};
   if (question->pattern_count) {
-    names->benchmarks = bf_resolve_benchmarks(db, arena, question->sources, question->patterns,
-                                              question->pattern_count, error);
+    names->benchmarks =
+        resolve_patterns(db, arena, question->sources, question->patterns, question->pattern_count, error);
     if (!names->benchmarks)
       return false;
   }

@@ -5,10 +5,7 @@
 
 #include "query/question.h"
 
-/* An array of {source_id, source, key, name} over benchmarks and boards. Only a glob may match several. */
-const char *bf_resolve_benchmarks(bf_db *, bf_arena *, const char *sources, const char *const *patterns,
-                                  size_t count, bf_error *);
-/* One such object. */
+/* {source_id, source, key, name} of a benchmark or board. */
 const char *bf_resolve_benchmark(bf_db *, bf_arena *, const char *sources, const char *name, bf_error *);
 
 /* {source_id, source, id, name}, from `id:5` or a name. A present name wins over a former one, and the same
@@ -18,7 +15,8 @@ const char *bf_resolve_user(bf_db *, bf_arena *, const char *sources, const char
 /* From an external id, its number, or a digest or a prefix of one. An external id means its current run. */
 BF_MUST_CHECK bool bf_resolve_run(bf_db *, const char *sources, const char *run, bf_digest *, bf_error *);
 
-/* A question's patterns and user, as the functions above give them, or NULL where it has none. */
+/* A question's patterns, as an array of benchmarks, and its user; NULL where it has none. Only a glob may
+ * match several benchmarks. */
 typedef struct {
   const char *benchmarks, *user;
 } bf_names;

@@ -22,10 +22,7 @@ static bool run(loader *self, const char *sql, bf_params *params, bf_record_read
 
 static bool run_for_keys(loader *self, const char *sql, const bf_map *keys, bf_record_reader reader) {
   bf_params params = bf_source_params(self->store);
-  BF_EACH (entry, *keys) {
-    bf_params_row(&params);
-    bf_params_text(&params, entry->key);
-  }
+  bf_params_key_rows(&params, keys);
   return run(self, sql, &params, reader);
 }
 

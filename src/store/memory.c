@@ -33,10 +33,7 @@ static bool read_coverage(bf_record *record, void *memories) {
 
 static bool load(bf_store *store, const char *sql, bf_params params, const bf_map *memories,
                  bf_record_reader reader, bf_error *error) {
-  BF_EACH (entry, *memories) {
-    bf_params_row(&params);
-    bf_params_text(&params, entry->key);
-  }
+  bf_params_key_rows(&params, memories);
   return bf_store_run_rows(store, sql, &params, reader, (void *)memories, error);
 }
 
@@ -127,7 +124,7 @@ static bool keeps_memo(const bf_delivery *delivery) {
 static bool forget_memos(bf_store *store, const bf_batch *batch, bf_error *error) {
   bf_params params = bf_source_params(store);
   BF_EACH (each, batch->deliveries) {
-    bool polled = (*each)->reading.origin == BF_POLLED && !(*each)->reading.replayed;
+    bool polled = bf_reading_is_live(&(*each)->reading);
     if (polled ? (*each)->fate != BF_REPLY_SAME && !keeps_memo(*each) : (*each)->outcome.changed)
       start_task_row(&params, *each, !polled);
   }
