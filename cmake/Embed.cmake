@@ -9,7 +9,7 @@ function(to_c_bytes text out)
   set(${out} "{${bytes}0}" PARENT_SCOPE)
 endfunction()
 
-set(header "#pragma once\n#include \"base/embedded.h\"\n")
+set(header "#pragma once\n#include \"base/base.h\"\n")
 set(source "#include \"${MODULE}_files.h\"\n")
 set(listed "")
 set(marker "-- name: ")

@@ -1,19 +1,28 @@
-# Every folder is a library that sees only its own headers and those of the libraries it names, so an
-# include against the architecture fails to build.
+# Every module is a library that sees only the public headers of the libraries it names, so an include against
+# the architecture fails to build.
 
-# bf_module(<name> [USES <library>...] [EMBED <glob>...]) builds the subfolder <name> as bf_<name>, whose
-# headers are included as "<name>/...".
-function(bf_module name)
+# bf_module(<folder> [USES <library>...] [EMBED <glob>...]) builds a folder as a library that is named after its
+# last part: db/store gives bf_store. Other modules include its headers as "<folder>/...", all but private.h.
+function(bf_module folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;EMBED")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+  get_filename_component(name ${folder} NAME)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
-  set(visible "${CMAKE_BINARY_DIR}/include/${name}")
-  file(MAKE_DIRECTORY "${visible}")
-  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${name}" "${visible}/${name}" SYMBOLIC)
   add_library(bf_${name} STATIC ${sources})
-  target_include_directories(bf_${name} PUBLIC "${visible}")
   target_link_libraries(bf_${name} PUBLIC ${arg_USES})
+
+  set(visible "${CMAKE_BINARY_DIR}/include/${name}")
+  file(REMOVE_RECURSE "${visible}/${folder}")
+  file(MAKE_DIRECTORY "${visible}/${folder}")
+  file(GLOB headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${folder}/*.h)
+  list(FILTER headers EXCLUDE REGEX "/private\\.h$")
+  foreach(header IN LISTS headers)
+    file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${header}" "${visible}/${header}" SYMBOLIC)
+  endforeach()
+  target_include_directories(bf_${name} PUBLIC "${visible}")
+
   if(arg_EMBED)
+    list(TRANSFORM arg_EMBED PREPEND "${folder}/")
     file(GLOB files CONFIGURE_DEPENDS ${arg_EMBED})
     bf_embed(${name} ${files})
   endif()

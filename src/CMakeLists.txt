@@ -1,24 +1,30 @@
-# From the bottom up: a module uses only those before it.
+# From the bottom up: a module uses only those above it in this list.
 bf_module(base USES PkgConfig::jansson PkgConfig::libsystemd PkgConfig::libutf8proc PkgConfig::libzstd
                     PkgConfig::zlib Threads::Threads m)
 bf_module(manifest USES bf_base PkgConfig::libcrypto)
 bf_module(adapter USES bf_manifest)
 bf_module(config USES bf_base PkgConfig::libcurl PkgConfig::libpq)
-bf_module(lifecycle USES bf_adapter)
-bf_module(merge USES bf_lifecycle)
-bf_module(fetch USES bf_base PkgConfig::libcurl PkgConfig::libuv)
-bf_module(db USES bf_manifest PkgConfig::libpq EMBED db/*.sql ../schema/*.sql)
-bf_module(store USES bf_db bf_merge EMBED store/sql/*.sql)
-bf_module(ingest USES bf_config bf_fetch bf_store)
-bf_module(poll USES bf_ingest)
-bf_module(snapshot USES bf_store)
-bf_module(import USES bf_ingest bf_snapshot)
-bf_module(backup USES bf_db)
-bf_module(query USES bf_adapter bf_db EMBED query/sql/*.sql)
-bf_module(view USES bf_query)
-bf_module(estimate USES bf_import bf_view)
-bf_module(notify USES bf_config bf_fetch bf_store bf_view)
-bf_module(check USES bf_ingest bf_notify EMBED check/*.sql)
-bf_module(daemon USES bf_notify bf_poll)
-bf_module(web USES bf_daemon bf_view PkgConfig::libmicrohttpd EMBED web/assets/*)
-bf_module(cli USES bf_backup bf_check bf_estimate bf_web)
+bf_module(http USES bf_config PkgConfig::libmicrohttpd PkgConfig::libuv)
+bf_module(rules USES bf_adapter)
+
+bf_module(db/postgres USES bf_config bf_manifest EMBED *.sql ../../../schema/*.sql)
+bf_module(db/store USES bf_postgres bf_rules EMBED sql/*.sql)
+
+# Reading comes first, so that it cannot use anything that writes.
+bf_module(read/query USES bf_adapter bf_postgres EMBED sql/*.sql)
+bf_module(read/view USES bf_query)
+bf_module(read/estimate USES bf_view)
+
+bf_module(serve/web USES bf_http bf_view EMBED assets/*)
+bf_module(serve/notify USES bf_http bf_store bf_view)
+
+bf_module(collect/ingest USES bf_http bf_store)
+bf_module(collect/poll USES bf_ingest)
+bf_module(collect/check USES bf_ingest bf_notify EMBED *.sql)
+bf_module(collect/daemon USES bf_notify bf_poll)
+
+bf_module(exchange/snapshot USES bf_store)
+bf_module(exchange/import USES bf_ingest bf_snapshot)
+bf_module(exchange/backup USES bf_postgres)
+
+bf_module(cli USES bf_backup bf_check bf_daemon bf_estimate bf_import bf_web)

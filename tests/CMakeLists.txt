@@ -1,8 +1,12 @@
 option(BENCHFEED_FUZZ "Link the fuzz targets with libFuzzer, which needs clang" OFF)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
+# Tests may include a module's private header.
+add_library(test_access INTERFACE)
+target_include_directories(test_access INTERFACE "${PROJECT_SOURCE_DIR}/src")
+
 add_library(unit_readings STATIC unit/readings.c)
-target_link_libraries(unit_readings PUBLIC bf_lifecycle PkgConfig::cmocka)
+target_link_libraries(unit_readings PUBLIC test_access bf_rules PkgConfig::cmocka)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source IN LISTS unit_tests)
@@ -23,7 +27,7 @@ foreach(source IN LISTS fuzz_targets)
   else()
     add_library(fuzz_${name} OBJECT "${source}")
   endif()
-  target_link_libraries(fuzz_${name} PRIVATE bf_config bf_import bf_registry)
+  target_link_libraries(fuzz_${name} PRIVATE test_access bf_import bf_registry)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()
 

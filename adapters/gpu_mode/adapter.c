@@ -1,5 +1,5 @@
 #include "gpu_mode/gm.h"
-#include "manifest/canonical.h"
+#include "manifest/manifest.h"
 
 #include <inttypes.h>
 

@@ -12,7 +12,6 @@
 #pragma once
 
 #include "adapter/adapter.h"
-#include "base/map.h"
 #include "trace_format/convert.h"
 
 #define GM_SOURCE "gpu-mode"

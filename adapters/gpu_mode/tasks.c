@@ -1,6 +1,6 @@
 /* The API's addresses. */
 #include "gpu_mode/gm.h"
-#include "manifest/canonical.h"
+#include "manifest/manifest.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* The API's addresses, and what all of its replies have in common. */
-#include "manifest/canonical.h"
+#include "manifest/manifest.h"
 #include "sol_execbench/sol.h"
 
 #include <inttypes.h>

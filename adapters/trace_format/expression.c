@@ -1,5 +1,4 @@
 #include "trace_format/expression.h"
-
 #include "base/json.h"
 
 #include <ctype.h>

@@ -2,8 +2,7 @@
  * round down, as in Python. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/error.h"
+#include "base/base.h"
 
 #include <stdint.h>
 

@@ -1,5 +1,4 @@
 #include "trace_format/operation.h"
-
 #include "trace_format/convert.h"
 
 #include <string.h>

@@ -1,6 +1,5 @@
 #include "trace_format/workload.h"
-
-#include "manifest/canonical.h"
+#include "manifest/manifest.h"
 #include "trace_format/convert.h"
 #include "trace_format/expression.h"
 

@@ -1,14 +1,13 @@
+#pragma once
+
+#include "base/json.h"
+#include "manifest/manifest.h"
+
 /* The whole contract between the core and a source. docs/adapters.md walks through it.
  *
  * An adapter does no I/O and has no clock: bytes go in, and records come out through the sink. The sink
  * copies what it is given, unless a comment says that it takes a JSON value. Absent is NULL, BF_NONE or NAN.
  */
-#pragma once
-
-#include "base/json.h"
-#include "base/json_read.h"
-#include "base/text.h"
-#include "manifest/manifest.h"
 
 typedef struct bf_sink bf_sink;
 

@@ -1,4 +1,4 @@
-#include "adapter/mapped_reply.h"
+#include "adapter/core.h"
 
 static void find_drift(bf_mapped_reply *mapped) {
   size_t rows = mapped->rows.count + mapped->unnamed_rows, rejected = mapped->unnamed_rows;

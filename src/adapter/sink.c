@@ -1,5 +1,5 @@
-#include "adapter/mapped_reply.h"
-#include "manifest/canonical.h"
+#include "adapter/core.h"
+#include "manifest/manifest.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,4 @@
-#include "base/backoff.h"
-
-#include "base/memory.h"
+#include "base/base.h"
 
 bf_duration bf_backoff(bf_duration first, int64_t failures, bf_duration limit) {
   bf_duration delay = first;

@@ -1,4 +1,4 @@
-#include "base/buffer.h"
+#include "base/base.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

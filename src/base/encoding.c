@@ -1,6 +1,4 @@
-#include "base/encoding.h"
-
-#include "base/text.h"
+#include "base/stream.h"
 
 #include <stdint.h>
 #include <zstd.h>

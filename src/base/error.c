@@ -1,6 +1,4 @@
-#include "base/error.h"
-
-#include "base/text.h"
+#include "base/base.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,8 +1,5 @@
 #include "base/json.h"
 
-#include "base/json_read.h"
-#include "base/text.h"
-
 #include <math.h>
 #include <string.h>
 

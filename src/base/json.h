@@ -1,9 +1,13 @@
-/* Short ways to read and build jansson values. Absent is NULL, BF_NONE or NAN, by type. */
 #pragma once
 
-#include "base/time.h"
+#include "base/base.h"
 
 #include <jansson.h>
+#include <stdbool.h>
+
+/* ---- json.c ---- */
+
+/* Short ways to read and build jansson values. Absent is NULL, BF_NONE or NAN, by type. */
 
 /* The largest integer that every JSON reader holds exactly. */
 #define BF_JSON_MAX_INTEGER INT64_C(9007199254740991)
@@ -43,3 +47,43 @@ bool bf_json_holds(const json_t *, const char *path);
 
 /* A new object of all that is not an object or a list of objects in the value, each under its path. */
 json_t *bf_json_flatten(const json_t *);
+
+/* ---- json_read.c ---- */
+
+/* JSON text to jansson values. jansson's own reader fails a whole reply for one bad token, and has no bound
+ * on memory; this one confines the damage to the value. */
+
+enum { BF_JSON_MAX_DEPTH = 64, BF_JSON_MAX_VALUES = 400000 };
+
+typedef enum {
+  /* U+FFFD replaces NUL, lone surrogates and invalid UTF-8. NaN, Infinity and integers past 64 bits become
+   * a value for which bf_json_is_unreadable holds. */
+  BF_JSON_REPAIR,
+  /* All of those but NUL and large integers are errors, and so is a repeated key. */
+  BF_JSON_STRICT,
+  /* For what this program or the database wrote: any number of values, and large integers as reals. */
+  BF_JSON_TRUSTED,
+} bf_json_mode;
+
+/* The caller owns the result. A byte order mark is skipped. */
+json_t *bf_json_read(bf_bytes, bf_json_mode, bf_error *);
+/* For text that this program or the database wrote. NULL if the text is NULL or not JSON. */
+json_t *bf_json_read_text(const char *text);
+bool bf_json_is_unreadable(const json_t *);
+
+/* ---- json_parts.c ---- */
+
+/* Cuts JSON text into its outermost parts without reading them, so that each keeps its very bytes. */
+
+typedef struct {
+  const char *key; /* of an object's member, as it is written */
+  bf_bytes text;
+} bf_json_part;
+
+typedef struct {
+  /* A series is several objects or arrays in a row, as in JSON Lines. Its parts may be broken. */
+  enum { BF_NO_PARTS, BF_OBJECT, BF_ARRAY, BF_SERIES } shape;
+  BF_LIST(bf_json_part) list;
+} bf_json_parts;
+
+bf_json_parts bf_json_parts_of(bf_arena *, bf_bytes text);

@@ -1,6 +1,4 @@
-#include "base/json_read.h"
-
-#include "base/text.h"
+#include "base/json.h"
 
 #include <math.h>
 #include <stdlib.h>

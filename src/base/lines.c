@@ -1,4 +1,4 @@
-#include "base/lines.h"
+#include "base/stream.h"
 
 #include <ctype.h>
 #include <string.h>

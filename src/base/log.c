@@ -1,6 +1,4 @@
-#include "base/log.h"
-
-#include "base/text.h"
+#include "base/base.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "base/map.h"
+#include "base/base.h"
 
 #include <stdint.h>
 #include <string.h>

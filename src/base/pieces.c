@@ -1,4 +1,4 @@
-#include "base/pieces.h"
+#include "base/stream.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "base/spool.h"
+#include "base/stream.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "base/stop.h"
+#include "base/base.h"
 
 #include <poll.h>
 #include <pthread.h>

@@ -1,8 +1,13 @@
-/* Bytes that are read a little at a time: plain, gzip or Zstandard, which their first bytes tell apart. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/error.h"
+#include "base/base.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+/* ---- stream.c ---- */
+
+/* Bytes that are read a little at a time: plain, gzip or Zstandard, which their first bytes tell apart. */
 
 /* The limit on all of a streamed file, as it lies and once it is decompressed. */
 #define BF_MAX_STREAM_SIZE ((size_t)2 << 30)
@@ -27,3 +32,107 @@ BF_MUST_CHECK bool bf_stream_read(bf_stream *, bf_bytes *, bf_error *);
 BF_MUST_CHECK bool bf_stream_read_all(bf_stream *, bf_buffer *, bf_error *);
 /* Reads all that is left, to learn whether it is whole. */
 BF_MUST_CHECK bool bf_stream_skip_rest(bf_stream *, bf_error *);
+
+/* ---- encoding.c ---- */
+
+/* Compression and text encodings, for what is read whole. Every function appends to its buffer. */
+
+/* Reads a stream that has this limit, which is max-reply-size, and closes it. */
+BF_MUST_CHECK bool bf_read_whole(bf_stream *, size_t limit, bf_buffer *, bf_error *);
+
+/* Zstandard, for stored replies. */
+void bf_compress(bf_bytes, bf_buffer *);
+BF_MUST_CHECK bool bf_decompress(bf_bytes, bf_buffer *, bf_error *);
+
+/* Reads a file, or standard input for "-", which may be compressed. Its encoding is that of its byte order
+ * mark, or else UTF-8; anything else in it is an error. The buffer must be empty, and gets UTF-8 without a
+ * mark. */
+BF_MUST_CHECK bool bf_read_text_file(const char *path, size_t limit, bf_buffer *, bf_error *);
+
+/* ---- lines.c ---- */
+
+/* The lines of a stream, one in memory at a time:
+ *
+ *   bf_lines lines = {bf_stream_of_file(path, BF_STREAM_TEXT, BF_MAX_STREAM_SIZE), longest};
+ *   while (bf_lines_next(&lines))
+ *     use(lines.text);
+ *   bool whole = bf_lines_close(&lines, error);
+ */
+
+/* Set the first two, and zero the rest. */
+typedef struct {
+  bf_stream *stream; /* owned */
+  size_t longest;    /* the limit on a line, in bytes */
+
+  bf_bytes text; /* without white space at its end; borrowed until the next line, and not ended by a NUL */
+  size_t number; /* from 1 */
+  bool too_long; /* `text` is only its start. The caller may go on to the next line */
+
+  bf_error fault;
+  bf_bytes unread;
+  bf_buffer joined;
+  bool within_line;
+} bf_lines;
+
+/* Moves to the next line that is not blank. False at the end, and at a fault; a line that the fault cut is
+ * left out. */
+bool bf_lines_next(bf_lines *);
+/* False if a fault ended the lines. */
+bool bf_lines_close(bf_lines *, bf_error *);
+
+/* ---- pieces.c ---- */
+
+/* Cuts a stream of JSON Lines into pieces that can be read one without the other. A piece begins at a line
+ * that starts with a brace, so an object that a pretty-printer has spread over lines stays whole. */
+
+/* A piece that is too long is the start of a line past the limit, whose rest is left out. */
+typedef enum { BF_WHOLE, BF_MORE_FOLLOW, BF_LAST_PIECE, BF_TOO_LONG, BF_PIECE_KIND_COUNT } bf_piece_kind;
+
+typedef struct {
+  bf_piece_kind kind;
+  int64_t lines_before;
+} bf_piece;
+
+static inline bool bf_piece_is_last(bf_piece piece) {
+  return piece.kind == BF_WHOLE || piece.kind == BF_LAST_PIECE;
+}
+
+/* Set the first three, and zero the rest. */
+typedef struct {
+  bf_stream *stream; /* owned */
+  size_t size;       /* a piece ends at its first chance from this size on */
+  size_t longest;    /* the limit on a line */
+
+  bf_piece piece;
+  bf_bytes text; /* borrowed until the next piece */
+
+  bf_error fault;
+  bf_buffer held; /* the piece, and the start of the next */
+  bf_bytes unread;
+  int64_t lines;
+  bool started, skipping;
+} bf_pieces;
+
+/* False after the last piece, which may be empty, and at a fault. */
+bool bf_pieces_next(bf_pieces *);
+/* False if a fault ended the pieces. */
+bool bf_pieces_close(bf_pieces *, bf_error *);
+
+/* ---- spool.c ---- */
+
+/* Bytes put aside until they are read: the first mebibyte in memory, and more in a file without a name, under
+ * $TMPDIR or /var/tmp. */
+
+/* Zeroed is empty. */
+typedef struct {
+  size_t size;
+  bf_buffer memory;
+  FILE *file;
+} bf_spool;
+
+BF_MUST_CHECK bool bf_spool_add(bf_spool *, bf_bytes, bf_error *);
+/* From the start, any number of times, but one stream at a time, and nothing is added meanwhile. */
+bf_stream *bf_spool_read(const bf_spool *, bf_stream_mode, size_t limit);
+/* A name that opens all of it, until it is freed; NULL on failure. Nothing is added afterwards. */
+const char *bf_spool_path(bf_spool *, bf_arena *, bf_error *);
+void bf_spool_free(bf_spool *);

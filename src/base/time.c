@@ -1,4 +1,4 @@
-#include "base/time.h"
+#include "base/base.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,7 +1,4 @@
-#include "cli/ask.h"
-
-#include "cli/output.h"
-#include "cli/sheet_text.h"
+#include "private.h"
 
 bool bf_call_query(bf_call *call, int64_t default_limit, bf_query *query, bf_error *error) {
   bf_texts patterns = bf_call_options(call, "benchmark"), kinds = bf_call_options(call, "kind");

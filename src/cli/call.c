@@ -1,8 +1,8 @@
 /* What a command asks of its call. */
 #include "adapter/adapter.h"
-#include "cli/command.h"
-#include "db/schema.h"
-#include "manifest/canonical.h"
+#include "db/postgres/postgres.h"
+#include "manifest/manifest.h"
+#include "private.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "cli/commands.h"
+#include "private.h"
 
 /* In the order of --help. */
 /* clang-format off */

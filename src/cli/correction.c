@@ -1,8 +1,5 @@
-#include "cli/correction.h"
-
-#include "base/text.h"
-#include "cli/output.h"
-#include "query/names.h"
+#include "private.h"
+#include "read/query/query.h"
 
 #include <string.h>
 

@@ -1,8 +1,5 @@
-#include "cli/csv.h"
-
-#include "base/text.h"
-#include "cli/output.h"
-#include "manifest/json_write.h"
+#include "manifest/manifest.h"
+#include "private.h"
 
 #include <string.h>
 #include <unistd.h>

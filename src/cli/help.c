@@ -1,6 +1,5 @@
-#include "cli/help.h"
-
 #include "adapter/adapter.h"
+#include "private.h"
 
 #include <string.h>
 

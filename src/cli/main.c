@@ -1,6 +1,4 @@
-#include "base/text.h"
-#include "cli/help.h"
-#include "cli/output.h"
+#include "private.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,8 +1,5 @@
-#include "cli/output.h"
-
-#include "base/log.h"
-#include "base/text.h"
-#include "manifest/json_write.h"
+#include "manifest/manifest.h"
+#include "private.h"
 
 #include <errno.h>
 #include <stdarg.h>

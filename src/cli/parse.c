@@ -1,6 +1,6 @@
 /* The command line. Settings may stand before the command or after it. */
 #include "adapter/adapter.h"
-#include "cli/command.h"
+#include "private.h"
 
 #include <getopt.h>
 #include <string.h>

@@ -1,8 +1,5 @@
-#include "cli/sheet_text.h"
-
-#include "base/text.h"
-#include "cli/output.h"
-#include "view/sheet.h"
+#include "private.h"
+#include "read/view/view.h"
 
 #include <string.h>
 #include <utf8proc.h>

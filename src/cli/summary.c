@@ -1,6 +1,4 @@
-#include "cli/summary.h"
-
-#include "cli/output.h"
+#include "private.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,4 @@
-#include "config/address.h"
-
-#include "base/text.h"
+#include "config/config.h"
 
 #include <arpa/inet.h>
 #include <curl/curl.h>

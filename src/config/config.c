@@ -1,9 +1,5 @@
-#include "config/config.h"
-
-#include "base/encoding.h"
-#include "base/text.h"
-#include "config/address.h"
-#include "config/ini.h"
+#include "base/stream.h"
+#include "private.h"
 
 #include <ctype.h>
 #include <errno.h>

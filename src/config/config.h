@@ -1,7 +1,103 @@
-/* Resolves the settings: flags override the environment, which overrides the file. */
 #pragma once
 
-#include "config/target.h"
+#include "base/base.h"
+
+#include <stdbool.h>
+
+/* ---- settings.c ---- */
+
+/* Every setting, in one table that serves flags, variables, the config file and --help. */
+
+typedef struct {
+  const char *database, *password_file, *serve_database, *serve_password_file;
+  const char *sources; /* names, separated by commas */
+  int64_t log_format, log_level;
+  bool json;
+  const char *listen, *serve_listen, *report_url;
+  const char *public_url; /* ends in no slash */
+
+  /* A source's own section may set these. */
+  const char *base_url, *ca_file, *token_file;
+  const char *token; /* once bf_config_read_tokens has run */
+  double rate;
+  bf_duration timeout, interval, sweep, keep_replies;
+  int64_t retries, budget, max_reply_size;
+} bf_settings;
+
+typedef enum {
+  BF_VALUE_TEXT,
+  BF_VALUE_DATABASE,
+  BF_VALUE_URL,
+  BF_VALUE_ADDRESS,
+  BF_VALUE_NAMES,
+  BF_VALUE_CHOICE,
+  BF_VALUE_SWITCH,
+  BF_VALUE_COUNT,
+  BF_VALUE_SIZE,
+  BF_VALUE_RATE,
+  BF_VALUE_DURATION,
+  BF_VALUE_RETENTION,
+} bf_value_type;
+
+/* Which commands have the setting as a flag. */
+typedef enum {
+  BF_FOR_ALL = 1,
+  BF_FOR_FETCHING = 2,
+  BF_FOR_DAEMON = 4,
+  BF_FOR_READERS = 8,
+  BF_FOR_PAGES = 16,
+} bf_audience;
+
+typedef struct {
+  const char *key;
+  const char *placeholder; /* for a choice, its words with | between them */
+  const char *fallback, *help;
+  size_t offset;
+  bf_value_type type;
+  bf_audience audience;
+  bool per_source;
+} bf_setting;
+
+/* Ends with a NULL key. */
+extern const bf_setting bf_setting_table[];
+
+/* Letter case does not count, and `_` is as good as `-`. */
+const bf_setting *bf_setting_find(const char *key);
+const bf_setting *bf_setting_find_in(const bf_setting *table, const char *key);
+/* `settings` is the struct that the setting's table describes. Text is borrowed. An error never repeats a
+ * value that may hold a password. */
+BF_MUST_CHECK bool bf_setting_parse(const bf_setting *, const char *text, void *settings, bf_error *);
+
+/* ---- target.c ---- */
+
+/* A [notify NAME] section: where events are posted, and which. */
+
+typedef enum { BF_TARGET_JSON, BF_TARGET_SLACK, BF_TARGET_DISCORD } bf_target_format;
+
+/* The files that it names are read only by the commands that post: others may lack the right to. */
+typedef struct {
+  const char *name;   /* in lower case */
+  const char *origin; /* the section's file and line */
+  const char *url, *url_file, *secret_file;
+  int64_t format;
+  const char *source, *user, *benchmark;
+  const char *kinds; /* between commas, without spaces */
+  bool only_passed;
+} bf_target;
+
+typedef BF_LIST(bf_target) bf_targets;
+
+/* No error of these repeats what may be a URL. */
+
+/* Adds a target, which is valid until the next one is added. NULL on an error. */
+bf_target *bf_targets_add(bf_arena *, bf_targets *, const char *name, const char *origin, bf_error *);
+BF_MUST_CHECK bool bf_target_set(bf_arena *, bf_target *, const char *key, const char *value, bf_error *);
+/* Whether the keys of each go together. */
+BF_MUST_CHECK bool bf_targets_check(const bf_targets *, bf_error *);
+
+/* ---- config.c ---- */
+
+/* Resolves the settings: flags override the environment, which overrides the file. */
 
 #define BF_DEFAULT_CONFIG_FILE "/etc/benchfeed/benchfeed.conf"
 
@@ -62,3 +158,30 @@ const bf_assignment *bf_config_assignment(const bf_config *, const bf_source_con
  * one setting serves both root and the units. */
 const char *bf_config_secret_file(bf_arena *, const char *file, const char *credential);
 void bf_config_free(bf_config *);
+
+/* ---- address.c ---- */
+
+/* URLs to fetch from and addresses to listen on. */
+
+typedef struct {
+  char host[256];
+  char port[6];
+} bf_address;
+
+/* HOST:PORT, [IPv6]:PORT, or a port alone for loopback. */
+bool bf_address_parse(const char *text, bf_address *);
+
+bool bf_url_is_http(const char *url);
+/* The same, and a path can be appended to it. */
+bool bf_url_is_valid(const char *url);
+bool bf_url_is_loopback(const char *url);
+/* The URL without its user and password. */
+const char *bf_url_for_display(bf_arena *, const char *url);
+
+/* ---- token.c ---- */
+
+/* The sources' bearer tokens. Only the commands that send requests read them. */
+
+/* Of each selected source: from token-file, else the credential token-SOURCE, else the source's own variable.
+ * An error never quotes a token. */
+BF_MUST_CHECK bool bf_config_read_tokens(bf_config *, bf_error *);

@@ -1,4 +1,4 @@
-#include "config/ini.h"
+#include "private.h"
 
 #include <ctype.h>
 #include <string.h>

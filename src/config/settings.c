@@ -1,7 +1,4 @@
-#include "config/settings.h"
-
-#include "base/text.h"
-#include "config/address.h"
+#include "config/config.h"
 
 #include <ctype.h>
 #include <libpq-fe.h>

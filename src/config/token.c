@@ -1,6 +1,5 @@
-#include "config/token.h"
-
-#include "base/encoding.h"
+#include "base/stream.h"
+#include "config/config.h"
 
 #include <ctype.h>
 #include <stdlib.h>

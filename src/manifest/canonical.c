@@ -1,7 +1,5 @@
-#include "manifest/canonical.h"
-
 #include "base/json.h"
-#include "base/text.h"
+#include "manifest/manifest.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,7 +1,4 @@
-#include "manifest/digest.h"
-
-#include "base/text.h"
-#include "manifest/canonical.h"
+#include "manifest/manifest.h"
 
 #include <openssl/evp.h>
 #include <pthread.h>

@@ -1,7 +1,4 @@
-#include "manifest/json_write.h"
-
-#include "base/text.h"
-#include "manifest/canonical.h"
+#include "manifest/manifest.h"
 
 enum { FLAT = -1 };
 

@@ -1,8 +1,5 @@
 #include "manifest/manifest.h"
-
 #include "base/json.h"
-#include "manifest/canonical.h"
-#include "manifest/validate.h"
 
 const char *const bf_kind_names[BF_KIND_COUNT] = {
     "SoftwareProject",        "OperationSpec",     "WorkloadCase",         "WorkloadSuite",

@@ -1,8 +1,44 @@
-/* Manifests: {apiVersion, kind, metadata, spec}, identified by the digest of all but the metadata. */
 #pragma once
 
-#include "base/error.h"
-#include "manifest/digest.h"
+#include "base/base.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+
+/* ---- digest.c ---- */
+
+/* SHA-256 digests, and their "sha256:..." text. */
+
+#define BF_DIGEST_PREFIX "sha256:"
+
+typedef struct {
+  unsigned char bytes[32];
+} bf_digest;
+
+typedef struct {
+  char text[sizeof BF_DIGEST_PREFIX + 64];
+} bf_digest_text;
+
+bf_digest bf_digest_of_bytes(bf_bytes);
+/* The digest of the value's RFC 8785 text. */
+bf_digest bf_digest_of_json(const json_t *);
+/* The same for a value made on the spot, which this releases. */
+bf_digest bf_digest_of_new_json(json_t *);
+bool bf_digest_equal(bf_digest, bf_digest);
+/* A zeroed digest stands for "none". */
+bool bf_digest_is_set(bf_digest);
+bf_digest_text bf_digest_format(bf_digest);
+/* Gives "none" unless the text is a whole digest. */
+bf_digest bf_digest_parse(const char *text);
+/* The first hex digits, without the prefix. They live in the arena. */
+const char *bf_digest_start(bf_arena *, bf_digest, size_t digits);
+
+/* Whether the text is a Git commit's 40 hex digits. False for NULL. */
+bool bf_is_commit(const char *text);
+
+/* ---- manifest.c ---- */
+
+/* Manifests: {apiVersion, kind, metadata, spec}, identified by the digest of all but the metadata. */
 
 #define BF_API_VERSION "kernelindex.dev/v1alpha1"
 
@@ -45,3 +81,31 @@ typedef struct {
 
 bf_digest bf_correctness_digest(const json_t *workload_spec);
 bf_digest bf_comparison_key(const bf_comparison *);
+
+/* ---- canonical.c ---- */
+
+/* RFC 8785, the JSON Canonicalization Scheme. */
+
+void bf_canonical_add(bf_buffer *, const json_t *);
+/* A finite double as ECMAScript prints it. */
+void bf_canonical_add_number(bf_buffer *, double);
+void bf_canonical_add_string(bf_buffer *, bf_bytes);
+/* The text lives in the arena. NULL for NULL. */
+char *bf_canonical_text(bf_arena *, const json_t *);
+/* The same, and takes the value. */
+char *bf_canonical_text_of_new(bf_arena *, json_t *);
+
+/* ---- json_write.c ---- */
+
+/* JSON for people and programs to read. Unlike jansson's, it writes 0.1 as 0.1; unlike the canonical form, it
+ * keeps the order of keys and escapes what could steer a terminal. */
+
+void bf_json_write(bf_buffer *, const json_t *, bool indented);
+
+/* ---- validate.c ---- */
+
+/* Checks manifests against rules.h. An error names the path of the first value that is wrong. */
+
+BF_MUST_CHECK bool bf_validate_spec(bf_kind, const json_t *spec, bf_error *);
+/* Cuts text that is too long, since metadata must never cost a run, and checks the rest. */
+BF_MUST_CHECK bool bf_fit_metadata(json_t *metadata, bf_error *);

@@ -1,6 +1,6 @@
 /* The part of KernelIndex's v1alpha1 schemas that adapters use. A member that is not here is refused, so
  * add it here, with the schema's limits, before an adapter writes it. */
-#include "manifest/rules.h"
+#include "private.h"
 
 #include <float.h>
 #include <stdint.h>

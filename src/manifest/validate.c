@@ -1,8 +1,5 @@
-#include "manifest/validate.h"
-
 #include "base/json.h"
-#include "base/text.h"
-#include "manifest/rules.h"
+#include "private.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* The adapter that BENCHFEED_FUZZ_SOURCE names, over a series of replies, so that later ones meet the notes
  * and contexts of earlier ones. Each reply is a path, a line break, a body and a form feed. One whose path
  * the adapter has asked for is mapped as polled, any other as an imported file. */
-#include "adapter/mapped_reply.h"
+#include "adapter/core.h"
 #include "fuzz.h"
-#include "manifest/canonical.h"
+#include "manifest/manifest.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);

@@ -1,7 +1,6 @@
 /* The config file's lines, and each value as every setting. Nothing is opened or connected to. */
-#include "config/address.h"
-#include "config/ini.h"
-#include "config/target.h"
+#include "config/config.h"
+#include "config/private.h"
 #include "fuzz.h"
 
 static void parse_as_every_setting(bf_arena *arena, const char *value) {

@@ -1,7 +1,7 @@
 /* What the libFuzzer targets share. Each target checks properties, besides not crashing. */
 #pragma once
 
-#include "base/text.h"
+#include "base/base.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The JSON reader and the canonical writer, with jansson's reader as a second opinion. */
-#include "base/json_read.h"
+#include "base/json.h"
 #include "fuzz.h"
-#include "manifest/canonical.h"
+#include "manifest/manifest.h"
 
 static void check_canonical_text_is_stable(bf_arena *arena, const json_t *value) {
   bf_error error;

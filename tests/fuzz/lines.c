@@ -1,5 +1,5 @@
 /* The lines of a stream, plain or compressed, against the same stream read whole. */
-#include "base/lines.h"
+#include "base/stream.h"
 #include "fuzz.h"
 
 enum { LIMIT = 1 << 18, LONGEST = 64 };

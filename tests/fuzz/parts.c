@@ -1,7 +1,6 @@
 /* Cutting JSON into its outermost parts, with the JSON reader as a second opinion. */
-#include "base/json_read.h"
+#include "base/json.h"
 #include "fuzz.h"
-#include "import/json_parts.h"
 
 static void compare_with_reader(bf_bytes text, const bf_json_parts *parts) {
   bf_error error;

@@ -1,6 +1,6 @@
 /* Reading a snapshot, as an import does before it stores anything. */
+#include "exchange/snapshot/snapshot.h"
 #include "fuzz.h"
-#include "snapshot/read.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

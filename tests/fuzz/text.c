@@ -1,6 +1,6 @@
 /* Decoding a file (gzip, UTF-16, byte order marks), and repairing, cutting and quoting its text. */
-#include "base/encoding.h"
-#include "base/json_read.h"
+#include "base/json.h"
+#include "base/stream.h"
 #include "fuzz.h"
 
 enum { LIMIT = 1 << 16 };

@@ -1,5 +1,5 @@
 /* Times, ages and durations. */
-#include "base/time.h"
+#include "base/base.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

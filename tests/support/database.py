@@ -1,5 +1,6 @@
 """A test's own database."""
 import fnmatch
+import functools
 import itertools
 import os
 from contextlib import closing, contextmanager
@@ -7,7 +8,7 @@ from contextlib import closing, contextmanager
 import psycopg2
 import psycopg2.extras
 
-from .program import documented_events
+from .program import Benchfeed, documented_events
 
 _numbers = itertools.count()
 
@@ -22,11 +23,21 @@ def execute(url, sql, parameters=()):
             return [dict(row) for row in cursor] if cursor.description else []
 
 
+@functools.cache
+def template_with_schema(server):
+    """Copying a database is quicker than creating the schema in each."""
+    template = Database(server, empty=True)
+    Benchfeed(template.url, "http://127.0.0.1:9")("migrate")
+    return template.name
+
+
 class Database:
-    def __init__(self, server, options=""):
+    def __init__(self, server, options="", empty=False):
+        """It has benchfeed's schema, unless it is `empty` or has `options` for CREATE DATABASE."""
+        template = "template0" if empty or options else template_with_schema(server)
         self.server, self.name = server, f"test_{os.getpid()}_{next(_numbers)}"
         self.url = server.url(self.name)
-        execute(server.url("postgres"), f"CREATE DATABASE {self.name} TEMPLATE template0 {options}")
+        execute(server.url("postgres"), f"CREATE DATABASE {self.name} TEMPLATE {template} {options}")
 
     def drop(self):
         execute(self.server.url("postgres"), f"DROP DATABASE {self.name} WITH (FORCE)")

@@ -27,7 +27,7 @@ def wait_until(condition, what="the condition", patience=PATIENCE):
 @functools.cache
 def documented_events():
     """The names of log lines and of stored events. Looking for any other would find nothing, and prove nothing."""
-    manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
+    manual = "".join(path.read_text() for path in (ROOT / "docs").rglob("*.md"))
     return set(re.findall(r"`([a-z]+\.[a-z_]+)`", manual))
 
 

@@ -18,15 +18,15 @@ def server():
 
 
 @pytest.fixture
-def db(server):
-    with Database(server) as database:
+def db(server, request):
+    with Database(server, empty="empty_database" in request.keywords) as database:
         yield database
 
 
 @pytest.fixture
-def other_db(server):
+def other_db(server, request):
     """To compare with: the same data, stored another way."""
-    with Database(server) as database:
+    with Database(server, empty="empty_database" in request.keywords) as database:
         yield database
 
 

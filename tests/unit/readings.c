@@ -1,6 +1,5 @@
 #include "readings.h"
-
-#include "manifest/canonical.h"
+#include "manifest/manifest.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Made-up readings of one benchmark, and a ledger to apply them to. A zeroed field takes its default. */
 #pragma once
 
-#include "lifecycle/ledger.h"
+#include "rules/rules.h"
 #include "unit.h"
 
 extern bf_ledger ledger;

@@ -1,6 +1,6 @@
 /* Dated readings of a made-up history give one state, in any order and however often. */
-#include "lifecycle/measurement.h"
 #include "readings.h"
+#include "rules/private.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "poll/breaker.h"
+#include "collect/poll/private.h"
 #include "unit.h"
 
 TEST(slots_grow_with_success_and_shrink_with_trouble) {

@@ -1,7 +1,6 @@
-#include "base/encoding.h"
-#include "base/json_read.h"
-#include "base/text.h"
-#include "manifest/canonical.h"
+#include "base/json.h"
+#include "base/stream.h"
+#include "manifest/manifest.h"
 #include "unit.h"
 
 #include <float.h>

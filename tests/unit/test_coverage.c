@@ -1,4 +1,4 @@
-#include "lifecycle/coverage.h"
+#include "rules/rules.h"
 #include "unit.h"
 
 static bf_range range_of(int64_t from, int64_t to) {

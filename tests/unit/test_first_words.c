@@ -1,4 +1,4 @@
-#include "fetch/first_words.h"
+#include "http/http.h"
 #include "unit.h"
 
 static void expect_words(const char *body, const char *secret, const char *expected) {

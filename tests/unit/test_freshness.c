@@ -1,4 +1,4 @@
-#include "fetch/freshness.h"
+#include "http/private.h"
 #include "unit.h"
 
 TEST(an_age_includes_the_second_that_has_begun) {

@@ -1,4 +1,4 @@
-#include "fetch/headers.h"
+#include "http/private.h"
 #include "unit.h"
 
 #include <stdlib.h>

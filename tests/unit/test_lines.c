@@ -1,6 +1,4 @@
-#include "base/encoding.h"
-#include "base/lines.h"
-#include "base/text.h"
+#include "base/stream.h"
 #include "unit.h"
 
 /* Each line as "number:text", with a "+" if it was too long, and then the fault. */

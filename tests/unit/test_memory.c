@@ -1,5 +1,5 @@
 /* Running out of memory ends the process, wherever the allocation is made. */
-#include "base/memory.h"
+#include "base/base.h"
 #include "unit.h"
 
 #include <jansson.h>

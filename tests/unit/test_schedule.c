@@ -1,6 +1,5 @@
-#include "base/backoff.h"
-#include "poll/rare.h"
-#include "poll/schedule.h"
+#include "collect/poll/poll.h"
+#include "collect/poll/private.h"
 #include "unit.h"
 
 #define INTERVAL BF_MINUTE

@@ -1,5 +1,5 @@
 /* Reading and writing times. Instants worked out beforehand pin the calendar; random ones check the rest. */
-#include "base/time.h"
+#include "base/base.h"
 #include "unit.h"
 
 #include <inttypes.h>

@@ -1,7 +1,6 @@
 /* What a filtered page says about wanted rows, and what a contradiction does to a run. */
-#include "lifecycle/contradiction.h"
-#include "lifecycle/wanted.h"
 #include "readings.h"
+#include "rules/rules.h"
 
 static bf_want want_of(int64_t id, const char *user) {
   return (bf_want){.row = {id, minute(id), user}, .may_ask = {true, true}};

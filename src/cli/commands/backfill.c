@@ -1,9 +1,6 @@
-#include "base/stop.h"
-#include "cli/commands.h"
-#include "cli/summary.h"
-#include "config/token.h"
-#include "poll/pass.h"
-#include "poll/threads.h"
+#include "../private.h"
+#include "collect/poll/poll.h"
+#include "config/config.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,5 @@
-#include "backup/backup.h"
-#include "cli/commands.h"
-#include "cli/output.h"
+#include "exchange/backup/backup.h"
+#include "../private.h"
 
 #include <inttypes.h>
 

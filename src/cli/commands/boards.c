@@ -1,5 +1,4 @@
-#include "cli/ask.h"
-#include "cli/commands.h"
+#include "../private.h"
 
 static int run(bf_call *call, bf_error *error) {
   bf_query query;

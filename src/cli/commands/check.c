@@ -1,9 +1,7 @@
-#include "check/check.h"
-#include "check/save.h"
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "config/token.h"
-#include "poll/threads.h"
+#include "collect/check/check.h"
+#include "../private.h"
+#include "collect/poll/poll.h"
+#include "config/config.h"
 
 #include <stdlib.h>
 

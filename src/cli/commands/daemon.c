@@ -1,7 +1,5 @@
-#include "daemon/daemon.h"
-#include "base/stop.h"
-#include "cli/commands.h"
-#include "web/metrics.h"
+#include "collect/daemon/daemon.h"
+#include "../private.h"
 
 static bool listen_at(void *monitor, const char *address, bf_error *error) {
   return bf_monitor_listen(monitor, address, error);

@@ -1,8 +1,6 @@
-#include "base/encoding.h"
+#include "../private.h"
 #include "base/json.h"
-#include "base/json_read.h"
-#include "cli/commands.h"
-#include "cli/output.h"
+#include "base/stream.h"
 #include "manifest/manifest.h"
 
 static bool digest_file(const char *path, size_t limit, bf_digest *digest, bf_error *error) {

@@ -1,10 +1,7 @@
-#include "query/events.h"
-#include "base/stop.h"
-#include "cli/ask.h"
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "manifest/json_write.h"
-#include "view/sentence.h"
+#include "../private.h"
+#include "manifest/manifest.h"
+#include "read/query/query.h"
+#include "read/view/view.h"
 
 #include <inttypes.h>
 #include <unistd.h>

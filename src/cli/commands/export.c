@@ -1,10 +1,6 @@
-#include "query/export.h"
-#include "base/text.h"
-#include "cli/ask.h"
-#include "cli/commands.h"
-#include "cli/csv.h"
-#include "cli/output.h"
-#include "manifest/json_write.h"
+#include "../private.h"
+#include "manifest/manifest.h"
+#include "read/query/query.h"
 
 typedef enum { JSON_LINES, CSV, ONE_DOCUMENT } format;
 

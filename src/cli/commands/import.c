@@ -1,7 +1,5 @@
-#include "import/import.h"
-#include "base/stop.h"
-#include "cli/commands.h"
-#include "cli/summary.h"
+#include "exchange/import/import.h"
+#include "../private.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,5 @@
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "db/schema.h"
+#include "../private.h"
+#include "db/postgres/postgres.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,4 @@
-#include "cli/commands.h"
-#include "cli/correction.h"
-#include "cli/output.h"
+#include "../private.h"
 
 #include <pwd.h>
 #include <unistd.h>

@@ -1,10 +1,8 @@
-#include "notify/notify.h"
+#include "serve/notify/notify.h"
+#include "../private.h"
 #include "base/json.h"
-#include "base/stop.h"
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "fetch/fetch.h"
-#include "view/format.h"
+#include "http/http.h"
+#include "read/view/view.h"
 
 typedef struct {
   bf_call *call;

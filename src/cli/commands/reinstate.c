@@ -1,5 +1,4 @@
-#include "cli/commands.h"
-#include "cli/correction.h"
+#include "../private.h"
 
 static int run(bf_call *call, bf_error *error) {
   return bf_correct_run(call, bf_call_option(call, "clear") ? BF_NO_OVERRIDE : BF_OVERRIDE_REINSTATED, NULL,

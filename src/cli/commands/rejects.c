@@ -1,6 +1,5 @@
-#include "cli/ask.h"
-#include "cli/commands.h"
-#include "query/status.h"
+#include "../private.h"
+#include "read/query/query.h"
 
 static int run(bf_call *call, bf_error *error) {
   bool all = bf_call_option(call, "all");

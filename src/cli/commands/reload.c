@@ -1,6 +1,5 @@
-#include "daemon/reload.h"
-#include "base/text.h"
-#include "cli/commands.h"
+#include "../private.h"
+#include "collect/daemon/daemon.h"
 
 static int run(bf_call *call, bf_error *error) {
   int64_t pid;

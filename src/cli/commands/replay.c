@@ -1,7 +1,5 @@
-#include "import/replay.h"
-#include "base/stop.h"
-#include "cli/commands.h"
-#include "cli/summary.h"
+#include "../private.h"
+#include "exchange/import/import.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,4 @@
-#include "cli/commands.h"
-#include "cli/correction.h"
+#include "../private.h"
 
 static int run(bf_call *call, bf_error *error) {
   const char *reason = bf_call_option(call, "reason");

@@ -1,5 +1,4 @@
-#include "cli/ask.h"
-#include "cli/commands.h"
+#include "../private.h"
 
 enum { DEFAULT_LIMIT = 200 };
 

@@ -1,8 +1,6 @@
-#include "base/log.h"
-#include "cli/ask.h"
-#include "cli/commands.h"
-#include "estimate/estimate.h"
-#include "view/estimates.h"
+#include "../private.h"
+#include "read/estimate/estimate.h"
+#include "read/view/view.h"
 
 #include <math.h>
 #include <stdio.h>

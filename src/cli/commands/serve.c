@@ -1,6 +1,5 @@
-#include "base/stop.h"
-#include "cli/commands.h"
-#include "web/site.h"
+#include "../private.h"
+#include "serve/web/web.h"
 
 #include <signal.h>
 #include <systemd/sd-daemon.h>

@@ -1,9 +1,7 @@
-#include "base/stop.h"
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "query/document.h"
-#include "snapshot/write.h"
-#include "view/format.h"
+#include "exchange/snapshot/snapshot.h"
+#include "../private.h"
+#include "read/query/query.h"
+#include "read/view/view.h"
 
 static const char *citation(bf_arena *arena, const bf_written_snapshot *written) {
   bf_buffer text = {0};

@@ -1,9 +1,7 @@
-#include "query/status.h"
+#include "../private.h"
 #include "base/json.h"
-#include "base/text.h"
-#include "cli/ask.h"
-#include "cli/commands.h"
-#include "notify/notify.h"
+#include "read/query/query.h"
+#include "serve/notify/notify.h"
 
 static bool is_configured(const bf_call *call, const json_t *source) {
   BF_EACH (known, call->config.sources)

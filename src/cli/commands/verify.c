@@ -1,6 +1,5 @@
-#include "query/verify.h"
-#include "cli/commands.h"
-#include "cli/output.h"
+#include "../private.h"
+#include "read/query/query.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* The example's source with all of its kernels in one reply, by name. */
 #include "adapter/adapter.h"
-#include "manifest/canonical.h"
+#include "manifest/manifest.h"
 
 extern const bf_adapter bf_toy_board_adapter;
 

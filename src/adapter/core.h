@@ -1,0 +1,133 @@
+#pragma once
+
+#include "adapter/adapter.h"
+
+#include <math.h>
+
+/* ---- mapped_reply.c ---- */
+
+/* The core's side of the sink: everything that came of one reply. Adapters do not include this. */
+
+enum {
+  BF_MAX_KEY_BYTES = 600,    /* of anything that the database indexes */
+  BF_MAX_FOLLOW_UPS = 50000, /* tasks from one reply */
+  BF_MAX_RECORDS = 100000,   /* rows, entries and rejects from one reply */
+  BF_MAX_BOARDS = 1000,      /* from one reply */
+};
+
+typedef struct {
+  const bf_manifest *manifest, *project, *parts[BF_MAX_RUN_PARTS];
+  bf_comparison comparison;
+  bf_digest comparison_key, implementation, fingerprint, basis, measurement, revision, slot;
+  const char *status, *gpu, *stack, *variant;
+  int64_t latency_ns;
+  double latency_ms, score;
+} bf_mapped_run;
+
+/* A row has a run, or was rejected, or else was skipped. */
+typedef struct {
+  bf_row row;
+  const bf_mapped_run *run;
+  bool rejected, orphan;
+  bf_skip skip;
+  const char *reason, *objection;
+} bf_mapped_row;
+
+typedef struct {
+  bf_entry entry; /* its metrics are below, as text */
+  const char *metrics;
+  bf_digest fingerprint; /* of all but a participant's name */
+} bf_mapped_entry;
+
+#define BF_BLANK_ENTRY ((bf_entry){NULL, NULL, false, BF_NONE, BF_NONE, BF_NONE, NAN, BF_NONE, NULL})
+
+bf_digest bf_entry_fingerprint(const bf_mapped_entry *);
+
+typedef struct {
+  bf_board board;
+  BF_LIST(bf_mapped_entry) entries;
+  BF_LIST(bf_entry) unreadable; /* as far as they could be read */
+} bf_mapped_board;
+
+typedef struct {
+  bf_benchmark benchmark; /* its facts are below, as text */
+  const char *facts;
+} bf_mapped_benchmark;
+
+typedef struct {
+  const char *benchmark, *participant_id;
+} bf_history;
+
+typedef struct {
+  const char *item, *reason;
+  bool is_row; /* the item is an external id */
+  bf_time observed_at;
+  bool is_entry; /* its board has it as unreadable */
+} bf_rejection;
+
+typedef struct {
+  bf_note_reach reach;
+  const char *key;
+  const char *value; /* JSON, if the reply changed the note */
+} bf_note;
+
+/* Objects from key to note, by reach. */
+typedef struct {
+  json_t *of[2];
+  json_t *left; /* in its scope by this very reply, when it was mapped before; may be NULL */
+} bf_notes;
+
+typedef struct bf_sink {
+  bf_arena arena;
+  const char *task; /* its key */
+  bf_notes known;
+  bf_error error; /* the first breach of a limit */
+
+  BF_LIST(bf_scope) scopes;
+  const char *indexed_prefix; /* no scope with it is missing from the above; may be NULL */
+  BF_LIST(bf_task) tasks;
+  BF_LIST(bf_note) notes; /* all that were recalled or remembered */
+  bf_map note_places[2];  /* by reach, from a key to its index in the above */
+  BF_LIST(const bf_manifest *) manifests;
+  BF_LIST(bf_mapped_benchmark) benchmarks;
+  bf_map benchmark_keys;
+  BF_LIST(bf_mapped_row) rows;
+  bf_map row_ids;
+  size_t unnamed_rows;
+  BF_LIST(bf_rejection) rejects;
+  const bf_listing *listing;
+  bool no_more_rows;
+  BF_LIST(bf_history) histories;
+  BF_LIST(bf_mapped_board) boards;
+  size_t entry_count; /* of all boards */
+  const char *drift;  /* set when the records are stored, and yet the reply was not understood */
+} bf_mapped_reply;
+
+/* Maps a reply into zeroed memory and, on success, updates the notes. Free it either way. */
+BF_MUST_CHECK bool bf_map_reply(bf_mapped_reply *, const bf_adapter *, const bf_reply *, bf_notes,
+                                bf_error *);
+void bf_mapped_reply_free(bf_mapped_reply *);
+/* Equal for replies that say the same. */
+bf_digest bf_reply_digest(const bf_adapter *, const bf_reply *);
+/* Whether the row says something about its result: it has a run or an objection. */
+bool bf_row_has_verdict(const bf_mapped_row *);
+bool bf_row_is_in_flight(const bf_mapped_row *);
+/* The highest ordinal in flight, or BF_NONE. */
+int64_t bf_mapped_reply_in_flight(const bf_mapped_reply *);
+
+bool bf_same_board(const bf_board *, const bf_board *);
+
+bf_task bf_task_copy(bf_arena *, const bf_task *);
+bf_scope bf_scope_copy(bf_arena *, const bf_scope *);
+
+/* ---- registry.c ---- */
+
+/* The adapters that a program was built with. Inline, since their list is linked above this library. */
+
+/* NULL for a source that this build has no adapter for. */
+static inline const bf_adapter *bf_adapter_named(const char *name) {
+  const bf_adapter *const *each = bf_adapters;
+  while (*each && !bf_text_equal((*each)->name, name))
+    each++;
+  return *each;
+}

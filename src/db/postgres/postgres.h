@@ -1,0 +1,117 @@
+#pragma once
+
+#include "manifest/manifest.h"
+
+#include <libpq-fe.h>
+
+/* ---- params.c ---- */
+
+/* A statement's parameters, in PostgreSQL's binary format, so that no setting can change how they read.
+ * NULL, BF_NONE, NAN and an unset digest are sent as NULL. */
+
+enum { BF_MAX_PARAMS = 24 };
+
+/* Zeroed is empty. Values become $1, $2 and so on. After bf_params_row they go into arrays instead, one
+ * per column, for a statement that writes many rows through unnest(). */
+typedef struct {
+  int count, first_column, column, rows;
+  Oid types[BF_MAX_PARAMS];
+  bf_buffer values[BF_MAX_PARAMS];
+} bf_params;
+
+void bf_params_row(bf_params *);
+void bf_params_text(bf_params *, const char *);
+void bf_params_integer(bf_params *, int64_t);
+void bf_params_number(bf_params *, double);
+void bf_params_boolean(bf_params *, bool);
+/* BF_NEVER is 'infinity'. */
+void bf_params_time(bf_params *, bf_time);
+void bf_params_digest(bf_params *, bf_digest);
+void bf_params_bytes(bf_params *, bf_bytes);
+/* A row for each key. */
+void bf_params_key_rows(bf_params *, const bf_map *);
+void bf_params_free(bf_params *);
+
+/* PostgreSQL counts from the year 2000. */
+#define BF_POSTGRES_EPOCH (INT64_C(946684800) * BF_SECOND)
+
+/* ---- record.c ---- */
+
+/* Reads one row of a result, column after column. NULL reads as NULL, BF_NONE, NAN, false or no digest.
+ * Results are binary: cast numeric, arrays and the like to a type below in the statement. */
+
+typedef struct {
+  const PGresult *result;
+  int row, column;
+} bf_record;
+
+/* text, json or jsonb. Borrowed until the row's callback returns, as are bytes. */
+const char *bf_record_text(bf_record *);
+bf_bytes bf_record_bytes(bf_record *);
+/* smallint, integer or bigint. */
+int64_t bf_record_integer(bf_record *);
+double bf_record_number(bf_record *);
+bool bf_record_boolean(bf_record *);
+bf_time bf_record_time(bf_record *);
+bf_digest bf_record_digest(bf_record *);
+
+/* ---- db.c ---- */
+
+/* A connection to PostgreSQL on which every wait has a deadline and ends on a stop request. */
+
+typedef struct bf_db bf_db;
+
+typedef struct {
+  const char *url;      /* NULL for libpq's defaults */
+  const char *password; /* NULL unless it comes from elsewhere than the URL */
+  bool writes;          /* accept only a primary */
+  bf_duration patience; /* the longest silence from the server, but at least five seconds */
+} bf_db_options;
+
+bf_db *bf_db_open(const bf_db_options *, bf_error *);
+void bf_db_close(bf_db *);
+/* Returns the one it replaces. */
+bf_duration bf_db_set_patience(bf_db *, bf_duration);
+
+/* Called for each row as it arrives. Returning false abandons the rest, and the connection with it. */
+typedef bool (*bf_record_reader)(bf_record *, void *context);
+
+/* Runs one statement, and frees the parameters, which may be NULL, as may the reader. The statement is
+ * prepared once per connection under its address, so it must be static text. After BF_ERROR_DB_DOWN, close
+ * the connection. */
+BF_MUST_CHECK bool bf_db_query(bf_db *, const char *sql, bf_params *, bf_record_reader, void *context,
+                               bf_error *);
+/* Runs any number of statements that have no parameters. */
+BF_MUST_CHECK bool bf_db_script(bf_db *, const char *sql, bf_error *);
+/* Makes `SET name = value;` statements hold for the connection's life, also through a pooler. Nothing else
+ * may outlast a transaction. Call it outside of one. */
+BF_MUST_CHECK bool bf_db_configure(bf_db *, const char *sql, bf_error *);
+/* Whether a pooler such as PgBouncer stands between this process and the server. */
+bool bf_db_is_pooled(const bf_db *);
+/* How many rows the last statement wrote or returned. */
+int64_t bf_db_row_count(const bf_db *);
+/* Commits if `succeeded`, else rolls back and leaves the error alone. Returns whether it committed. */
+BF_MUST_CHECK bool bf_db_end(bf_db *, bool succeeded, bf_error *);
+
+/* A reader for a statement that returns one integer. The context is an int64_t *. */
+bool bf_db_read_integer(bf_record *, void *context);
+
+/* ---- connect.c ---- */
+
+/* Opens libpq connections, and words their errors. */
+
+PGconn *bf_db_connect(const bf_db_options *, bf_error *);
+/* libpq's message on one line. */
+void bf_db_set_error(bf_error *, bf_error_kind, const char *message);
+
+/* ---- schema.c ---- */
+
+/* The schema's version: the number of migrations from schema/ that a database has had. */
+
+int64_t bf_schema_latest(void);
+/* Zero for an empty database. One from a newer release is an error. */
+BF_MUST_CHECK bool bf_schema_version(bf_db *, int64_t *version, bf_error *);
+/* Applies what is missing in one transaction, under a lock. `found` gets the version before. */
+BF_MUST_CHECK bool bf_schema_migrate(bf_db *, int64_t *found, bf_error *);
+/* Opens a database that is already at the latest version, for commands that do not migrate. */
+bf_db *bf_schema_open(const bf_db_options *, bf_error *);

@@ -1,0 +1,373 @@
+/* The boards of a ledger, in and out. */
+#include "private.h"
+
+/* Statements answer with a board's place in the ledger, from 1. */
+static bf_ledger_board *read_place(bf_record *record, const bf_ledger *ledger) {
+  return ledger->boards.items[bf_record_integer(record) - 1].value;
+}
+
+static bool read_board(bf_record *record, void *context) {
+  bf_ledger *ledger = context;
+  bf_ledger_board *board = read_place(record, ledger);
+  board->default_stack = bf_arena_text(&ledger->arena, bf_record_text(record));
+  board->default_read_at = bf_record_time(record);
+  board->id = bf_record_integer(record);
+  if (board->id == BF_NONE)
+    return true;
+  board->board.name = bf_arena_text(&ledger->arena, bf_record_text(record));
+  board->board.is_default = bf_record_boolean(record);
+  board->first_poll_at = bf_record_time(record);
+  /* The ledger has the adapter's present word on its scores. */
+  board->dirty |= bf_record_boolean(record);
+  return true;
+}
+
+static bool read_span(bf_record *record, void *context) {
+  bf_ledger *ledger = context;
+  bf_ledger_board *board = read_place(record, ledger);
+  bf_ledger_span span = {.id = bf_record_integer(record)};
+  span.first_read_at = bf_record_time(record);
+  span.last_read_at = bf_record_time(record);
+  span.doubted = bf_record_boolean(record);
+  span.has_unreadable = bf_record_boolean(record);
+  span.polled_at = bf_record_time(record);
+  span.content.newest_submission_at = bf_record_time(record);
+  span.content.fingerprint = bf_record_digest(record);
+  BF_PUSH(&ledger->arena, board->spans, span);
+  return true;
+}
+
+static bf_mapped_entry read_entry(bf_record *record, bf_arena *arena) {
+  bf_mapped_entry mapped = {0};
+  bf_entry *entry = &mapped.entry;
+  entry->participant_id = bf_arena_text(arena, bf_record_text(record));
+  entry->participant = bf_arena_text(arena, bf_record_text(record));
+  entry->is_reference = bf_record_boolean(record);
+  entry->rank = bf_record_integer(record);
+  entry->latency_ns = bf_record_integer(record);
+  entry->submission_id = bf_record_integer(record);
+  entry->score = bf_record_number(record);
+  entry->submitted_at = bf_record_time(record);
+  mapped.metrics = bf_arena_text(arena, bf_record_text(record));
+  mapped.fingerprint = bf_record_digest(record);
+  return mapped;
+}
+
+static bool read_standing(bf_record *record, void *context) {
+  bf_ledger *ledger = context;
+  bf_ledger_board *board = read_place(record, ledger);
+  bf_ledger_standing standing = {.mapped = read_entry(record, &ledger->arena)};
+  standing.id = bf_record_integer(record);
+  standing.valid_from = bf_record_time(record);
+  standing.valid_to = bf_record_time(record);
+  BF_PUSH(&ledger->arena, board->standings, standing);
+  return true;
+}
+
+static bool read_shown_entry(bf_record *record, void *context) {
+  bf_ledger *ledger = context;
+  bf_ledger_board *board = read_place(record, ledger);
+  bf_mapped_entry mapped = read_entry(record, &ledger->arena);
+  bf_board_content *content = &board->spans.items[bf_record_integer(record)].content;
+  bf_entries *entries = bf_record_boolean(record) ? &content->unreadable : &content->entries;
+  BF_PUSH(&ledger->arena, *entries, mapped);
+  return true;
+}
+
+static bool read_time(bf_record *record, void *context) {
+  bf_ledger *ledger = context;
+  bf_ledger_board *board = read_place(record, ledger);
+  bf_time time = bf_record_time(record);
+  BF_PUSH(&ledger->arena, board->read_times, time);
+  return true;
+}
+
+static void add_identity(bf_params *params, const bf_board *board) {
+  bf_params_row(params);
+  bf_params_text(params, board->key);
+  bf_params_text(params, board->gpu);
+  bf_params_text(params, board->stack);
+}
+
+static void add_scoring(bf_params *params, const bf_board *board) {
+  bf_params_boolean(params, board->lower_wins);
+  bf_params_text(params, board->unit);
+  bf_params_number(params, board->bound_score == 0 ? NAN : board->bound_score);
+}
+
+/* A board, for the statements that load its history. */
+typedef struct {
+  const bf_ledger_board *board;
+  int64_t place;
+} wanted;
+
+static void want_spans(bf_params *params, wanted one) {
+  bf_params_row(params);
+  bf_params_integer(params, one.board->id);
+  bf_params_time(params, one.board->since);
+  bf_params_time(params, one.board->until);
+}
+
+static void want_standings(bf_params *params, wanted one) {
+  const bf_ledger_spans *spans = &one.board->spans;
+  bf_params_row(params);
+  bf_params_integer(params, one.board->id);
+  bf_params_time(params, spans->count ? spans->items[0].first_read_at : BF_NONE);
+  bf_params_time(params, spans->count ? spans->items[spans->count - 1].last_read_at : BF_NONE);
+}
+
+static bool differs_from_standings(const bf_ledger_span *span) {
+  return span->doubted || span->has_unreadable;
+}
+
+static void want_shown_entries(bf_params *params, wanted one) {
+  BF_EACH (span, one.board->spans) {
+    if (!differs_from_standings(span))
+      continue;
+    bf_params_row(params);
+    bf_params_integer(params, one.place);
+    bf_params_integer(params, span - one.board->spans.items);
+    bf_params_integer(params, one.board->id);
+    bf_params_digest(params, span->content.fingerprint);
+  }
+}
+
+/* Only a reading that falls within a span needs the times between its ends. */
+static void want_read_times(bf_params *params, wanted one) {
+  bool within = false;
+  BF_EACH (span, one.board->spans)
+    within |= span->first_read_at < one.board->until && one.board->since <= span->last_read_at;
+  if (!within)
+    return;
+  bf_params_row(params);
+  bf_params_integer(params, one.place);
+  bf_params_integer(params, one.board->id);
+  bf_params_time(params, one.board->since);
+  bf_params_time(params, one.board->until);
+}
+
+static bool load_history(bf_store *store, bf_ledger *ledger, bf_error *error) {
+  static const struct {
+    const char *sql;
+    void (*add_rows)(bf_params *, wanted);
+    bf_record_reader reader;
+  } steps[] = {{bf_sql_load_spans, want_spans, read_span},
+               {bf_sql_load_standings, want_standings, read_standing},
+               {bf_sql_load_shown_entries, want_shown_entries, read_shown_entry},
+               {bf_sql_load_read_times, want_read_times, read_time}};
+  bool loaded = true;
+  for (size_t i = 0; loaded && i < BF_COUNT(steps); i++) {
+    bf_params params = bf_source_params(store);
+    int64_t place = 0;
+    BF_EACH (entry, ledger->boards)
+      steps[i].add_rows(&params, (wanted){entry->value, ++place});
+    loaded = bf_store_run_rows(store, steps[i].sql, &params, steps[i].reader, ledger, error);
+  }
+  return loaded;
+}
+
+bool bf_boards_load_named(bf_store *store, bf_ledger *ledger, bf_error *error) {
+  bf_params params = bf_source_params(store);
+  BF_EACH (entry, ledger->boards) {
+    const bf_ledger_board *board = entry->value;
+    add_identity(&params, &board->board);
+    add_scoring(&params, &board->board);
+  }
+  return bf_store_run_rows(store, bf_sql_load_boards, &params, read_board, ledger, error) &&
+         load_history(store, ledger, error);
+}
+
+bool bf_boards_load(bf_store *store, bf_ledger *ledger, const bf_batch *batch, bf_error *error) {
+  size_t readings = 0;
+  BF_EACH (pending, batch->replies) {
+    BF_EACH (shown, (*pending)->mapped.boards) {
+      bf_ledger_board *board = bf_ledger_board_of(ledger, &shown->board);
+      board->scope = (*pending)->task.scope;
+      board->since = board->until = (*pending)->reading.seen_at;
+      readings++;
+    }
+  }
+  if (readings != ledger->boards.count)
+    return BF_FAIL(error, BF_ERROR_DB_VALUE, "one transaction cannot take two readings of a board");
+  return bf_boards_load_named(store, ledger, error);
+}
+
+bool bf_boards_confirm(bf_store *store, const bf_batch *batch, bf_error *error) {
+  bf_params params = bf_source_params(store);
+  BF_EACH (each, batch->replies) {
+    if ((*each)->fate != BF_REPLY_SAME)
+      continue;
+    bf_params_row(&params);
+    bf_params_text(&params, (*each)->task.scope);
+    bf_params_text(&params, (*each)->task.key);
+    bf_params_digest(&params, (*each)->body_hash);
+    bf_params_time(&params, (*each)->reading.seen_at);
+  }
+  return bf_store_run_rows(store, bf_sql_confirm_cached_boards, &params, NULL, NULL, error);
+}
+
+static bool read_board_id(bf_record *record, void *context) {
+  bf_board identity = {.key = bf_record_text(record)};
+  identity.gpu = bf_record_text(record);
+  identity.stack = bf_record_text(record);
+  bf_ledger_board_of(context, &identity)->id = bf_record_integer(record);
+  return true;
+}
+
+static void add_board(bf_params *params, const bf_ledger_board *board) {
+  if (!board->dirty)
+    return;
+  add_identity(params, &board->board);
+  bf_params_text(params, board->board.name);
+  bf_params_boolean(params, board->board.is_collection);
+  bf_params_boolean(params, board->board.is_default);
+  bf_params_time(params, board->first_poll_at);
+  bf_params_text(params, board->wants_second_reading ? board->scope : NULL);
+  add_scoring(params, &board->board);
+}
+
+static void add_default(bf_params *params, const bf_ledger_board *board) {
+  if (board->became_default)
+    add_identity(params, &board->board);
+}
+
+static void add_spans(bf_params *params, const bf_ledger_board *board, bool stored) {
+  BF_EACH (span, board->spans) {
+    if (!span->dirty || (span->id != BF_NONE) != stored)
+      continue;
+    bf_params_row(params);
+    bf_params_integer(params, stored ? span->id : board->id);
+    bf_params_time(params, span->first_read_at);
+    bf_params_time(params, span->last_read_at);
+    bf_params_boolean(params, span->doubted);
+    bf_params_time(params, span->polled_at);
+    bf_params_boolean(params, span->has_unreadable);
+    bf_params_time(params, span->content.newest_submission_at);
+    bf_params_digest(params, span->content.fingerprint);
+  }
+}
+
+static void add_entry(bf_params *params, const bf_mapped_entry *mapped) {
+  const bf_entry *entry = &mapped->entry;
+  bf_params_text(params, entry->participant);
+  bf_params_text(params, entry->participant_id);
+  bf_params_boolean(params, entry->is_reference);
+  bf_params_integer(params, entry->rank);
+  bf_params_number(params, entry->score);
+  bf_params_integer(params, entry->latency_ns);
+  bf_params_integer(params, entry->submission_id);
+  bf_params_time(params, entry->submitted_at);
+  bf_params_digest(params, mapped->fingerprint);
+  bf_params_text(params, mapped->metrics);
+}
+
+static bool is_first_of_its_content(const bf_ledger_board *board, const bf_ledger_span *span) {
+  for (const bf_ledger_span *other = board->spans.items; other < span; other++)
+    if (other->dirty && differs_from_standings(other) &&
+        bf_digest_equal(other->content.fingerprint, span->content.fingerprint))
+      return false;
+  return true;
+}
+
+static void add_shown_entries(bf_params *params, const bf_ledger_board *board) {
+  BF_EACH (span, board->spans) {
+    const bf_entries *readable = &span->content.entries, *unreadable = &span->content.unreadable;
+    if (!span->dirty || !differs_from_standings(span) || !is_first_of_its_content(board, span))
+      continue;
+    for (size_t i = 0; i < readable->count + unreadable->count; i++) {
+      bf_params_row(params);
+      bf_params_integer(params, board->id);
+      bf_params_digest(params, span->content.fingerprint);
+      bf_params_integer(params, (int64_t)i);
+      bf_params_boolean(params, i >= readable->count);
+      add_entry(params, i < readable->count ? &readable->items[i] : &unreadable->items[i - readable->count]);
+    }
+  }
+}
+
+static void add_standings(bf_params *params, const bf_ledger_board *board, bool stored) {
+  BF_EACH (standing, board->standings) {
+    if (!standing->dirty || (standing->id != BF_NONE) != stored)
+      continue;
+    bf_params_row(params);
+    bf_params_integer(params, stored ? standing->id : board->id);
+    bf_params_time(params, standing->valid_from);
+    bf_params_time(params, standing->valid_to == BF_NEVER ? BF_NONE : standing->valid_to);
+    add_entry(params, &standing->mapped);
+  }
+}
+
+static void add_ids(bf_params *params, const bf_dropped_ids *ids) {
+  BF_EACH (id, *ids) {
+    bf_params_row(params);
+    bf_params_integer(params, *id);
+  }
+}
+
+static void add_dropped_spans(bf_params *params, const bf_ledger_board *board) {
+  add_ids(params, &board->dropped_spans);
+}
+
+static void add_changed_spans(bf_params *params, const bf_ledger_board *board) {
+  add_spans(params, board, true);
+}
+
+static void add_new_spans(bf_params *params, const bf_ledger_board *board) {
+  add_spans(params, board, false);
+}
+
+static void add_dropped_standings(bf_params *params, const bf_ledger_board *board) {
+  add_ids(params, &board->dropped_standings);
+}
+
+static void add_changed_standings(bf_params *params, const bf_ledger_board *board) {
+  add_standings(params, board, true);
+}
+
+static void add_new_standings(bf_params *params, const bf_ledger_board *board) {
+  add_standings(params, board, false);
+}
+
+static void add_read_times(bf_params *params, const bf_ledger_board *board) {
+  BF_EACH (time, board->new_read_times) {
+    bf_params_row(params);
+    bf_params_integer(params, board->id);
+    bf_params_time(params, *time);
+  }
+}
+
+static bool save_identities(bf_store *store, bf_ledger *ledger, bf_error *error) {
+  bf_params boards = bf_cursor_params(store, 0), defaults = bf_cursor_params(store, 0);
+  BF_EACH (entry, ledger->boards) {
+    add_board(&boards, entry->value);
+    add_default(&defaults, entry->value);
+  }
+  bool saved = bf_store_run_rows(store, bf_sql_save_boards, &boards, read_board_id, ledger, error) &&
+               bf_store_run_rows(store, bf_sql_clear_other_defaults, &defaults, NULL, NULL, error);
+  bf_params_free(&defaults);
+  return saved;
+}
+
+bool bf_boards_save(bf_store *store, bf_ledger *ledger, int64_t cursor, bool *wrote, bf_error *error) {
+  static const struct {
+    const char *sql;
+    void (*add_rows)(bf_params *, const bf_ledger_board *);
+    bool is_exported;
+  } steps[] = {{bf_sql_delete_spans, add_dropped_spans},
+               {bf_sql_update_spans, add_changed_spans},
+               {bf_sql_insert_spans, add_new_spans},
+               {bf_sql_insert_shown_entries, add_shown_entries},
+               {bf_sql_note_read_times, add_read_times},
+               {bf_sql_delete_standings, add_dropped_standings, true},
+               {bf_sql_update_standings, add_changed_standings, true},
+               {bf_sql_insert_standings, add_new_standings, true}};
+  bool saved = save_identities(store, ledger, error);
+  for (size_t i = 0; saved && i < BF_COUNT(steps); i++) {
+    bf_params params = bf_cursor_params(store, cursor);
+    BF_EACH (entry, ledger->boards)
+      steps[i].add_rows(&params, entry->value);
+    *wrote |= params.rows && steps[i].is_exported;
+    saved = bf_store_run_rows(store, steps[i].sql, &params, NULL, NULL, error);
+  }
+  return saved;
+}

@@ -1,0 +1,256 @@
+#include "private.h"
+#include "rules/rules.h"
+
+typedef struct {
+  bf_store *store;
+  const bf_excerpt *excerpt;
+  bf_error *error;
+  bf_ledger ledger;
+  bf_map wanted_results;
+  int64_t rejected; /* of the excerpt's rejects, those that are open here */
+} merger;
+
+static bool run(merger *self, const char *sql, bf_params *params) {
+  return bf_store_run_rows(self->store, sql, params, NULL, NULL, self->error);
+}
+
+/* ---- Loading ---- */
+
+static void want_participant(merger *self, const char *id) {
+  if (id)
+    bf_ledger_participant_of(&self->ledger, id);
+}
+
+static void want_board(merger *self, const bf_board_excerpt *theirs) {
+  bf_ledger_board *board = bf_ledger_board_of(&self->ledger, &theirs->board);
+  board->since = theirs->readings.items->read_times.items[0];
+  BF_EACH (equal, theirs->readings) {
+    board->until = equal->read_times.items[equal->read_times.count - 1];
+    BF_EACH (mapped, equal->content.entries)
+      want_participant(self, mapped->entry.participant_id);
+  }
+}
+
+static void want_what_it_names(merger *self) {
+  const bf_excerpt *excerpt = self->excerpt;
+  BF_EACH (participant, excerpt->participants)
+    want_participant(self, participant->id);
+  BF_EACH (board, excerpt->boards)
+    want_board(self, board);
+  BF_EACH (definition, excerpt->definitions)
+    bf_ledger_benchmark_of(&self->ledger, definition->key);
+  BF_EACH (result, excerpt->results) {
+    bf_ledger_benchmark_of(&self->ledger, result->benchmark);
+    bf_map_put(&self->wanted_results, &self->ledger.arena, result->facts.external_id, self);
+    BF_EACH (each, result->runs)
+      want_participant(self, each->participant_id);
+  }
+}
+
+/* Runs a statement that returns external ids. */
+static bool want_results(merger *self, const char *sql, bf_params *params) {
+  return bf_store_run_rows(self->store, sql, params, bf_read_key,
+                           &(bf_key_set){&self->ledger.arena, &self->wanted_results}, self->error);
+}
+
+static bool want_results_under_floors(merger *self) {
+  bf_params params = bf_source_params(self->store);
+  BF_EACH (definition, self->excerpt->definitions) {
+    BF_EACH (suite, definition->suites) {
+      bf_params_row(&params);
+      bf_params_text(&params, definition->key);
+      bf_params_digest(&params, suite->digest);
+      bf_params_number(&params, suite->floor_ms);
+    }
+  }
+  return want_results(self, bf_sql_find_results_to_judge, &params);
+}
+
+/* Omissions are judged again only where both archives have readings. */
+static void want_listed_results(bf_params *params, const bf_list_state *ours, const bf_list_excerpt *theirs) {
+  int64_t lowest = BF_NEVER;
+  if (!ours->readings.count || !theirs->readings.count)
+    return;
+  BF_EACH (reading, ours->readings)
+    lowest = BF_MIN(lowest, bf_lowest_due_ordinal(reading->claims_start, reading->lowest));
+  BF_EACH (reading, theirs->readings)
+    lowest = BF_MIN(lowest, bf_lowest_due_ordinal(reading->claims_start, reading->lowest));
+  bf_params_row(params);
+  bf_params_text(params, theirs->benchmark);
+  bf_params_integer(params, lowest);
+}
+
+static bool load_lists(merger *self) {
+  bf_ledger *ledger = &self->ledger;
+  bf_map keys = {0};
+  BF_EACH (list, self->excerpt->lists) {
+    bf_map_put(&keys, &ledger->arena, list->benchmark, bf_ledger_benchmark_of(ledger, list->benchmark));
+    BF_EACH (skipped, list->skipped)
+      bf_map_put(&self->wanted_results, &ledger->arena, skipped->row.external_id, self);
+  }
+  if (!bf_lists_load_named(self->store, ledger, &keys, self->error))
+    return false;
+  bf_want_skipped_rows(ledger, &self->wanted_results);
+  bf_params params = bf_source_params(self->store);
+  BF_EACH (list, self->excerpt->lists)
+    want_listed_results(&params, &bf_ledger_benchmark_of(ledger, list->benchmark)->list, list);
+  return want_results(self, bf_sql_find_listed_results, &params);
+}
+
+static bool find_runs_under_other_ids(merger *self) {
+  bf_params params = bf_source_params(self->store);
+  BF_EACH (result, self->excerpt->results) {
+    BF_EACH (each, result->runs) {
+      bf_params_row(&params);
+      bf_params_digest(&params, each->digest);
+    }
+  }
+  return bf_ledger_load_run_digests(self->store, &self->ledger, &params, self->error);
+}
+
+static bool match_catalog_keys(bf_store *store, bf_excerpt *excerpt, bf_error *error) {
+  bf_arena *arena = &excerpt->arena;
+  bf_mentions mentions = {0};
+  BF_EACH (shown, excerpt->boards) {
+    if (shown->board.is_collection)
+      continue;
+    BF_PUSH(arena, mentions, (bf_mention){arena, &shown->board.key, shown->board.name});
+    BF_EACH (equal, shown->readings)
+      BF_EACH (entry, equal->content.entries)
+        BF_PUSH(arena, mentions,
+                (bf_mention){arena, &shown->board.key, .ordinal = &entry->entry.submission_id});
+  }
+  BF_EACH (definition, excerpt->definitions)
+    BF_PUSH(arena, mentions, (bf_mention){arena, &definition->key, definition->name});
+  BF_EACH (result, excerpt->results)
+    BF_PUSH(arena, mentions,
+            (bf_mention){arena, &result->benchmark, NULL, result->facts.external_id, &result->facts.ordinal});
+  BF_EACH (list, excerpt->lists)
+    BF_PUSH(arena, mentions, (bf_mention){arena, &list->benchmark});
+  return bf_catalog_match(store, &mentions, error);
+}
+
+static bool load(merger *self) {
+  want_what_it_names(self);
+  return load_lists(self) && want_results_under_floors(self) &&
+         bf_ledger_load_results(self->store, &self->ledger, &self->wanted_results, self->error) &&
+         (!self->excerpt->results.count || bf_whole_runs_load(self->store, &self->ledger, self->error)) &&
+         find_runs_under_other_ids(self) && bf_boards_load_named(self->store, &self->ledger, self->error);
+}
+
+/* ---- Saving ---- */
+
+static bool save_holds(merger *self, const bf_merged *merged) {
+  bf_params params = bf_source_params(self->store);
+  BF_EACH (each, merged->held) {
+    const bf_ledger_result *result = *each;
+    bf_params_row(&params);
+    bf_params_text(&params, result->benchmark->key);
+    bf_params_text(&params, result->external_id);
+    bf_params_text(&params, result->contradiction);
+    bf_params_time(&params, result->contradicted_at);
+    bf_params_text(&params, result->current ? result->current->whole->gpu : NULL);
+    bf_params_text(&params, result->current ? result->current->whole->stack : NULL);
+  }
+  return run(self, bf_sql_save_merged_holds, &params);
+}
+
+static bool save_removals(merger *self, const bf_merged *merged) {
+  bf_params params = bf_source_params(self->store);
+  BF_EACH (benchmark, merged->removals) {
+    bf_params_row(&params);
+    bf_params_text(&params, (*benchmark)->key);
+    bf_params_time(&params, (*benchmark)->removed_at);
+  }
+  return run(self, bf_sql_save_merged_removals, &params);
+}
+
+static bool save_rejects(merger *self) {
+  bf_params params = bf_source_params(self->store), items = bf_source_params(self->store);
+  BF_EACH (row, self->excerpt->rejects) {
+    bf_params_row(&items);
+    bf_params_text(&items, row->external_id);
+    bf_params_row(&params);
+    bf_params_text(&params, row->external_id);
+    bf_params_text(&params, row->reason);
+    bf_params_time(&params, row->first_seen_at);
+    bf_params_time(&params, row->seen_at);
+  }
+  bool done = run(self, bf_sql_save_merged_rejects, &params) &&
+              bf_store_run_rows(self->store, bf_sql_count_missing_rejects, &items, bf_db_read_integer,
+                                &self->rejected, self->error);
+  bf_params_free(&items);
+  return done;
+}
+
+/* A cached reply says that the database agrees with a reply, and it may no longer. */
+static bool have_the_poller_look_again(merger *self) {
+  bf_map due = {0};
+  BF_EACH (board, self->excerpt->boards)
+    if (!board->board.is_collection)
+      bf_map_put(&due, &self->ledger.arena, board->board.key, self);
+  BF_EACH (list, self->excerpt->lists)
+    bf_map_put(&due, &self->ledger.arena, list->benchmark, self);
+  BF_EACH (result, self->excerpt->results)
+    if (result->facts.ordinal != BF_NONE)
+      bf_map_put(&due, &self->ledger.arena, result->benchmark, self);
+  bf_params source = bf_source_params(self->store);
+  return bf_db_query(self->store->db, bf_sql_forget_all_cached_replies, &source, NULL, NULL, self->error) &&
+         bf_store_run_keys(self->store, bf_sql_make_cross_check_due, &due, NULL, NULL, self->error);
+}
+
+static bool note_oldest_reading(merger *self) {
+  bf_time oldest = BF_NEVER;
+  BF_EACH (definition, self->excerpt->definitions)
+    if (definition->definition_at != BF_NONE && !bf_is_catalog_time(definition->definition_at))
+      oldest = BF_MIN(oldest, definition->definition_at);
+  BF_EACH (result, self->excerpt->results)
+    if (!bf_is_catalog_time(result->facts.verdict_at))
+      oldest =
+          BF_MIN(oldest, result->runs.count ? result->runs.items->first_seen_at : result->facts.verdict_at);
+  bf_params params = bf_source_params(self->store);
+  bf_params_time(&params, oldest);
+  return bf_db_query(self->store->db, bf_sql_note_oldest_merged_reading, &params, NULL, NULL, self->error);
+}
+
+static bool save(merger *self, const bf_merged *merged) {
+  return bf_ledger_save(self->store, &self->ledger, self->error) && save_holds(self, merged) &&
+         bf_catalog_complete_runs(self->store, &self->ledger, self->error) && save_removals(self, merged) &&
+         save_rejects(self) && note_oldest_reading(self) &&
+         (!merged->outcome.changed || have_the_poller_look_again(self));
+}
+
+bool bf_store_merge(bf_store *store, bf_excerpt *excerpt, bf_tally *tally, bf_error *error) {
+  merger self = {store, excerpt, error, .rejected = (int64_t)excerpt->rejects.count};
+  bf_merged merged = {0};
+  bool done = (store->dry_run || bf_store_lock(store, error)) && match_catalog_keys(store, excerpt, error) &&
+              load(&self);
+  if (done)
+    merged = bf_merge(&self.ledger, excerpt, bf_store_now(store));
+  if (!store->dry_run)
+    done = bf_db_end(store->db, done && save(&self, &merged), error);
+  *tally = merged.outcome.tally;
+  tally->rejected += self.rejected;
+  bf_ledger_free(&self.ledger);
+  return done;
+}
+
+/* ---- The end ---- */
+
+bool bf_store_end_merge(bf_store *store, int64_t results, bf_tally *tally, bf_error *error) {
+  bf_arena arena = {0};
+  bf_map benchmarks = {0};
+  *tally = (bf_tally){0};
+  if (store->dry_run)
+    return true;
+  bf_params params = bf_source_params(store), source = bf_source_params(store);
+  bf_params_integer(&params, results);
+  bool done = bf_db_query(store->db, bf_sql_find_benchmarks_with_failures, &params, bf_read_key,
+                          &(bf_key_set){&arena, &benchmarks}, error) &&
+              bf_store_lock(store, error) && bf_slots_retract_in(store, &benchmarks, false, tally, error) &&
+              bf_store_run_keys(store, bf_sql_have_open_slots_read_again, &benchmarks, NULL, NULL, error) &&
+              bf_db_query(store->db, bf_sql_resolve_merged_rejects, &source, NULL, NULL, error);
+  bf_params_free(&source);
+  bf_arena_free(&arena);
+  return bf_db_end(store->db, done, error);
+}

@@ -1,0 +1,52 @@
+#include "private.h"
+
+static bool read_note(bf_record *record, void *context) {
+  bf_notes *notes = context;
+  const char *key = bf_record_text(record);
+  json_t *into = bf_record_boolean(record) ? notes->left : notes->of[BF_THIS_SCOPE];
+  json_object_set_new(into, key, bf_json_read_text(bf_record_text(record)));
+  return true;
+}
+
+bool bf_store_load_notes_for(bf_store *store, const bf_task *task, bf_time as_of, bf_notes *notes,
+                             bf_error *error) {
+  if (store->source_id == BF_NONE) /* a dry run, before the source's first pass */
+    return true;
+  bf_params params = bf_source_params(store);
+  bf_params_text(&params, task->scope);
+  bf_params_text(&params, task->key);
+  bf_params_text(&params, task->path);
+  bf_params_time(&params, as_of);
+  return bf_db_query(store->db, bf_sql_load_notes_for_reply, &params, read_note, notes, error);
+}
+
+static void start_note_row(bf_params *params, const bf_pending_reply *pending, const bf_note *note) {
+  bool is_scoped = note->reach == BF_THIS_SCOPE;
+  bf_params_row(params);
+  bf_params_text(params, is_scoped ? pending->task.scope : "");
+  bf_params_text(params, note->key);
+  bf_params_time(params, is_scoped ? pending->reading.effective_at : pending->mapped_at);
+}
+
+bool bf_notes_save(bf_store *store, const bf_batch *batch, bf_error *error) {
+  bf_params slotted = bf_source_params(store), params = bf_source_params(store);
+  BF_EACH (each, batch->replies) {
+    const bf_pending_reply *pending = *each;
+    BF_EACH (note, pending->mapped.notes) {
+      if (!note->value)
+        continue;
+      if (pending->mapped.benchmarks.count && pending->reading.origin == BF_IMPORTED &&
+          !pending->reading.replayed)
+        start_note_row(&slotted, pending, note);
+      start_note_row(&params, pending, note);
+      bf_params_text(&params, note->value);
+      bf_params_text(&params, pending->task.key);
+      bf_params_text(&params, pending->task.path);
+      bf_params_digest(&params, pending->reading.origin == BF_IMPORTED ? pending->body_hash : (bf_digest){0});
+    }
+  }
+  bool saved = bf_store_run_rows(store, bf_sql_resume_notes, &slotted, NULL, NULL, error) &&
+               bf_store_run_rows(store, bf_sql_save_notes, &params, NULL, NULL, error);
+  bf_params_free(&params);
+  return saved;
+}

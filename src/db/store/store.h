@@ -1,0 +1,382 @@
+#pragma once
+
+#include "adapter/core.h"
+#include "base/stream.h"
+#include "db/postgres/postgres.h"
+#include "rules/rules.h"
+
+/* ---- operator.c ---- */
+
+/* An operator's corrections and notes, on a connection that can write. */
+
+typedef struct {
+  bf_state before, after;
+} bf_correction;
+
+/* The override belongs to the run's external id, so it outlasts polls and new figures. */
+BF_MUST_CHECK bool bf_store_override(bf_db *, bf_digest run, bf_override, const char *reason, bf_correction *,
+                                     bf_error *);
+BF_MUST_CHECK bool bf_store_add_note(bf_db *, bf_digest run, const char *author, const char *text,
+                                     bf_error *);
+
+/* ---- store.c ---- */
+
+/* One source's connection for writing, and the source's own row. */
+
+typedef struct {
+  /* Set these, then open. */
+  bf_db_options options;
+  const char *source, *title;
+  bool dry_run;            /* read what there is, and write nothing */
+  const char *lease_owner; /* a daemon's: its writes fail once another daemon polls the source */
+  bf_duration lease_length;
+  const char *targets; /* names between commas, or NULL: new ones start before this writer's first event */
+
+  bf_db *db;         /* NULL while closed */
+  int64_t source_id; /* BF_NONE in a dry run on a database that does not have the source */
+  bf_duration clock_offset;
+  int64_t transactions;
+  bool finds_news; /* its events may notify: it polls, or acts for an operator */
+  int64_t cycle;
+} bf_store;
+
+/* Connects and migrates, unless it is open. Call it before anything else below. */
+BF_MUST_CHECK bool bf_store_open(bf_store *, bf_error *);
+void bf_store_close(bf_store *);
+/* The database's clock at a monotonic time, so that hosts with different clocks agree on what is newer. */
+bf_time bf_store_time(const bf_store *, bf_time monotonic);
+bf_time bf_store_now(const bf_store *);
+
+typedef struct {
+  int64_t cycle;
+  bf_time first_poll_at; /* or the oldest reading that was merged in */
+  bool first_pass_done;
+  bf_time swept_until;
+  int64_t budget_used; /* today, in UTC */
+} bf_source_state;
+
+BF_MUST_CHECK bool bf_store_begin_pass(bf_store *, bool polls, bf_source_state *, bf_error *);
+
+typedef struct {
+  const char *kind; /* as the view `passes` has it */
+  int64_t cycle, requests, added, failed;
+  bf_duration duration;
+  bool ended_early;
+} bf_pass_counts;
+
+typedef struct {
+  bool poll_succeeded, read_everything;
+  const char *error, *error_scope;
+  bf_time next_attempt_at, not_before;
+  bf_duration keep_replies;
+  bf_pass_counts counts;
+} bf_pass_summary;
+
+typedef struct {
+  int64_t open_rejects;
+  int64_t gaps;       /* between two readings */
+  int64_t incomplete; /* benchmarks with a gap or a missing row, or whose first rows were never listed */
+  int64_t unresolved; /* rows that were seen without a verdict, and whose result is missing */
+  bf_time last_success_at;
+} bf_source_totals;
+
+BF_MUST_CHECK bool bf_store_end_pass(bf_store *, const bf_pass_summary *, bf_source_totals *, bf_error *);
+
+/* A time without the database, by the monotonic clock. It is none while its cause has no kind. */
+typedef struct {
+  bf_time started_at, ended_at;
+  bf_error cause;
+} bf_outage;
+
+BF_MUST_CHECK bool bf_store_record_outage(bf_store *, const bf_outage *, bf_error *);
+
+typedef struct {
+  bool held;
+  bf_duration left;   /* of another daemon's */
+  bf_time not_before; /* the source asked to be left alone until then */
+} bf_lease;
+
+/* Takes or renews the lease, and notes the daemon's settings for `status`. */
+BF_MUST_CHECK bool bf_store_take_lease(bf_store *, bf_duration interval, int64_t budget, bf_lease *,
+                                       bf_error *);
+BF_MUST_CHECK bool bf_store_release_lease(bf_store *, bf_error *);
+
+/* ---- schedules.c ---- */
+
+/* When each scope was read, and when it is due again. The rules are in poll/schedule.h. */
+
+typedef struct {
+  const char *hint; /* at the last attempt */
+  bf_time read_at;  /* BF_NONE before the first attempt */
+  int64_t cost;     /* the requests that it took */
+  int64_t failures;
+  bf_time retry_at;
+  bf_time again_from, again_at; /* a series of second readings */
+  int64_t in_flight;            /* the row that started the series, if one did */
+  const char *rare_reads;       /* poll/rare.h reads it */
+  bf_time looked_at;            /* as read_at, but a reading of the watched tasks alone counts too */
+  bf_time news_at;              /* when a second reading last found a result */
+  bf_time together_at;          /* scopes with the same time moved together, and are a group */
+  bf_time scouted_at;           /* when it last stood for its group */
+  bool hung;                    /* the last attempt was cut short, since a request hung */
+  bf_time unanswered_since;     /* the hint moved then, and a cache has answered with older replies */
+  bool has_doubted_board;       /* its last reading left one waiting for a second; not saved */
+} bf_schedule;
+
+typedef struct {
+  const char *scope;
+  bf_schedule schedule;
+} bf_schedule_update;
+
+typedef BF_LIST(bf_schedule_update) bf_schedule_updates;
+
+/* Adds each scope's bf_schedule to the map. */
+BF_MUST_CHECK bool bf_store_load_schedules(bf_store *, bf_arena *, bf_map *, bf_error *);
+BF_MUST_CHECK bool bf_store_save_schedules(bf_store *, const bf_schedule_updates *, bf_error *);
+
+/* ---- batch.c ---- */
+
+/* Replies and all that came of them, committed in one transaction. */
+
+typedef enum {
+  BF_REPLY_MAPPED,
+  BF_REPLY_SAME,           /* as the reply cache has it, so it was not mapped */
+  BF_REPLY_NOT_UNDERSTOOD, /* only kept for a replay */
+} bf_reply_fate;
+
+typedef struct {
+  bf_arena arena;
+  bf_reply_fate fate;
+  bf_task task;
+  const char *benchmark; /* its name, for logs */
+  const char *url;       /* or a file's path */
+  bf_digest body_hash;
+  bf_bytes compressed_body;
+  bf_mapped_reply mapped;
+  bf_reading reading;
+  bf_duration age;      /* in a cache on the way */
+  bool is_filtered;     /* its pass, by benchmark or by time */
+  bf_time mapped_at;    /* dates the source-wide notes of a poll, whose replies are not mapped in order */
+  const char *to_cache; /* in place of what the reply cache has for the task; may be NULL */
+  bf_piece piece;
+  bool is_complete;                      /* it is whole, or the last piece of an unbroken series */
+  BF_LIST(const char *) earlier_rejects; /* the items of the pieces before */
+  const char *kept_version;              /* the task's, if this reply is to stand in for it from now on */
+  bf_outcome outcome;
+} bf_pending_reply;
+
+typedef struct {
+  const char *external_id;
+  bf_digest digest;
+} bf_new_run;
+
+typedef struct {
+  bf_arena arena;
+  BF_LIST(bf_pending_reply *) replies;
+  bf_schedule_updates schedules;
+  bf_map finished_scopes;    /* with slots: the pass has handed in its last reply of each */
+  bool read_all_their_tasks; /* a poll has; an import may have been given some files only */
+  int64_t budget_spent;
+  bf_time swept_until; /* zero leaves it */
+  int64_t token;       /* random, and the same in each attempt to commit it; zero for none */
+
+  bool has_open_rejects;        /* the source, when the transaction began */
+  bf_map new_rejects;           /* after the commit: the items that were not open before */
+  BF_LIST(bf_new_run) new_runs; /* after the commit */
+  bf_tally tally;               /* after the commit: what came of no single reply */
+} bf_batch;
+
+/* Begins a transaction with the source's row locked. Sets `*was_committed` if an earlier attempt got through,
+ * though its answer did not. End the transaction either way. */
+BF_MUST_CHECK bool bf_batch_begin(bf_store *, bf_batch *, bool *was_committed, bf_error *);
+/* Loads all that the batch's replies may change. It writes nothing, so it needs no transaction. */
+BF_MUST_CHECK bool bf_ledger_load(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
+/* Writes the ledger and all else that came of the replies, whose outcomes must be filled in. */
+BF_MUST_CHECK bool bf_batch_save(bf_store *, bf_ledger *, bf_batch *, bf_error *);
+
+/* ---- poll_state.c ---- */
+
+/* What the poller remembers between passes. */
+
+typedef struct {
+  bf_digest body_hash;
+  const char *content; /* ingest/reply_cache.h reads it */
+} bf_cached_reply;
+
+/* What is known of one scope. */
+typedef struct {
+  const char *scope;
+  bf_arena arena;
+  json_t *notes;
+  bf_map cached_replies; /* by task */
+  bf_coverage coverage;
+  bf_range
+      last_page; /* only where it starts: the list's newest page, and then each older one as it is read */
+  bool has_filled_page;
+  int64_t lowest_of_whole_list; /* if the newest page gave itself out as that */
+} bf_scope_state;
+
+/* Fills states that have their scope set, given as a map by scope. Notes are those in force at `as_of`. */
+BF_MUST_CHECK bool bf_store_load_scopes(bf_store *, const bf_map *states, bf_time as_of, bf_error *);
+/* Leaves the scope set. */
+void bf_scope_state_clear(bf_scope_state *);
+
+/* ---- cross_check.c ---- */
+
+/* Compares benchmarks' stored rows with their boards, and keeps what the source answered when asked. */
+
+/* Set the first three, and zero the rest. */
+typedef struct {
+  bf_arena *arena;
+  bf_period period;  /* no run outside it changes */
+  bf_map benchmarks; /* by key: whether its board entries are wanted too, as a non-null value */
+
+  bool has_contradictions;
+  bf_wants wants; /* by benchmark, and newest first */
+  bf_tally tally;
+} bf_cross_check;
+
+/* Notes where lists and boards disagree, and fills in the wants. */
+BF_MUST_CHECK bool bf_cross_check_begin(bf_store *, bf_cross_check *, bf_error *);
+/* Once the pages that answered are committed: stores the answers, and withdraws, holds or releases runs. */
+BF_MUST_CHECK bool bf_cross_check_finish(bf_store *, bf_cross_check *, bf_error *);
+
+/* ---- pace.c ---- */
+
+/* What keeps a daemon from reading as soon as it would, for `status`. */
+
+typedef struct {
+  bool lacks_hints;
+  bool turned_down; /* the budget did not pay for a reading of this pass */
+  /* Filled in. */
+  bool budget_spent, newly_spent; /* today, under the present limit */
+} bf_pace;
+
+BF_MUST_CHECK bool bf_store_note_pace(bf_store *, bf_pace *, bf_error *);
+
+/* ---- aged_replies.c ---- */
+
+/* Replies that a cache on the way had held for a while. */
+
+/* Adds the notes that have changed since `as_of` to two objects, with the values that they had then. */
+BF_MUST_CHECK bool bf_store_load_replaced_notes(bf_store *, const char *scope, bf_time as_of, bf_notes into,
+                                                bf_error *);
+
+/* ---- catalog.c ---- */
+
+/* Joins what a catalog brought with what the source itself says, whichever comes first. */
+
+/* A place where something to be stored names its benchmark, and what else it knows. */
+typedef struct {
+  bf_arena *arena; /* lasts as long as the key must */
+  const char **key;
+  const char *name, *external_id; /* may be NULL */
+  const int64_t *ordinal;         /* of a row, or of a board's submission; may be NULL */
+} bf_mention;
+
+typedef BF_LIST(bf_mention) bf_mentions;
+
+/* Before a ledger is loaded. Overwrites each catalog key whose real one is known, and moves what is
+ * stored under it. A dry run moves nothing. */
+BF_MUST_CHECK bool bf_catalog_match(bf_store *, const bf_mentions *, bf_error *);
+/* The same for a batch's replies. */
+BF_MUST_CHECK bool bf_catalog_match_batch(bf_store *, bf_batch *, bf_error *);
+/* After a ledger is saved. Gives the catalog's runs of its benchmarks and boards what is known of them now.
+ */
+BF_MUST_CHECK bool bf_catalog_complete_runs(bf_store *, const bf_ledger *saved, bf_error *);
+
+/* ---- excerpts.c ---- */
+
+/* Reads all that an archive has learned, a little at a time. It writes nothing. */
+
+/* Gets each excerpt, borrowed. Returning false ends the reading, and must set the error. */
+typedef bool (*bf_excerpt_taker)(void *context, const char *source, bf_excerpt *, bf_error *);
+
+/* Within a transaction, source by source. `sources` is a JSON array of names, or NULL for all. */
+BF_MUST_CHECK bool bf_excerpts_read(bf_db *, const json_t *sources, bf_excerpt_taker, void *context,
+                                    bf_error *);
+
+/* Gives each of the ledger's runs its `whole`. */
+BF_MUST_CHECK bool bf_whole_runs_load(bf_store *, bf_ledger *, bf_error *);
+/* Adds the external ids of the ledger's skipped rows. */
+void bf_want_skipped_rows(bf_ledger *, bf_map *external_ids);
+
+/* ---- merge.c ---- */
+
+/* Merges one excerpt of another archive, in one transaction. Doing so again changes nothing more. */
+
+/* In a dry run it only counts. */
+BF_MUST_CHECK bool bf_store_merge(bf_store *, bf_excerpt *, bf_tally *, bf_error *);
+/* After a source's last excerpt: retracts what one archive has as passed, where the other saw a failure take
+ * its place, and closes the rejects of rows that the other understood. `results` is how many the excerpts
+ * had. */
+BF_MUST_CHECK bool bf_store_end_merge(bf_store *, int64_t results, bf_tally *, bf_error *);
+
+/* ---- notes.c ---- */
+
+/* Adapter notes, in dated versions. */
+
+/* Fills the objects for the task's scope, for a reply with this date: `of[BF_THIS_SCOPE]` and `left`. */
+BF_MUST_CHECK bool bf_store_load_notes_for(bf_store *, const bf_task *, bf_time as_of, bf_notes *,
+                                           bf_error *);
+
+/* ---- replies.c ---- */
+
+/* The raw replies that are kept for a replay. */
+
+/* Zeroed, it stands before the first. */
+typedef struct {
+  bf_arena arena;
+  bool found;
+  bf_time seen_at, effective_at;
+  int64_t id;
+  bf_origin origin;
+  bf_task task;
+  const char *url;
+  bf_bytes compressed_body;
+  bf_piece piece;
+} bf_stored_reply;
+
+BF_MUST_CHECK bool bf_store_count_replies(bf_store *, int64_t *count, bf_error *);
+/* Replaces the reply with the one after it, in the order in which they were seen. Free the arena at the end.
+ */
+BF_MUST_CHECK bool bf_store_next_reply(bf_store *, bf_stored_reply *, bf_error *);
+
+/* ---- versions.c ---- */
+
+/* For a source whose index lists every file with its version. */
+
+/* Puts the kept reply with that version in the spool, compressed. It stays empty if there is none. */
+BF_MUST_CHECK bool bf_store_load_version(bf_store *, const char *version, bf_spool *, bf_error *);
+/* Closes the rejects of polled tasks that are not among the keys of `listed`, which was complete at a time.
+ */
+BF_MUST_CHECK bool bf_store_close_unlisted_rejects(bf_store *, const bf_map *listed, bf_time, bf_error *);
+
+/* ---- targets.c ---- */
+
+/* Each target's cursor, and the claim that lets one sender at a time post to it. */
+
+/* A claim lapses after this long, unless it is taken again. */
+#define BF_CLAIM_LENGTH (5 * BF_SECOND)
+
+/* `names` are between commas, or NULL. Those that are new start from now. */
+BF_MUST_CHECK bool bf_store_add_targets(bf_db *, const char *names, bf_error *);
+/* Moves the cursor over events of which none is for the target. */
+BF_MUST_CHECK bool bf_store_skip_events(bf_db *, const char *target, int64_t to, bf_error *);
+
+typedef struct {
+  const char *target, *sender;
+  int64_t delivered_to; /* as the sender read it */
+  bool held;
+} bf_claim;
+
+/* Sets `held`, unless another sender is at work, has moved the cursor, or was told to keep away. */
+BF_MUST_CHECK bool bf_store_take_claim(bf_db *, bf_claim *, bf_error *);
+
+typedef struct {
+  int64_t delivered_to; /* BF_NONE if the message did not arrive */
+  const char *error;
+  bf_duration retry_after;
+} bf_claim_outcome;
+
+BF_MUST_CHECK bool bf_store_release_claim(bf_db *, const bf_claim *, bf_claim_outcome, bf_error *);

@@ -1,0 +1,154 @@
+#include "adapter/core.h"
+#include "private.h"
+
+#include <string.h>
+
+#define OTHER_LINES "it is JSON Lines, but of a kind that no source reads"
+
+enum { DEEPEST = 4 };
+/* After so many parts without a reply, the rest is taken to have none. */
+enum { MOST_STRANGERS = 1000 };
+
+typedef struct {
+  bf_contents *found;
+  bf_file file; /* its body is the part that is looked at */
+  int depth;
+  bf_saved_time saved;
+} place;
+
+/* An adapter that knows what a file is says more than one that could not read it. */
+static int weight_of(const bf_error *error) {
+  return error->kind == BF_ERROR_USAGE     ? 3
+         : error->kind == BF_ERROR_INVALID ? 2
+                                           : error->kind != BF_ERROR_NOT_FOUND;
+}
+
+static void keep_most_telling(bf_error *kept, const bf_error *other) {
+  if (weight_of(other) > weight_of(kept))
+    *kept = *other;
+}
+
+/* Text with a bad byte can only be lines, which the adapter checks one by one. */
+static bool ask(const place *at, bf_source *source, bool is_valid, bf_error *refusal) {
+  bf_contents *self = at->found;
+  bf_mapped_reply answer = {0};
+  bool recognised = source->adapter->recognise && source->adapter->recognise(&at->file, &answer, refusal);
+  if (recognised && answer.rejects.count)
+    recognised = BF_FAIL(refusal, BF_ERROR_INVALID, "%s", answer.rejects.items[0].reason);
+  BF_EACH (task, answer.tasks)
+    recognised &= is_valid || task->lines;
+  for (size_t i = 0; recognised && i < answer.tasks.count; i++)
+    BF_PUSH(&self->arena, self->list,
+            (bf_content){NULL, source, bf_task_copy(&self->arena, &answer.tasks.items[i]),
+                         at->depth ? at->file.body : (bf_bytes){0}, at->saved});
+  bf_mapped_reply_free(&answer);
+  return recognised;
+}
+
+static bool offer(const place *at, bf_error *error) {
+  bf_error_set(error, BF_ERROR_NOT_FOUND, "not a reply or a file of any source that is read");
+  bf_error encoding;
+  bool is_valid =
+      at->depth ? bf_text_check_part(at->file.body, &encoding) : bf_text_check(at->file.body, &encoding);
+  BF_EACH (source, *at->found->sources) {
+    bf_error refusal = {BF_ERROR_NOT_FOUND};
+    if (ask(at, source, is_valid, &refusal))
+      return true;
+    keep_most_telling(error, &refusal);
+  }
+  if (!is_valid && error->kind != BF_ERROR_USAGE)
+    bf_error_set(error, BF_ERROR_INVALID, "%s", encoding.message);
+  return false;
+}
+
+/* Within JSON, a line can end only between tokens. */
+static bf_bytes as_json_lines(bf_arena *arena, const bf_json_parts *array) {
+  bf_buffer lines = {0};
+  BF_EACH (item, array->list) {
+    for (const char *at = item->text.data; at < item->text.data + item->text.size; at++)
+      bf_buffer_char(&lines, (char)(*at == '\n' || *at == '\r' ? ' ' : *at));
+    bf_buffer_char(&lines, '\n');
+  }
+  size_t size = lines.size;
+  return (bf_bytes){bf_buffer_finish(&lines, arena), size};
+}
+
+/* A reply may have been kept as the text of a string. */
+static bf_bytes unquoted(bf_arena *arena, bf_bytes text) {
+  bf_error ignored;
+  json_t *string = *text.data == '"' && bf_text_check_part(text, &ignored)
+                       ? bf_json_read(text, BF_JSON_REPAIR, &ignored)
+                       : NULL;
+  if (bf_text_starts_with(json_is_string(string) ? json_string_value(string) : "", "{"))
+    text = bf_bytes_of(bf_arena_text(arena, json_string_value(string)));
+  json_decref(string);
+  return text;
+}
+
+static bool search(place, bf_error *);
+
+/* An object's other members describe the reply. Of a list, each item that is none is reported. */
+static bool search_parts(const place *at, const bf_json_parts *parts, bf_error *error) {
+  bf_contents *self = at->found;
+  size_t before = self->list.count, number = 0, known = 0, broken = 0;
+  BF_EACH (part, parts->list) {
+    place inner = {self, at->file, at->depth + 1, at->saved};
+    inner.file.body = unquoted(&self->arena, part->text);
+    inner.file.location = bf_arena_format(&self->arena, "%s#%zu", at->file.location, ++number);
+    bf_error cause;
+    if (search(inner, &cause)) {
+      known++;
+      continue;
+    }
+    if (cause.kind == BF_ERROR_USAGE || cause.kind == BF_ERROR_INVALID)
+      keep_most_telling(error, &cause);
+    broken += cause.kind == BF_ERROR_MALFORMED;
+    if (cause.kind == BF_ERROR_USAGE || (!known && number == MOST_STRANGERS))
+      break;
+    if (parts->shape != BF_OBJECT || cause.kind == BF_ERROR_INVALID)
+      BF_PUSH(&self->arena, self->list,
+              (bf_content){bf_arena_format(&self->arena, "item %zu: %s", number, cause.message)});
+  }
+  if (known && error->kind != BF_ERROR_USAGE)
+    return true;
+  self->list.count = before;
+  if (parts->shape == BF_SERIES && broken * 2 < number && weight_of(error) < 2)
+    bf_error_set(error, BF_ERROR_NOT_FOUND, OTHER_LINES);
+  return false;
+}
+
+static bool search(place at, bf_error *error) {
+  bf_contents *self = at.found;
+  size_t before = self->list.count;
+  bool is_reply = offer(&at, error);
+  if (!is_reply && (error->kind == BF_ERROR_USAGE || at.depth == DEEPEST))
+    return false;
+  bf_json_parts parts = bf_json_parts_of(&self->arena, at.file.body);
+  if (parts.shape == BF_OBJECT)
+    at.saved = bf_saved_time_of(&self->arena, &parts, is_reply, at.saved);
+  for (size_t i = before; i < self->list.count; i++)
+    self->list.items[i].saved = at.saved;
+  if (is_reply)
+    return true;
+  if (parts.shape == BF_ARRAY && *parts.list.items->text.data == '{' && parts.list.count > 1) {
+    place lines = {self, at.file, at.depth + 1, at.saved};
+    lines.file.body = as_json_lines(&self->arena, &parts);
+    bf_error cause;
+    if (offer(&lines, &cause))
+      return true;
+    if (weight_of(&cause) >= 2)
+      *error = cause;
+  }
+  return search_parts(&at, &parts, error);
+}
+
+bool bf_contents_find(bf_contents *self, const bf_file *file, bf_error *error) {
+  if (search((place){self, *file, .saved.time = BF_NONE}, error))
+    return true;
+  if (!file->body.size)
+    return BF_FAIL(error, BF_ERROR_INVALID, "it is empty");
+  /* One line looks like any JSON. */
+  if (error->kind == BF_ERROR_NOT_FOUND && strcasestr(basename(file->location), ".jsonl"))
+    bf_error_set(error, BF_ERROR_NOT_FOUND, OTHER_LINES);
+  return false;
+}

@@ -1,0 +1,130 @@
+#include "base/stream.h"
+#include "private.h"
+
+#include <string.h>
+
+static int newest_first(const void *left, const void *right) {
+  const bf_found_file *a = left, *b = right;
+  return (a->seen_at < b->seen_at) - (a->seen_at > b->seen_at);
+}
+
+/* Definitions before what needs them, and then history in its order. */
+static int by_stage_and_date(const void *left, const void *right) {
+  const bf_found_file *a = left, *b = right;
+  if (a->task.stage != b->task.stage)
+    return a->task.stage < b->task.stage ? -1 : 1;
+  int order = a->seen_at != b->seen_at ? newest_first(b, a) : strcmp(a->input.path, b->input.path);
+  return order ? order : strcmp(a->task.path, b->task.path);
+}
+
+/* A checkout is one moment of its source, however old a file that no commit touched. Other files that were
+ * written within a second were copied together, and their order means nothing. */
+static void share_dates(bf_scan *scan, const bf_source *source) {
+  bf_time date = BF_NONE;
+  BF_EACH (file, scan->files) {
+    if (file->source != source || file->is_dated)
+      continue;
+    if (date == BF_NONE || (!source->adapter->checkout_folders && file->seen_at <= date - BF_SECOND))
+      date = file->seen_at;
+    file->seen_at = date;
+  }
+}
+
+static void put_in_order(bf_scan *scan) {
+  BF_SORT(scan->files, newest_first);
+  for (size_t i = 0; i < scan->sources->count; i++)
+    share_dates(scan, &scan->sources->items[i]);
+  BF_SORT(scan->files, by_stage_and_date);
+}
+
+static void report_unusable(bf_report *report, const char *path, const char *cause) {
+  bf_report_fail(report, path, cause);
+  BF_LOG(BF_ERROR, "import.failed", BF_TEXT("url", path), BF_TEXT("error", cause));
+}
+
+static bool import_file(bf_saved_pass *pass, const bf_found_file *file, bf_error *error) {
+  const bf_ingest *ingest = &pass->ingest;
+  bf_reading reading = {NULL, BF_IMPORTED, false, file->seen_at, file->seen_at, BF_ALL_TIME};
+  /* A file's time may be only that of a copy, so it must not outrank any poll. */
+  if (!file->is_dated) {
+    reading.origin = BF_IMPORTED_UNDATED;
+    if (ingest->state.first_poll_at != BF_NONE)
+      reading.effective_at = BF_MIN(reading.seen_at, ingest->state.first_poll_at - 1);
+    ingest->report->undated++;
+  }
+  bf_buffer body = {0};
+  bf_error cause;
+  bool going_on = true;
+  size_t limit = (size_t)file->source->settings->max_reply_size;
+  if (file->task.lines && !file->inner.data) {
+    going_on = bf_saved_pass_add(
+        pass, &(bf_saved_reply){&file->task, file->shown, reading, .lines = &file->input}, error);
+  } else if (file->inner.data ? bf_decompress(file->inner, &body, &cause)
+                              : bf_read_whole(bf_input_open(&file->input, limit), limit, &body, &cause)) {
+    going_on = bf_saved_pass_add(
+        pass, &(bf_saved_reply){&file->task, file->shown, reading, bf_buffer_bytes(&body)}, error);
+  } else {
+    report_unusable(ingest->report, file->shown, cause.message);
+  }
+  bf_buffer_free(&body);
+  return going_on;
+}
+
+static bool finish_scopes(const bf_scan *scan, bf_ingest *ingest, bf_error *error) {
+  if (!bf_committer_flush(ingest->committer, error))
+    return false;
+  BF_EACH (file, scan->files)
+    if (file->source == ingest->source && !ingest->report->failed)
+      bf_committer_finish_scope(ingest->committer, file->task.scope);
+  return true;
+}
+
+static bool import_for(const bf_scan *scan, bf_source *source, bf_report *report, bf_error *error) {
+  bool counts_unusable = scan->unusable.count &&
+                         source == (scan->files.count ? scan->files.items->source : scan->sources->items);
+  bf_saved_pass pass;
+  int64_t total = 0, done = 0;
+  BF_EACH (file, scan->files)
+    total += file->source == source;
+  bool found_nothing = !scan->files.count && !scan->handed.count && source == scan->sources->items;
+  if (!total && !counts_unusable && !found_nothing)
+    return true;
+  if (!bf_saved_pass_begin(&pass, source, report, error))
+    return false;
+  for (size_t i = 0; counts_unusable && i < scan->unusable.count; i++)
+    report_unusable(report, scan->unusable.items[i].shown, scan->unusable.items[i].cause);
+  bool going_on = true;
+  BF_EACH (file, scan->files) {
+    if (!going_on || file->source != source)
+      continue;
+    going_on = import_file(&pass, file, error);
+    bf_report_show_progress(report, ++done, total, "files");
+  }
+  if (going_on && source->adapter->checkout_folders)
+    going_on = finish_scopes(scan, &pass.ingest, error);
+  return bf_saved_pass_end(&pass, going_on, error);
+}
+
+bool bf_import_run(const bf_sources *sources, const bf_import *asked, bf_finished_passes *passes,
+                   bf_error *error) {
+  bf_scan scan = {sources, asked->fetched_at, asked->revision};
+  bool usable = true;
+  for (size_t i = 0; usable && i < asked->path_count; i++)
+    usable = bf_scan_add(&scan, asked->paths[i], error);
+  put_in_order(&scan);
+  passes->count = (scan.handed.count + 1) * sources->count;
+  bf_finished_pass *next = passes->items = bf_alloc(passes->count * sizeof *next);
+  for (size_t i = 0; usable && i < scan.handed.count && !bf_stop_requested(); i++, next += sources->count)
+    scan.handed.items[i].reader->import(sources, &scan.handed.items[i].file, next);
+  bool going_on = usable;
+  for (size_t i = 0; going_on && i < sources->count; i++)
+    going_on = import_for(&scan, &sources->items[i], &next[i].report, &next[i].error);
+  BF_EACH (file, scan.files)
+    if (file->input.piped)
+      bf_spool_free(file->input.piped);
+  BF_EACH (handed, scan.handed)
+    if (handed->piped)
+      bf_spool_free(handed->piped);
+  bf_arena_free(&scan.arena);
+  return usable;
+}

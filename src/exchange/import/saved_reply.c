@@ -1,0 +1,120 @@
+#include "db/store/store.h"
+#include "private.h"
+
+bool bf_saved_pass_begin(bf_saved_pass *pass, bf_source *source, bf_report *report, bf_error *error) {
+  *pass = (bf_saved_pass){.source_wide.scope = ""};
+  return bf_ingest_begin(&pass->ingest, source, report, error);
+}
+
+/* The source-wide notes can be large, so they are read once and then follow the replies. */
+static bool load_source_wide_notes(bf_saved_pass *pass, bf_time as_of, bf_error *error) {
+  if (pass->source_wide.notes)
+    return true;
+  bf_arena scratch = {0};
+  bf_map states = {0};
+  bf_map_put(&states, &scratch, "", &pass->source_wide);
+  bool loaded = bf_ingest_load_scopes(&pass->ingest, &states, as_of, error);
+  bf_arena_free(&scratch);
+  return loaded;
+}
+
+typedef struct {
+  const bf_saved_reply *saved;
+  bf_notes *notes;
+} wanted_notes;
+
+static bool load_scope_notes(bf_store *store, void *context, bf_error *error) {
+  const wanted_notes *wanted = context;
+  const bf_reading *reading = &wanted->saved->reading;
+  bf_task task = *wanted->saved->task;
+  /* Without a date to trust, no note is known to come after the reply. */
+  if (reading->origin == BF_IMPORTED_UNDATED)
+    task.key = "";
+  return bf_store_load_notes_for(store, &task, reading->effective_at, wanted->notes, error);
+}
+
+static bool load_notes(bf_saved_pass *pass, const bf_saved_reply *saved, bf_notes *notes, bf_error *error) {
+  bf_committer *committer = pass->ingest.committer;
+  const char *scope = saved->task->scope;
+  if ((bf_committer_has_notes(committer, scope) && !bf_committer_flush(committer, error)) ||
+      !load_source_wide_notes(pass, saved->reading.effective_at, error))
+    return false;
+  notes->of[BF_WHOLE_SOURCE] = pass->source_wide.notes;
+  notes->of[BF_THIS_SCOPE] = *scope ? json_object() : json_incref(pass->source_wide.notes);
+  notes->left = json_object();
+  if (*scope && !bf_ingest_use_store(&pass->ingest, load_scope_notes, &(wanted_notes){saved, notes}, error))
+    return false;
+  json_object_update(notes->of[BF_THIS_SCOPE], json_object_get(pass->unwritten_notes, scope));
+  return true;
+}
+
+static void keep_unwritten_notes(bf_saved_pass *pass, const char *scope, const bf_mapped_reply *mapped) {
+  pass->unwritten_notes = pass->unwritten_notes ? pass->unwritten_notes : json_object();
+  BF_EACH (note, mapped->notes) {
+    if (!note->value || note->reach != BF_THIS_SCOPE)
+      continue;
+    if (!json_object_get(pass->unwritten_notes, scope))
+      json_object_set_new(pass->unwritten_notes, scope, json_object());
+    json_object_set_new(json_object_get(pass->unwritten_notes, scope), note->key,
+                        bf_json_read_text(note->value));
+  }
+}
+
+static bool hand_in(bf_saved_pass *pass, const bf_saved_reply *saved, bf_notes notes, bf_error *error) {
+  bf_incoming_reply incoming = {.reply = {saved->task, saved->body, saved->reading.origin != BF_POLLED, true,
+                                          .replayed = saved->reading.replayed},
+                                .url = saved->url,
+                                .reading = saved->reading,
+                                .notes = notes,
+                                .piece = saved->piece};
+  bf_receipt receipt;
+  if (saved->lines ? !bf_ingest_lines(&pass->ingest, &incoming,
+                                      bf_input_open(saved->lines, BF_MAX_STREAM_SIZE), &receipt, error)
+                   : !bf_ingest_reply(&pass->ingest, &incoming, &receipt, error))
+    return false;
+  if (receipt.verdict != BF_TAKEN)
+    bf_ingest_fail(&pass->ingest, "schema.drift", (bf_reply_name){saved->task->key, NULL, saved->url},
+                   receipt.cause.message);
+  else if (pass->ingest.source->store.dry_run)
+    keep_unwritten_notes(pass, saved->task->scope, receipt.mapped);
+  return true;
+}
+
+static bool add(bf_saved_pass *pass, const bf_saved_reply *saved, bf_error *error) {
+  bf_notes notes = {0};
+  bool going_on = load_notes(pass, saved, &notes, error) && hand_in(pass, saved, notes, error);
+  json_decref(notes.of[BF_THIS_SCOPE]);
+  json_decref(notes.left);
+  return going_on && bf_may_go_on(error);
+}
+
+bool bf_saved_pass_add(bf_saved_pass *pass, const bf_saved_reply *saved, bf_error *error) {
+  const bf_adapter *adapter = pass->ingest.source->adapter;
+  if (!adapter->place || saved->reading.replayed)
+    return add(pass, saved, error);
+  if (!load_source_wide_notes(pass, saved->reading.effective_at, error))
+    return false;
+  bf_mapped_reply found = {.known.of[BF_WHOLE_SOURCE] = pass->source_wide.notes};
+  bf_saved_reply placed = *saved;
+  bf_error cause;
+  bool going_on = true;
+  if (adapter->place(saved->task, &found, &cause)) {
+    placed.task = found.tasks.count ? found.tasks.items : saved->task;
+    going_on = add(pass, &placed, error);
+  } else {
+    bf_ingest_fail(&pass->ingest, "import.failed", (bf_reply_name){saved->url, NULL, saved->url},
+                   cause.message);
+  }
+  bf_mapped_reply_free(&found);
+  return going_on;
+}
+
+bool bf_saved_pass_end(bf_saved_pass *pass, bool whole, bf_error *error) {
+  if (whole)
+    error->kind = BF_ERROR_NONE;
+  bf_ingest_commit_the_rest(&pass->ingest, error);
+  bf_ingest_end(&pass->ingest, (bf_pass_summary){.next_attempt_at = BF_NONE, .not_before = BF_NONE}, error);
+  bf_scope_state_clear(&pass->source_wide);
+  json_decref(pass->unwritten_notes);
+  return !error->kind;
+}

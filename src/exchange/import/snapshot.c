@@ -1,0 +1,149 @@
+#include "exchange/snapshot/snapshot.h"
+#include "adapter/core.h"
+#include "collect/ingest/ingest.h"
+#include "db/store/store.h"
+#include "private.h"
+
+#include <pthread.h>
+
+/* Two hosts' clocks never quite agree. A reading that is further ahead would outrank the polls until then. */
+#define CLOCK_TOLERANCE (2 * BF_SECOND)
+
+typedef struct {
+  const bf_sources *sources;
+  bf_finished_pass *passes;
+  bf_snapshot_end end;
+  bool has_chosen_source;
+  int64_t runs_done;
+
+  bf_finished_pass *pass; /* the one under way, if any */
+  bf_ingest ingest;
+  int64_t results;
+
+  /* One excerpt is stored on a second thread while the next is read. The thread has the connection. */
+  bf_excerpt excerpt;
+  bool is_storing;
+  pthread_t thread;
+  bf_tally tally;
+  bf_error fault;
+} importer;
+
+/* NULL for one that --source leaves out. */
+static bf_source *find_source(const importer *self, const char *name) {
+  BF_EACH (source, *self->sources)
+    if (bf_text_equal(source->adapter->name, name))
+      return source;
+  return NULL;
+}
+
+static bool check_source(void *context, const char *name, bf_excerpt *excerpt, bf_error *error) {
+  importer *self = context;
+  (void)excerpt;
+  self->has_chosen_source |= find_source(self, name) != NULL;
+  return bf_adapter_named(name) || self->sources->items->settings->sources ||
+         BF_FAIL(
+             error, BF_ERROR_INVALID,
+             "this release does not know its source %s; upgrade benchfeed, or choose others with --source",
+             name);
+}
+
+/* ---- Storing ---- */
+
+static bool merge_excerpt(bf_store *store, void *context, bf_error *error) {
+  importer *self = context;
+  return bf_store_merge(store, &self->excerpt, &self->tally, error);
+}
+
+static void *store_excerpt(void *context) {
+  importer *self = context;
+  bf_log_set_context(self->pass->report.source, self->pass->report.cycle);
+  if (bf_source_use_store(self->ingest.source, merge_excerpt, self, &self->fault))
+    self->fault.kind = BF_ERROR_NONE;
+  return NULL;
+}
+
+static bool wait_for_store(importer *self, bf_error *error) {
+  if (!self->is_storing)
+    return true;
+  pthread_join(self->thread, NULL);
+  self->is_storing = false;
+  bf_arena_free(&self->excerpt.arena);
+  if (self->fault.kind) {
+    *error = self->fault;
+    return false;
+  }
+  bf_tally_add(&self->pass->report.tally, &self->tally);
+  self->runs_done += self->tally.added + self->tally.unchanged;
+  bf_report_show_progress(&self->pass->report, self->runs_done, self->end.runs, "runs");
+  return true;
+}
+
+/* ---- A pass for each source ---- */
+
+static bool begin_pass(importer *self, bf_source *source, bf_error *error) {
+  bf_finished_pass *pass = &self->passes[source - self->sources->items];
+  if (!bf_ingest_begin(&self->ingest, source, &pass->report, error))
+    return false;
+  self->pass = pass;
+  self->results = 0;
+  pass->report.replies = 1;
+  bf_time now = bf_source_now(source);
+  return self->end.newest_reading <= now + CLOCK_TOLERANCE ||
+         BF_FAIL(error, BF_ERROR_INVALID,
+                 "it is dated in the future: it has a reading of %s, and the database's clock says %s",
+                 bf_time_format(self->end.newest_reading, 0).text, bf_time_format(now, 0).text);
+}
+
+static bool end_merge(bf_store *store, void *context, bf_error *error) {
+  importer *self = context;
+  return bf_store_end_merge(store, self->results, &self->tally, error);
+}
+
+/* The error says why the pass did not run to its end, if it has a kind. */
+static bool end_pass(importer *self, bf_error *error) {
+  if (!self->pass)
+    return !error->kind;
+  if (wait_for_store(self, error) && !error->kind &&
+      bf_source_use_store(self->ingest.source, end_merge, self, error))
+    bf_tally_add(&self->pass->report.tally, &self->tally);
+  bf_ingest_end(&self->ingest, (bf_pass_summary){.next_attempt_at = BF_NONE, .not_before = BF_NONE}, error);
+  self->pass = NULL;
+  return !error->kind;
+}
+
+static bool take_excerpt(void *context, const char *name, bf_excerpt *excerpt, bf_error *error) {
+  importer *self = context;
+  bf_source *source = find_source(self, name);
+  if (!source)
+    return true;
+  bool is_under_way = self->pass && self->ingest.source == source;
+  if (is_under_way ? !wait_for_store(self, error)
+                   : !(end_pass(self, error) && begin_pass(self, source, error)))
+    return false;
+  self->excerpt = *excerpt;
+  self->results += (int64_t)excerpt->results.count;
+  self->is_storing = pthread_create(&self->thread, NULL, store_excerpt, self) == 0;
+  if (self->is_storing)
+    *excerpt = (bf_excerpt){0};
+  return self->is_storing || BF_FAIL(error, BF_ERROR_SYSTEM, "cannot start a thread");
+}
+
+static void import_snapshot(const bf_sources *sources, const bf_whole_file *file, bf_finished_pass *passes) {
+  importer self = {sources, passes};
+  bf_error error = {0};
+  bf_snapshot_end read_again;
+  bool is_sound = bf_snapshot_read(file->path, check_source, &self, &self.end, &error);
+  if (is_sound && self.has_chosen_source)
+    (void)!bf_snapshot_read(file->path, take_excerpt, &self, &read_again, &error);
+  else if (is_sound && !self.end.runs)
+    (void)!begin_pass(&self, sources->items, &error);
+  else if (is_sound)
+    bf_error_set(&error, BF_ERROR_NOT_FOUND, "it has nothing of the sources that --source names");
+  bf_finished_pass *last = self.pass ? self.pass : passes;
+  if (end_pass(&self, &error))
+    return;
+  bf_error_wrap(&error, "cannot merge the snapshot %s", file->shown);
+  last->error = error;
+}
+
+const bf_file_reader bf_snapshot_reader = {bf_is_snapshot, import_snapshot};

@@ -1,0 +1,149 @@
+#include "adapter/core.h"
+#include "exchange/snapshot/snapshot.h"
+#include "manifest/manifest.h"
+
+#include <string.h>
+
+/* An item that is no object waits under this key while it is written. */
+#define ITSELF ""
+
+void bf_field_expect(bf_fields fields, bool holds, const char *key, const char *problem) {
+  if (!holds && !fields.codec->fault.kind)
+    bf_error_set(&fields.codec->fault, BF_ERROR_INVALID, "%s %s", key ? key : "an item", problem);
+}
+
+static void put(bf_fields fields, const char *key, json_t *value) {
+  json_object_set_new_nocheck(fields.object, key ? key : ITSELF, value);
+}
+
+static json_t *get(bf_fields fields, const char *key, bf_need need) {
+  json_t *value = key ? bf_json_get(fields.object, key) : fields.object;
+  bf_field_expect(fields, value || need == BF_OPTIONAL, key, "is missing");
+  return value;
+}
+
+static const char *get_text(bf_fields fields, const char *key, bf_need need) {
+  const json_t *value = get(fields, key, need);
+  const char *text = json_string_value(value);
+  bf_field_expect(fields, !value || (text && strlen(text) == json_string_length(value)), key, "is not text");
+  return text;
+}
+
+void bf_field_text(bf_fields fields, const char *key, const char **text, bf_need need) {
+  if (fields.codec->writes)
+    put(fields, key, json_string(*text));
+  else
+    *text = bf_arena_text(fields.codec->arena, get_text(fields, key, need));
+}
+
+void bf_field_key(bf_fields fields, const char *key, const char **text, bf_need need) {
+  bf_field_text(fields, key, text, need);
+  bf_field_expect(fields, !*text || strlen(*text) <= BF_MAX_KEY_BYTES, key, "is too long");
+}
+
+void bf_field_integer(bf_fields fields, const char *key, int64_t *integer, bf_need need) {
+  if (fields.codec->writes) {
+    put(fields, key, bf_json_of_integer(*integer));
+    return;
+  }
+  const json_t *value = get(fields, key, need);
+  bf_field_expect(fields, !value || json_is_integer(value), key, "is not a whole number");
+  *integer = value ? json_integer_value(value) : BF_NONE;
+}
+
+void bf_field_number(bf_fields fields, const char *key, double *number) {
+  if (fields.codec->writes) {
+    put(fields, key, bf_json_of_number(*number));
+    return;
+  }
+  const json_t *value = get(fields, key, BF_OPTIONAL);
+  bf_field_expect(fields, !value || json_is_number(value), key, "is not a number");
+  *number = value ? json_number_value(value) : NAN;
+}
+
+void bf_field_flag(bf_fields fields, const char *key, bool *flag) {
+  if (fields.codec->writes) {
+    put(fields, key, *flag ? json_true() : NULL);
+    return;
+  }
+  const json_t *value = get(fields, key, BF_OPTIONAL);
+  bf_field_expect(fields, !value || json_is_boolean(value), key, "is not true or false");
+  *flag = json_is_true(value);
+}
+
+void bf_field_digest(bf_fields fields, const char *key, bf_digest *digest, bf_need need) {
+  if (fields.codec->writes) {
+    put(fields, key, bf_digest_is_set(*digest) ? json_string(bf_digest_format(*digest).text) : NULL);
+    return;
+  }
+  const char *text = get_text(fields, key, need);
+  *digest = bf_digest_parse(text);
+  bf_field_expect(fields, !text || bf_digest_is_set(*digest), key, "is not a digest");
+}
+
+static void pass_time(bf_fields fields, const char *key, bf_time *time, bf_need need) {
+  if (fields.codec->writes) {
+    put(fields, key, bf_json_of_time(*time));
+    return;
+  }
+  const char *text = get_text(fields, key, need);
+  *time = BF_NONE;
+  bf_field_expect(fields, !text || bf_time_parse(text, time), key, "is not a time");
+}
+
+void bf_field_time(bf_fields fields, const char *key, bf_time *time) {
+  pass_time(fields, key, time, BF_OPTIONAL);
+}
+
+void bf_field_reading(bf_fields fields, const char *key, bf_time *time, bf_need need) {
+  pass_time(fields, key, time, need);
+  fields.codec->newest_reading = BF_MAX(fields.codec->newest_reading, *time);
+}
+
+void bf_field_json(bf_fields fields, const char *key, const char **text) {
+  if (fields.codec->writes) {
+    put(fields, key, bf_json_read_text(*text));
+    return;
+  }
+  *text = bf_canonical_text(fields.codec->arena, get(fields, key, BF_OPTIONAL));
+}
+
+int bf_field_choice(bf_fields fields, const char *key, int choice, const char *const *names, size_t count) {
+  if (fields.codec->writes) {
+    put(fields, key, json_string(names[choice]));
+    return choice;
+  }
+  choice = bf_text_choice(get_text(fields, key, BF_REQUIRED), names, count);
+  bf_field_expect(fields, choice >= 0, key, "is not a known value");
+  return BF_MAX(choice, 0);
+}
+
+bf_fields bf_field_object(bf_fields fields, const char *key) {
+  if (fields.codec->writes)
+    put(fields, key, json_object());
+  return (bf_fields){fields.codec, get(fields, key, BF_REQUIRED)};
+}
+
+size_t bf_field_array(bf_fields fields, const char *key, size_t count) {
+  if (fields.codec->writes) {
+    put(fields, key, count ? json_array() : NULL);
+    return count;
+  }
+  const json_t *array = get(fields, key, BF_OPTIONAL);
+  bf_field_expect(fields, !array || json_is_array(array), key, "is not a list");
+  return json_array_size(array);
+}
+
+bf_fields bf_field_open_item(bf_fields fields, const char *key, size_t index) {
+  return (bf_fields){fields.codec, fields.codec->writes
+                                       ? json_object()
+                                       : json_array_get(json_object_get(fields.object, key), index)};
+}
+
+void bf_field_close_item(bf_fields fields, const char *key, bf_fields item) {
+  if (!fields.codec->writes)
+    return;
+  json_t *itself = json_object_get(item.object, ITSELF);
+  json_array_append(json_object_get(fields.object, key), itself ? itself : item.object);
+  json_decref(item.object);
+}

@@ -1,0 +1,269 @@
+#include "exchange/snapshot/snapshot.h"
+
+const char *const bf_record_type_names[BF_RECORD_TYPE_COUNT] = {
+    "source", "manifest", "participant", "board", "benchmark", "result", "list", "reject", "end"};
+
+/* ---- Manifests ---- */
+
+static void write_manifest(bf_fields fields, const bf_manifest *manifest) {
+  json_t *document = bf_json_read_text(manifest->body);
+  bool is_whole = json_object_set_new(document, "metadata", bf_json_read_text(manifest->metadata)) == 0;
+  bf_field_expect(fields, is_whole, bf_digest_format(manifest->digest).text,
+                  "is damaged; run `benchfeed verify`");
+  json_object_set_new(fields.object, "manifest", document);
+}
+
+static void read_manifest(bf_fields fields, bf_manifest *manifest) {
+  bf_fields document = bf_field_object(fields, "manifest");
+  bf_codec *codec = fields.codec;
+  bf_kind kind = (bf_kind)bf_field_choice(document, "kind", 0, bf_kind_names, BF_KIND_COUNT);
+  bf_field_choice(document, "apiVersion", 0, &(const char *){BF_API_VERSION}, 1);
+  if (codec->fault.kind)
+    return;
+  const bf_manifest *sealed =
+      bf_manifest_seal(codec->arena, kind, json_object_get(document.object, "metadata"),
+                       json_object_get(document.object, "spec"), &codec->fault);
+  if (sealed && bf_digest_equal(sealed->digest, manifest->digest))
+    *manifest = *sealed;
+  else
+    bf_error_set(&codec->fault, BF_ERROR_INVALID, "a manifest does not match its digest %s%s%s",
+                 bf_digest_format(manifest->digest).text, sealed ? "" : ", and is ",
+                 sealed ? "" : codec->fault.message);
+}
+
+void bf_manifest_fields(bf_fields fields, bf_manifest *manifest) {
+  bf_field_digest(fields, "digest", &manifest->digest, BF_REQUIRED);
+  if (fields.codec->writes)
+    write_manifest(fields, manifest);
+  else
+    read_manifest(fields, manifest);
+}
+
+/* ---- Participants ---- */
+
+static void name_fields(bf_fields fields, bf_ledger_name *name) {
+  bf_field_text(fields, "name", &name->text, BF_REQUIRED);
+  bf_field_reading(fields, "first_seen_at", &name->first_at, BF_REQUIRED);
+  bf_field_reading(fields, "last_seen_at", &name->last_at, BF_REQUIRED);
+  bf_field_integer(fields, "top_ordinal", &name->top_ordinal, BF_OPTIONAL);
+  bf_field_reading(fields, "top_first_seen_at", &name->top_first_at, BF_REQUIRED);
+  bf_field_reading(fields, "top_last_seen_at", &name->top_last_at, BF_REQUIRED);
+  bf_field_flag(fields, "took_over", &name->took_over);
+  bf_field_flag(fields, "gave_way", &name->gave_way);
+}
+
+void bf_participant_fields(bf_fields fields, bf_ledger_participant *participant) {
+  bf_field_key(fields, "id", &participant->id, BF_REQUIRED);
+  BF_FIELD_LIST(fields, "names", participant->names, name_fields)
+  bf_field_expect(fields, participant->names.count, "names", "is missing");
+}
+
+/* ---- Boards ---- */
+
+static void unreadable_entry_fields(bf_fields fields, bf_mapped_entry *mapped) {
+  bf_entry *entry = &mapped->entry;
+  bf_field_integer(fields, "rank", &entry->rank, BF_OPTIONAL);
+  bf_field_key(fields, "participant_id", &entry->participant_id, BF_OPTIONAL);
+  bf_field_text(fields, "participant", &entry->participant, BF_OPTIONAL);
+  bf_field_flag(fields, "is_reference", &entry->is_reference);
+  bf_field_number(fields, "score", &entry->score);
+  bf_field_integer(fields, "latency_ns", &entry->latency_ns, BF_OPTIONAL);
+  bf_field_integer(fields, "submission_id", &entry->submission_id, BF_OPTIONAL);
+  bf_field_time(fields, "submitted_at", &entry->submitted_at);
+  bf_field_json(fields, "metrics", &mapped->metrics);
+  bf_field_expect(fields, mapped->metrics, "metrics", "is missing");
+  if (!fields.codec->writes && !fields.codec->fault.kind)
+    mapped->fingerprint = bf_entry_fingerprint(mapped);
+}
+
+static void entry_fields(bf_fields fields, bf_mapped_entry *mapped) {
+  unreadable_entry_fields(fields, mapped);
+  bf_field_expect(fields, mapped->entry.participant, "participant", "is missing");
+}
+
+static void read_time_fields(bf_fields fields, bf_time *time) {
+  bf_field_reading(fields, NULL, time, BF_REQUIRED);
+}
+
+static void equal_readings_fields(bf_fields fields, bf_equal_readings *equal) {
+  bf_board_content *content = &equal->content;
+  BF_FIELD_LIST(fields, "read_at", equal->read_times, read_time_fields)
+  bf_field_expect(fields, equal->read_times.count, "read_at", "is missing");
+  bf_field_reading(fields, "polled_at", &equal->polled_at, BF_OPTIONAL);
+  bf_field_digest(fields, "fingerprint", &content->fingerprint, BF_REQUIRED);
+  BF_FIELD_LIST(fields, "entries", content->entries, entry_fields)
+  BF_FIELD_LIST(fields, "unreadable", content->unreadable, unreadable_entry_fields)
+  content->newest_submission_at = BF_NONE;
+  BF_EACH (mapped, content->entries)
+    content->newest_submission_at = BF_MAX(content->newest_submission_at, mapped->entry.submitted_at);
+}
+
+void bf_board_fields(bf_fields fields, bf_board_excerpt *excerpt, bf_equal_readings *equal) {
+  bf_board *board = &excerpt->board;
+  bf_field_key(fields, "key", &board->key, BF_REQUIRED);
+  bf_field_key(fields, "gpu", &board->gpu, BF_REQUIRED);
+  bf_field_key(fields, "stack", &board->stack, BF_REQUIRED);
+  bf_field_key(fields, "name", &board->name, BF_REQUIRED);
+  bf_field_flag(fields, "is_collection", &board->is_collection);
+  bf_field_flag(fields, "is_default", &board->is_default);
+  bf_field_flag(fields, "lower_wins", &board->lower_wins);
+  bf_field_text(fields, "unit", &board->unit, BF_OPTIONAL);
+  bf_field_number(fields, "bound_score", &board->bound_score);
+  bf_field_reading(fields, "first_poll_at", &excerpt->first_poll_at, BF_OPTIONAL);
+  bf_field_reading(fields, "last_read_at", &excerpt->last_read_at, BF_REQUIRED);
+  bf_field_flag(fields, "begins_anew", &excerpt->cuts);
+  equal_readings_fields(fields, equal);
+}
+
+/* ---- Benchmarks ---- */
+
+static void suite_fields(bf_fields fields, bf_ledger_suite *suite) {
+  bf_field_digest(fields, "digest", &suite->digest, BF_REQUIRED);
+  bf_field_number(fields, "floor_ms", &suite->floor_ms);
+  bf_field_number(fields, "bound_ms", &suite->bound_ms);
+  bf_field_reading(fields, "read_at", &suite->read_at, BF_OPTIONAL);
+}
+
+void bf_benchmark_fields(bf_fields fields, bf_ledger_benchmark *benchmark) {
+  bf_field_key(fields, "key", &benchmark->key, BF_REQUIRED);
+  bf_field_key(fields, "name", &benchmark->name, BF_REQUIRED);
+  bf_field_digest(fields, "operation", &benchmark->operation, BF_REQUIRED);
+  bf_field_digest(fields, "suite", &benchmark->suite, BF_OPTIONAL);
+  bf_field_json(fields, "facts", &benchmark->facts);
+  bf_field_reading(fields, "read_at", &benchmark->definition_at, BF_OPTIONAL);
+  bf_field_reading(fields, "removed_at", &benchmark->removed_at, BF_OPTIONAL);
+  BF_FIELD_LIST(fields, "suites", benchmark->suites, suite_fields)
+}
+
+/* ---- Results ---- */
+
+static bf_digest digest_in(const json_t *spec, const char *key) {
+  return bf_digest_parse(bf_json_text(spec, key));
+}
+
+/* What the manifest says is taken from it alone, so that the two cannot disagree. */
+static void complete_run(bf_fields fields, bf_ledger_run *run, bf_manifest manifest, bf_mapped_run shown) {
+  bf_arena *arena = fields.codec->arena;
+  const json_t *spec = bf_json_at(fields.object, "manifest.spec");
+  bf_field_expect(fields, manifest.kind == BF_BENCHMARK_RUN, "manifest", "is not a run's");
+  run->digest = manifest.digest;
+  run->implementation = digest_in(spec, "implementationDigest");
+  run->workload = digest_in(spec, "workloadDigest");
+  run->protocol = digest_in(spec, "protocolDigest");
+  run->environment = digest_in(spec, "environmentDigest");
+  run->observed_at = bf_json_time(spec, "observedAt");
+  run->latency_ns = bf_run_latency_ns(spec);
+  bf_mapped_run *whole = bf_whole_run(arena, run, bf_arena_copy(arena, &manifest, sizeof manifest));
+  whole->status = bf_arena_text(arena, bf_json_text(spec, "status"));
+  whole->gpu = shown.gpu;
+  whole->stack = shown.stack;
+}
+
+static void run_fields(bf_fields fields, bf_ledger_run *run) {
+  bf_mapped_run whole = run->whole ? *run->whole : (bf_mapped_run){0};
+  bf_manifest manifest = whole.manifest ? *whole.manifest : (bf_manifest){.digest = run->digest};
+  bf_manifest_fields(fields, &manifest);
+  bf_field_digest(fields, "operation", &run->operation, BF_REQUIRED);
+  bf_field_digest(fields, "comparison_key", &run->comparison_key, BF_REQUIRED);
+  bf_field_text(fields, "gpu", &whole.gpu, BF_REQUIRED);
+  bf_field_text(fields, "stack", &whole.stack, BF_OPTIONAL);
+  bf_field_key(fields, "variant", &run->variant, BF_OPTIONAL);
+  bf_field_key(fields, "participant_id", &run->participant_id, BF_OPTIONAL);
+  bf_field_number(fields, "latency_ms", &run->latency_ms);
+  bf_field_number(fields, "score", &run->score);
+  bf_field_reading(fields, "first_seen_at", &run->first_seen_at, BF_REQUIRED);
+  bf_field_digest(fields, "fingerprint", &run->fingerprint, BF_REQUIRED);
+  bf_field_digest(fields, "basis", &run->basis, BF_REQUIRED);
+  bf_field_digest(fields, "measurement", &run->measurement, BF_OPTIONAL);
+  bf_field_digest(fields, "revision", &run->revision, BF_OPTIONAL);
+  if (!fields.codec->writes)
+    complete_run(fields, run, manifest, whole);
+}
+
+void bf_result_fields(bf_fields fields, bf_result_excerpt *excerpt) {
+  bf_ledger_result *result = &excerpt->facts;
+  bf_field_key(fields, "external_id", &result->external_id, BF_REQUIRED);
+  bf_field_key(fields, "benchmark", &excerpt->benchmark, BF_REQUIRED);
+  bf_field_integer(fields, "ordinal", &result->ordinal, BF_OPTIONAL);
+  bf_field_time(fields, "listed_at", &result->listed_at);
+  bf_field_text(fields, "participant", &result->participant_name, BF_OPTIONAL);
+  bf_field_text(fields, "objection", &result->objection, BF_OPTIONAL);
+  bf_field_key(fields, "objected_participant_id", &result->objected_participant_id, BF_OPTIONAL);
+  bf_field_reading(fields, "verdict_at", &result->verdict_at, BF_REQUIRED);
+  bf_field_reading(fields, "figures_at", &result->figures_at, BF_OPTIONAL);
+  result->presence = (bf_presence)bf_field_choice(fields, "presence", (int)result->presence,
+                                                  bf_presence_names, BF_PRESENCE_COUNT);
+  bf_field_reading(fields, "absent_at", &result->absent_at, BF_OPTIONAL);
+  bf_field_text(fields, "contradiction", &result->contradiction, BF_OPTIONAL);
+  bf_field_reading(fields, "contradicted_at", &result->contradicted_at, BF_OPTIONAL);
+  bf_field_key(fields, "file", &result->task, BF_OPTIONAL);
+  bf_field_digest(fields, "slot", &result->slot, BF_OPTIONAL);
+  bf_field_digest(fields, "last_revision", &result->last_revision, BF_OPTIONAL);
+  BF_FIELD_LIST(fields, "runs", excerpt->runs, run_fields)
+}
+
+/* ---- Lists ---- */
+
+static void range_fields(bf_fields fields, bf_range *range) {
+  bf_field_integer(fields, "from", &range->from, BF_OPTIONAL);
+  bf_field_integer(fields, "to", &range->to, BF_OPTIONAL);
+  bf_field_time(fields, "from_at", &range->from_at);
+  bf_field_time(fields, "to_at", &range->to_at);
+}
+
+static void coverage_fields(bf_fields fields, bf_range *range) {
+  range_fields(fields, range);
+  bf_field_expect(fields, range->to != BF_NONE && range->from <= range->to, "to", "is missing or below from");
+}
+
+static void ordinal_fields(bf_fields fields, int64_t *ordinal) {
+  bf_field_integer(fields, NULL, ordinal, BF_REQUIRED);
+}
+
+static void list_reading_fields(bf_fields fields, bf_list_reading *reading) {
+  bf_time until = reading->period.until == BF_NEVER ? BF_NONE : reading->period.until;
+  bf_field_reading(fields, "read_at", &reading->at, BF_REQUIRED);
+  bf_field_flag(fields, "claims_start", &reading->claims_start);
+  bf_field_flag(fields, "withdraws", &reading->withdraws);
+  BF_FIELD_LIST(fields, "ordinals", reading->ordinals, ordinal_fields)
+  bf_field_integer(fields, "lowest", &reading->lowest, BF_OPTIONAL);
+  bf_field_time(fields, "lowest_at", &reading->lowest_at);
+  bf_field_time(fields, "since", &reading->period.since);
+  bf_field_time(fields, "until", &until);
+  reading->period.until = until == BF_NONE ? BF_NEVER : until;
+  range_fields(bf_field_object(fields, "covers"), &reading->covers);
+}
+
+static void skipped_row_fields(bf_fields fields, bf_skipped_row *skipped) {
+  bf_field_key(fields, "external_id", &skipped->row.external_id, BF_REQUIRED);
+  bf_field_integer(fields, "ordinal", &skipped->row.ordinal, BF_OPTIONAL);
+  bf_field_time(fields, "listed_at", &skipped->row.listed_at);
+  bf_field_time(fields, "observed_at", &skipped->row.observed_at);
+  bf_field_key(fields, "participant_id", &skipped->row.participant_id, BF_OPTIONAL);
+  skipped->kind = (bf_skipped_kind)bf_field_choice(fields, "kind", (int)skipped->kind, bf_skipped_kind_names,
+                                                   BF_SKIPPED_KIND_COUNT);
+  bf_field_text(fields, "reason", &skipped->reason, BF_REQUIRED);
+  bf_field_reading(fields, "seen_at", &skipped->seen_at, BF_REQUIRED);
+  bf_field_reading(fields, "withdrawn_at", &skipped->withdrawn_at, BF_OPTIONAL);
+}
+
+void bf_list_fields(bf_fields fields, bf_list_excerpt *list) {
+  bf_field_key(fields, "benchmark", &list->benchmark, BF_REQUIRED);
+  bf_field_reading(fields, "filled_at", &list->filled_at, BF_OPTIONAL);
+  BF_FIELD_LIST(fields, "coverage", list->coverage, coverage_fields)
+  BF_FIELD_LIST(fields, "readings", list->readings, list_reading_fields)
+  BF_FIELD_LIST(fields, "skipped", list->skipped, skipped_row_fields)
+}
+
+void bf_reject_fields(bf_fields fields, bf_rejected_row *row) {
+  bf_field_key(fields, "external_id", &row->external_id, BF_REQUIRED);
+  bf_field_text(fields, "reason", &row->reason, BF_REQUIRED);
+  bf_field_reading(fields, "first_seen_at", &row->first_seen_at, BF_REQUIRED);
+  bf_field_reading(fields, "seen_at", &row->seen_at, BF_REQUIRED);
+}
+
+void bf_end_fields(bf_fields fields, bf_snapshot_end *end) {
+  bf_field_integer(fields, "runs", &end->runs, BF_REQUIRED);
+  bf_field_reading(fields, "newest_reading_at", &end->newest_reading, BF_OPTIONAL);
+  bf_field_digest(fields, "content", &end->content, BF_REQUIRED);
+}

@@ -1,0 +1,143 @@
+#pragma once
+
+#include "base/json.h"
+#include "base/stream.h"
+
+#include <uv.h>
+
+/* ---- first_words.c ---- */
+
+/* How a body begins, for the error about a reply that is not JSON: a login page, a proxy's refusal. */
+
+enum { BF_FIRST_WORDS_SIZE = 240 };
+
+/* One line of valid text, with a page's title if that comes later. The secret, which may be NULL, is left
+ * out: a refusal may quote it. */
+void bf_first_words(bf_bytes body, const char *secret, char words[static BF_FIRST_WORDS_SIZE]);
+
+/* ---- fetch.c ---- */
+
+/* HTTP for the sources. A client's transfers run on the libuv loop; its source's thread submits requests and
+ * waits for them in plain sequential code. */
+
+enum { BF_MAX_REDIRECTS = 5 };
+/* The longest Retry-After or RateLimit that is waited out. */
+#define BF_LONGEST_HOLD BF_HOUR
+
+typedef struct bf_client bf_client;
+
+typedef struct {
+  double rate;         /* requests a second, redirects included; 0 is unlimited */
+  bf_duration timeout; /* which a transfer outlasts while it brings 64 KiB a second */
+  size_t max_reply_size;
+  const char *ca_file; /* borrowed; NULL for the system's */
+  /* Borrowed, and may be NULL. The bearer token goes only to this URL's scheme, host and port. */
+  const char *token, *token_url;
+} bf_client_options;
+
+typedef enum {
+  BF_FETCH_OK,
+  BF_FETCH_NOT_MODIFIED,
+  BF_FETCH_TRANSIENT, /* worth another try */
+  BF_FETCH_DENIED,    /* 401 or 403 */
+  BF_FETCH_REFUSED,   /* any other 4xx */
+  BF_FETCH_FAILED,    /* a limit, a certificate, a redirect that leads nowhere */
+  BF_FETCH_OUTCOME_COUNT,
+} bf_fetch_outcome;
+
+extern const char *const bf_fetch_outcome_names[BF_FETCH_OUTCOME_COUNT];
+
+typedef struct {
+  const char *url;
+  const char *etag, *last_modified;
+  bf_duration delay; /* before it may start */
+  void *owner;
+  int most_hops; /* requests that it may take, redirects included; 0 leaves that to BF_MAX_REDIRECTS */
+  bool streamed; /* the body may be as large as a stream, and stays in the response's spool */
+} bf_request;
+
+typedef struct {
+  void *owner;
+  bf_fetch_outcome outcome;
+  long status;
+  bf_error error;
+  bf_buffer body; /* decoded */
+  bf_spool spool; /* instead, for a streamed request: as it came, and known to decode to its end */
+  char *etag, *last_modified;
+  char *next_link;         /* the URL of the next page, or NULL */
+  bf_duration retry_after; /* zero if the server named none; the client is already waiting it out */
+  bf_time started_at;      /* monotonic */
+  bf_duration age;         /* how long a cache on the way had held it by then */
+  bf_time date;            /* its Date header, or BF_NONE */
+  int redirects;
+  char content_type[80], first_words[BF_FIRST_WORDS_SIZE]; /* empty if there are none */
+} bf_response;
+
+/* Adds what came instead to the error about a reply that is not JSON. */
+void bf_response_describe(const bf_response *, bf_error *);
+/* Whether the source declined the request. For a reply that never changes, only a 404 says so. */
+bool bf_response_is_refusal(const bf_response *, bool is_pinned);
+
+/* Frees what it holds. */
+void bf_response_clear(bf_response *);
+
+/* Once per process, before any thread starts. */
+void bf_fetch_init(void);
+
+/* On the loop's thread. Close a client when its source's thread has ended; the loop then frees it. */
+bf_client *bf_client_open(uv_loop_t *, const bf_client_options *);
+void bf_client_close(bf_client *);
+
+/* On the source's thread. The request is copied. */
+void bf_client_submit(bf_client *, const bf_request *);
+/* Waits for a response until a monotonic deadline or a stop request, and then returns NULL. */
+bf_response *bf_client_next(bf_client *, bf_time deadline);
+void bf_client_release(bf_client *, bf_response *);
+/* Forgets every request that has not been handed back. */
+void bf_client_cancel(bf_client *);
+
+/* ---- listener.c ---- */
+
+/* A read-only HTTP server on libmicrohttpd. It answers GET and HEAD, and 405 to the rest. */
+
+typedef struct bf_listener bf_listener;
+typedef struct bf_http_request bf_http_request;
+
+typedef struct {
+  unsigned status;
+  const char *content_type; /* static text */
+  bf_buffer body;
+} bf_http_response;
+
+/* Called on the listener's threads, with a response that is 200 and empty plain text. */
+typedef void (*bf_http_handler)(void *context, const bf_http_request *, bf_http_response *);
+
+/* Logs http.listening with the address, which tells the port if 0 was asked for. The error is
+ * BF_ERROR_USAGE unless a later try may work. */
+bf_listener *bf_listener_start(const char *address, unsigned threads, bf_http_handler, void *context,
+                               bf_error *);
+void bf_listener_stop(bf_listener *);
+
+/* Decoded, and valid UTF-8 without NUL: any other request gets 400. Absent ones are NULL. */
+const char *bf_http_path(const bf_http_request *);
+/* The host and port that were asked for. NULL if the request names none that is well formed. */
+const char *bf_http_host(const bf_http_request *);
+/* A new object. A form sends its blank fields too, which are left out. */
+json_t *bf_http_parameters(const bf_http_request *);
+
+/* ---- post.c ---- */
+
+/* Posts JSON from the calling thread. The URL may be a secret, so no error has any part of it. */
+
+typedef struct {
+  const char *url, *ca_file;
+  const char *const *headers; /* whole lines, up to a NULL */
+  bf_bytes body;
+  bf_duration timeout;
+  void (*while_waiting)(void *context); /* called about once a second or more; may be NULL */
+  void *context;
+} bf_post;
+
+/* True for a 2xx; a redirect is not followed, and a body that is too large is BF_ERROR_LIMIT. `retry_after`
+ * is zero unless the receiver named a wait. */
+BF_MUST_CHECK bool bf_post_send(const bf_post *, bf_duration *retry_after, bf_error *);

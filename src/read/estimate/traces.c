@@ -1,0 +1,163 @@
+#include "base/json.h"
+#include "base/stream.h"
+#include "read/estimate/estimate.h"
+
+#include <ctype.h>
+#include <fts.h>
+#include <string.h>
+
+enum { LARGEST_FILE = 64 << 20, DEEPEST = 4, MOST_FAULTS_IN_A_FILE = 10 };
+
+typedef struct {
+  bf_traces *found;
+  const char *path;
+  bf_bytes text;
+  size_t faults;
+} file;
+
+static void add_problem(bf_traces *self, const char *place, const char *cause) {
+  bf_error problem;
+  bf_error_set(&problem, BF_ERROR_INVALID, "%s: %s", place, cause);
+  BF_PUSH(&self->arena, self->problems, bf_arena_text(&self->arena, problem.message));
+}
+
+static void add_fault(file *in, bf_bytes part, const char *cause) {
+  size_t line = 1;
+  for (const char *at = in->text.data; at < part.data; at++)
+    line += *at == '\n';
+  add_problem(in->found, bf_arena_format(&in->found->arena, "%s:%zu", in->path, line), cause);
+  if (++in->faults == MOST_FAULTS_IN_A_FILE)
+    add_problem(in->found, in->path, "too many faults, so the rest of it was not read");
+}
+
+/* False if it is JSON of another kind. */
+static bool take_trace(file *in, bf_bytes text) {
+  bf_traces *self = in->found;
+  bf_error error;
+  bf_trace trace;
+  json_t *value = bf_text_check_part(text, &error) ? bf_json_read(text, BF_JSON_REPAIR, &error) : NULL;
+  bool is_read = value && self->scoring->read_trace(&self->arena, value, &trace, &error);
+  json_decref(value);
+  if (is_read)
+    BF_PUSH(&self->arena, self->list, (bf_found_trace){trace, self->list.count});
+  else if (error.kind != BF_ERROR_NOT_FOUND)
+    add_fault(in, text, error.message);
+  return is_read || error.kind != BF_ERROR_NOT_FOUND;
+}
+
+static bool opens_json(char first) {
+  return first == '{' || first == '[';
+}
+
+/* Lines that a program printed among the traces are a fault, and cost none of those that follow. */
+static bf_bytes after_stray_lines(file *in, bf_bytes text) {
+  const char *at = text.data, *end = at + text.size;
+  while (at < end && isspace((unsigned char)*at))
+    at++;
+  if (at == end || opens_json(*at))
+    return text;
+  for (const char *line = at + 1; line < end; line++) {
+    if (line[-1] == '\n' && opens_json(*line)) {
+      add_fault(in, (bf_bytes){at, (size_t)(line - at)}, "not a trace: JSON starts with { or [");
+      return (bf_bytes){line, (size_t)(end - line)};
+    }
+  }
+  return text;
+}
+
+/* A trace, a list of them, or something that wraps those. */
+static void search(file *in, bf_bytes text, int depth) {
+  text = after_stray_lines(in, text);
+  if (in->faults >= MOST_FAULTS_IN_A_FILE)
+    return;
+  bf_arena scratch = {0};
+  bf_json_parts parts = bf_json_parts_of(&scratch, text);
+  bool is_list = parts.shape == BF_ARRAY || parts.shape == BF_SERIES;
+  if ((is_list || !take_trace(in, text)) && depth < DEEPEST)
+    BF_EACH (part, parts.list)
+      if (in->faults < MOST_FAULTS_IN_A_FILE && (parts.shape == BF_SERIES || opens_json(*part->text.data)))
+        search(in, part->text, depth + (parts.shape != BF_SERIES));
+  bf_arena_free(&scratch);
+}
+
+static void date_file(bf_traces *self, size_t first) {
+  bf_time began = BF_NEVER;
+  for (size_t i = first; i < self->list.count; i++)
+    began = BF_MIN(began, self->list.items[i].trace.measured_at);
+  for (size_t i = first; i < self->list.count; i++)
+    self->list.items[i].file_began = began;
+}
+
+/* Source code and notes may quote a trace, and a JSON file that cannot be read may hold some. */
+static bool may_hold_traces(const bf_traces *self, const char *name, bf_buffer *body, bool is_whole) {
+  const char *text = bf_buffer_string(body), *mark = self->scoring->trace_mark;
+  bool has_mark = memmem(text, body->size, mark, strlen(mark));
+  if (strcasestr(name, ".json"))
+    return has_mark || !is_whole;
+  return has_mark && *text && strchr("{[", text[strspn(text, " \t\r\n")]);
+}
+
+/* `name` is set for a file that was only found in a folder. */
+static void read_file(bf_traces *self, const char *path, const char *name) {
+  bf_buffer body = {0};
+  bf_error error;
+  bf_stream *stream = bf_stream_of_file(path, BF_STREAM_TEXT, LARGEST_FILE);
+  bool is_whole = bf_stream_read_all(stream, &body, &error);
+  bf_stream_close(stream);
+  size_t first = self->list.count;
+  if (!name || may_hold_traces(self, name, &body, is_whole)) {
+    file in = {self, path, bf_buffer_bytes(&body)};
+    if (!is_whole)
+      add_problem(self, path, error.message);
+    else if (body.size)
+      search(&in, in.text, 0);
+    date_file(self, first);
+  }
+  bf_buffer_free(&body);
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b) {
+  return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static void read_tree(bf_traces *self, const char *path) {
+  char *roots[] = {bf_arena_text(&self->arena, path), NULL};
+  FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+  for (FTSENT *entry; walk && (entry = fts_read(walk));) {
+    bool is_named = entry->fts_level == FTS_ROOTLEVEL;
+    if (!is_named && entry->fts_name[0] == '.')
+      fts_set(walk, entry, FTS_SKIP);
+    else if (entry->fts_info == FTS_F || (is_named && entry->fts_info == FTS_DEFAULT))
+      read_file(self, entry->fts_path, is_named ? NULL : entry->fts_name);
+    else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
+      add_problem(self, entry->fts_path, strerror(entry->fts_errno));
+  }
+  if (walk)
+    fts_close(walk);
+}
+
+static int by_file_and_number(const void *left, const void *right) {
+  const bf_found_trace *a = left, *b = right;
+  if (a->file_began != b->file_began)
+    return a->file_began < b->file_began ? -1 : 1;
+  return (a->number > b->number) - (a->number < b->number);
+}
+
+void bf_traces_read(bf_traces *self, const char *const *paths, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    size_t before = self->list.count + self->problems.count;
+    if (strcmp(paths[i], "-") == 0)
+      read_file(self, paths[i], NULL);
+    else
+      read_tree(self, paths[i]);
+    if (self->list.count + self->problems.count == before)
+      add_problem(self, paths[i], "it holds no evaluated trace");
+  }
+  BF_SORT(self->list, by_file_and_number);
+}
+
+void bf_traces_free(bf_traces *self) {
+  BF_EACH (found, self->list)
+    json_decref(found->trace.axes);
+  bf_arena_free(&self->arena);
+}

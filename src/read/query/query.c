@@ -1,0 +1,100 @@
+#include "read/query/query.h"
+#include "adapter/core.h"
+#include "base/json.h"
+#include "manifest/manifest.h"
+#include "query_files.h"
+
+bool bf_begin_asking(bf_db *db, bf_error *error) {
+  return bf_query_begin_snapshot(db, error) && bf_db_script(db, bf_sql_plan_with_values, error);
+}
+
+json_t *bf_ask(bf_db *db, bf_answerer *answer, const bf_query *query, bf_error *error) {
+  json_t *document = bf_begin_asking(db, error) ? answer(db, query, error) : NULL;
+  if (bf_db_end(db, document, error))
+    return document;
+  json_decref(document);
+  return NULL;
+}
+
+static void resolve_benchmark(bf_query_context *self) {
+  bf_query *query = &self->query;
+  json_t *found = self->benchmark = bf_json_read_text(
+      bf_resolve_benchmark(self->db, &self->arena, query->sources, query->benchmark, self->error));
+  bf_query_add(self, NULL,
+               json_pack("{sO sO sO}", "source", json_object_get(found, "source"), "benchmark",
+                         json_object_get(found, "name"), "benchmark_key", json_object_get(found, "key")));
+  /* A namesake in another source is then no candidate. */
+  query->sources = bf_canonical_text_of_new(&self->arena, json_pack("[O]", json_object_get(found, "source")));
+}
+
+static void resolve_user(bf_query_context *self) {
+  json_t *found = self->user = bf_json_read_text(
+      bf_resolve_user(self->db, &self->arena, self->query.sources, self->query.user, self->error));
+  bf_query_add(self, NULL,
+               json_pack("{sO sO sO}", "source", json_object_get(found, "source"), "participant_id",
+                         json_object_get(found, "id"), "participant", json_object_get(found, "name")));
+}
+
+bf_query_context bf_query_begin(bf_db *db, const bf_query *query, bf_error *error) {
+  bf_query_context self = {db, error, *query, .document = json_object()};
+  if (query->benchmark)
+    resolve_benchmark(&self);
+  if (query->user && self.document)
+    resolve_user(&self);
+  return self;
+}
+
+json_t *bf_query_end(bf_query_context *self) {
+  json_decref(self->benchmark);
+  json_decref(self->user);
+  bf_arena_free(&self->arena);
+  return self->document;
+}
+
+bf_params bf_query_params(const bf_query_context *self) {
+  const bf_query *query = &self->query;
+  bf_params params = {0};
+  bf_params_text(&params, query->sources);
+  bf_params_integer(&params, bf_json_integer(self->benchmark ? self->benchmark : self->user, "source_id"));
+  bf_params_text(&params, bf_json_text(self->benchmark, "key"));
+  bf_params_text(&params, bf_json_text(self->user, "id"));
+  bf_params_text(&params, query->stack);
+  bf_params_text(&params, query->gpu);
+  bf_params_time(&params, query->at);
+  bf_params_integer(&params, bf_limit_and_one(query->limit));
+  bf_params_integer(&params, BF_MAX(query->page - 1, 0) * query->limit);
+  bf_params_text(&params, query->group ? query->group : query->search);
+  return params;
+}
+
+void bf_params_collection_size(bf_params *params, const char *source) {
+  const bf_adapter *adapter = bf_adapter_named(source);
+  bf_params_text(params, adapter && adapter->scoring ? adapter->scoring->collection_size : NULL);
+}
+
+void bf_query_fetch(bf_query_context *self, const char *member, const char *sql) {
+  if (!self->document)
+    return;
+  bf_params params = bf_query_params(self);
+  bf_query_add(self, member, bf_query_document(self->db, sql, &params, self->error));
+}
+
+void bf_query_add(bf_query_context *self, const char *member, json_t *value) {
+  if (!value) {
+    json_decref(self->document);
+    self->document = NULL;
+  } else if (member) {
+    json_object_set_new(self->document, member, value);
+  } else {
+    json_object_update_new(self->document, value);
+  }
+}
+
+int64_t bf_limit_and_one(int64_t limit) {
+  return limit && limit < INT32_MAX ? limit + 1 : BF_NONE;
+}
+
+void bf_cut_to_limit(json_t *object, const char *list, int64_t limit) {
+  bool more = limit && json_array_remove(json_object_get(object, list), (size_t)limit) == 0;
+  json_object_set_new(object, "more", json_boolean(more));
+}

@@ -1,0 +1,52 @@
+/* Takes a reading through the rules, in their order. */
+#include "private.h"
+
+static void count_rejects(bf_step *step) {
+  BF_EACH (reject, step->reading->reply->rejects)
+    if (bf_reading_covers(step->reading, reject->observed_at))
+      step->outcome.tally.rejected++;
+}
+
+/* Oldest first, so that a follower hears of runs in the order in which they were submitted. */
+static void apply_rows(bf_step *step) {
+  const bf_mapped_reply *reply = step->reading->reply;
+  size_t count = reply->rows.count;
+  bool newest_first = count && reply->rows.items[0].row.ordinal > reply->rows.items[count - 1].row.ordinal;
+  for (size_t i = 0; i < count; i++)
+    bf_apply_row(step, &reply->rows.items[newest_first ? count - 1 - i : i]);
+}
+
+bf_outcome bf_ledger_apply(bf_ledger *ledger, const bf_reading *reading) {
+  const bf_mapped_reply *reply = reading->reply;
+  bf_step step = {ledger, reading, {.unsettled = reply->drift || !bf_period_is_all(reading->period)}};
+  size_t events_before = ledger->events.count;
+
+  BF_EACH (manifest, reply->manifests)
+    bf_ledger_add_manifest(ledger, *manifest);
+  BF_EACH (note, reply->notes)
+    step.outcome.changed |= note->value != NULL;
+  BF_EACH (benchmark, reply->benchmarks)
+    bf_apply_benchmark(&step, benchmark);
+  apply_rows(&step);
+  bf_track_skipped_rows(&step);
+  if (!reading->from_catalog)
+    bf_apply_listing(&step);
+  bf_apply_histories(&step);
+  BF_EACH (board, reply->boards)
+    bf_apply_board(&step, board);
+  count_rejects(&step);
+
+  step.outcome.changed |= ledger->events.count > events_before;
+  step.outcome.unfinished |= reply->rejects.count > 0;
+  step.outcome.unsettled |= step.outcome.unfinished;
+  return step.outcome;
+}
+
+void bf_ledger_override(bf_ledger *ledger, bf_ledger_result *result, bf_override override, const char *reason,
+                        bf_time at) {
+  bf_step step = {ledger, &(bf_reading){.seen_at = at}};
+  result->override = override;
+  result->override_reason = reason;
+  result->dirty = true;
+  bf_settle_state(&step, result);
+}

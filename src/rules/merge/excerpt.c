@@ -1,0 +1,89 @@
+#include "../private.h"
+
+#include <string.h>
+
+static int by_text(const void *left, const void *right) {
+  return strcmp(((const bf_ledger_name *)left)->text, ((const bf_ledger_name *)right)->text);
+}
+
+void bf_excerpt_participant(bf_excerpt *excerpt, bf_ledger_participant *participant) {
+  BF_SORT(participant->names, by_text);
+  if (participant->names.count)
+    BF_PUSH(&excerpt->arena, excerpt->participants, *participant);
+}
+
+void bf_excerpt_board(bf_excerpt *excerpt, bf_board_excerpt taken, bf_ledger_board *board) {
+  taken.readings = bf_board_list_readings(&excerpt->arena, board);
+  BF_EACH (equal, taken.readings) {
+    BF_SORT(equal->content.entries, bf_compare_by_rank);
+    BF_SORT(equal->content.unreadable, bf_compare_by_rank);
+  }
+  BF_PUSH(&excerpt->arena, excerpt->boards, taken);
+}
+
+static int by_digest(const void *left, const void *right) {
+  const bf_ledger_suite *a = left, *b = right;
+  return memcmp(&a->digest, &b->digest, sizeof a->digest);
+}
+
+void bf_excerpt_definition(bf_excerpt *excerpt, bf_ledger_benchmark *benchmark) {
+  BF_EACH (suite, benchmark->suites)
+    suite->read_at = bf_suite_read_at(benchmark, suite);
+  BF_SORT(benchmark->suites, by_digest);
+  if (benchmark->removed_at <= benchmark->definition_at)
+    benchmark->removed_at = BF_NONE;
+  BF_PUSH(&excerpt->arena, excerpt->definitions, *benchmark);
+}
+
+static int current_last(const void *left, const void *right) {
+  const bf_ledger_run *a = left, *b = right;
+  int order = (a->state != BF_SUPERSEDED) - (b->state != BF_SUPERSEDED);
+  order = order ? order : (a->first_seen_at > b->first_seen_at) - (a->first_seen_at < b->first_seen_at);
+  return order ? order : memcmp(&a->digest, &b->digest, sizeof a->digest);
+}
+
+void bf_excerpt_result(bf_excerpt *excerpt, bf_ledger_result *result) {
+  bf_inherit_listing_time(result);
+  bf_result_excerpt taken = {result->benchmark->key, *result};
+  if (!result->contradiction || result->contradicted_at <= result->verdict_at) {
+    taken.facts.contradiction = NULL;
+    taken.facts.contradicted_at = BF_NONE;
+  }
+  for (const bf_ledger_run *run = result->runs; run; run = run->next)
+    if (!bf_is_replaced(run))
+      BF_PUSH(&excerpt->arena, taken.runs, *run);
+  BF_SORT(taken.runs, current_last);
+  BF_PUSH(&excerpt->arena, excerpt->results, taken);
+}
+
+static int by_external_id(const void *left, const void *right) {
+  return strcmp(((const bf_skipped_row *)left)->row.external_id,
+                ((const bf_skipped_row *)right)->row.external_id);
+}
+
+void bf_excerpt_list(bf_excerpt *excerpt, bf_ledger *ledger, bf_ledger_benchmark *benchmark) {
+  const bf_list_state *list = &benchmark->list;
+  bf_keep_repeated_reading(ledger, benchmark);
+  BF_EACH (result, benchmark->results)
+    bf_inherit_listing_time(*result);
+  bf_list_excerpt taken = {benchmark->key, list->filled_at, benchmark->coverage,
+                           .readings = {list->readings.items, list->readings.count}};
+  BF_EACH (entry, list->skipped)
+    if (!bf_skipped_row_is_answered(ledger, entry->value))
+      BF_PUSH(&excerpt->arena, taken.skipped, *(const bf_skipped_row *)entry->value);
+  BF_SORT(taken.skipped, by_external_id);
+  if (taken.filled_at != BF_NONE || taken.coverage.count || taken.readings.count || taken.skipped.count)
+    BF_PUSH(&excerpt->arena, excerpt->lists, taken);
+}
+
+bf_mapped_run *bf_whole_run(bf_arena *arena, bf_ledger_run *run, const bf_manifest *manifest) {
+  bf_mapped_run *whole = BF_NEW(arena, bf_mapped_run);
+  *whole = (bf_mapped_run){.manifest = manifest,
+                           .comparison = {run->operation, run->workload, run->protocol, run->environment},
+                           .comparison_key = run->comparison_key,
+                           .implementation = run->implementation,
+                           .measurement = run->measurement,
+                           .latency_ms = run->latency_ms};
+  run->whole = whole;
+  return whole;
+}

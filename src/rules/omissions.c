@@ -1,0 +1,200 @@
+#include "private.h"
+
+enum { KEPT_READINGS = 16 };
+/* More omissions than this, if they are also most of the previous page, look like a fault at the source. */
+enum { MOST_PLAUSIBLE_OMISSIONS = 5 };
+
+static void insert(bf_ledger *ledger, bf_list_state *list, bf_list_reading added) {
+  added.dirty = true;
+  BF_EACH (kept, list->readings) {
+    if (kept->at != added.at)
+      continue;
+    /* A replay has no filter. */
+    if (bf_period_is_all(added.period))
+      *kept = added;
+    return;
+  }
+  BF_PUSH(&ledger->arena, list->readings, added);
+  bf_list_reading *place = &list->readings.items[list->readings.count - 1];
+  for (; place > list->readings.items && place[-1].at > added.at; place--)
+    place[0] = place[-1];
+  *place = added;
+  if (list->readings.count <= KEPT_READINGS)
+    return;
+  /* A merge leaves more than one too many. */
+  size_t dropped = list->readings.count - KEPT_READINGS;
+  list->readings.count = KEPT_READINGS;
+  for (size_t i = 0; i < list->readings.count; i++)
+    list->readings.items[i] = list->readings.items[i + dropped];
+}
+
+void bf_keep_repeated_reading(bf_ledger *ledger, bf_ledger_benchmark *benchmark) {
+  bf_list_state *list = &benchmark->list;
+  if (!list->readings.count || list->readings.items[list->readings.count - 1].at >= benchmark->listing_at)
+    return;
+  bf_list_reading repeated = list->readings.items[list->readings.count - 1];
+  repeated.at = benchmark->listing_at;
+  insert(ledger, list, repeated);
+}
+
+void bf_keep_list_reading(bf_ledger *ledger, bf_ledger_benchmark *benchmark, bf_list_reading added) {
+  bf_keep_repeated_reading(ledger, benchmark);
+  insert(ledger, &benchmark->list, added);
+}
+
+bool bf_reaches_start(const bf_list_state *list, const bf_list_reading *reading) {
+  /* An upgrade marks every long list as once full, also of a source that knows no pages and leaves this zero.
+   */
+  bool is_paged = reading->lowest_at != 0;
+  return reading->claims_start && (!is_paged || list->filled_at == BF_NONE || reading->at < list->filled_at);
+}
+
+/* A row as it was last seen. */
+typedef struct {
+  int64_t ordinal;
+  bf_time observed_at, seen_at;
+} sighting;
+
+static bool omits(const bf_list_state *list, const bf_list_reading *reading, sighting row) {
+  if (!reading || !reading->withdraws || row.ordinal == BF_NONE || row.seen_at >= reading->at)
+    return false;
+  bool is_due = bf_reaches_start(list, reading) || row.ordinal > reading->lowest;
+  return is_due && bf_period_contains(reading->period, row.observed_at) &&
+         !bf_ordinals_contain(reading->ordinals.items, reading->ordinals.count, row.ordinal);
+}
+
+static bool omits_run(const bf_list_reading *reading, const bf_ledger_result *result) {
+  const bf_ledger_run *run = result->current;
+  if (!run || result->objection)
+    return false;
+  /* A list from before a catalog had the row may be from before the row. */
+  bf_time seen_at = bf_is_catalog_time(result->verdict_at) ? run->first_seen_at : result->verdict_at;
+  return omits(&result->benchmark->list, reading, (sighting){result->ordinal, run->observed_at, seen_at});
+}
+
+static bool is_plausible(const bf_ledger_benchmark *benchmark, const bf_list_reading *previous,
+                         const bf_list_reading *reading) {
+  size_t omitted = 0, previous_size = previous ? previous->ordinals.count : 0;
+  BF_EACH (result, benchmark->results) {
+    if ((*result)->presence != BF_LISTED)
+      continue;
+    omitted += omits_run(reading, *result);
+    /* A second miss is judged against the page from before the first. */
+    previous_size += omits_run(previous, *result);
+  }
+  return reading->ordinals.count && (omitted <= MOST_PLAUSIBLE_OMISSIONS || 2 * omitted <= previous_size);
+}
+
+/* Returns whether a row is missed for the first time. */
+static bool judge_reading(bf_ledger_benchmark *benchmark, const bf_list_reading *previous,
+                          const bf_list_reading *reading) {
+  bool plausible = is_plausible(benchmark, previous, reading), first_miss = false;
+  BF_EACH (each, benchmark->results) {
+    bf_ledger_result *result = *each;
+    if (result->presence != BF_LISTED || !omits_run(reading, result))
+      continue;
+    if (plausible && !omits_run(previous, result)) {
+      first_miss = true;
+      continue;
+    }
+    result->presence = plausible ? BF_WITHDRAWN : BF_DOUBTED;
+    result->absent_at = reading->at;
+  }
+  BF_EACH (entry, benchmark->list.skipped) {
+    bf_skipped_row *skipped = entry->value;
+    sighting row = {skipped->row.ordinal, skipped->row.observed_at, skipped->seen_at};
+    if (skipped->withdrawn_at != BF_NONE || !reading->ordinals.count ||
+        !omits(&benchmark->list, reading, row))
+      continue;
+    if (previous && previous->ordinals.count && omits(&benchmark->list, previous, row)) {
+      skipped->withdrawn_at = reading->at;
+      skipped->dirty = true;
+    } else {
+      first_miss |= !skipped->answered;
+    }
+  }
+  return first_miss;
+}
+
+typedef struct {
+  bf_presence presence;
+  bf_time absent_at;
+} judgement;
+typedef BF_LIST(judgement) judgements;
+
+/* A page that was asked for with a filter can withdraw a row too, and is not judged here. */
+static bool has_reading_at(const bf_list_state *list, bf_time at) {
+  BF_EACH (reading, list->readings)
+    if (reading->at == at)
+      return true;
+  return false;
+}
+
+/* Returns what each of the benchmark's results had. */
+static judgements undo_from(bf_ledger *ledger, bf_ledger_benchmark *benchmark, bf_time from) {
+  judgements before = {0};
+  BF_EACH (each, benchmark->results) {
+    bf_ledger_result *result = *each;
+    bf_inherit_listing_time(result);
+    BF_PUSH(&ledger->arena, before, (judgement){result->presence, result->absent_at});
+    if (result->absent_at >= from && has_reading_at(&benchmark->list, result->absent_at)) {
+      result->presence = BF_LISTED;
+      result->absent_at = BF_NONE;
+    }
+  }
+  BF_EACH (entry, benchmark->list.skipped) {
+    bf_skipped_row *skipped = entry->value;
+    if (skipped->withdrawn_at >= from) {
+      skipped->withdrawn_at = BF_NONE;
+      skipped->dirty = true;
+    }
+  }
+  return before;
+}
+
+static void settle(bf_step *step, const bf_ledger_benchmark *benchmark, const judgements *before) {
+  /* An import withdraws nothing. The next poll or replay judges the rows that it brought. */
+  bool only_adds = step->reading->origin != BF_POLLED && !step->reading->replayed;
+  for (size_t i = 0; i < before->count; i++) {
+    bf_ledger_result *result = benchmark->results.items[i];
+    if (only_adds && before->items[i].presence == BF_LISTED) {
+      result->presence = BF_LISTED;
+      result->absent_at = before->items[i].absent_at;
+    }
+    result->dirty |= result->absent_at != before->items[i].absent_at;
+    if (result->presence == before->items[i].presence)
+      continue;
+    result->dirty = step->outcome.changed = true;
+    bf_settle_state(step, result);
+  }
+}
+
+static int64_t count_doubted(const bf_ledger_benchmark *benchmark, const bf_list_reading *reading) {
+  int64_t count = 0;
+  BF_EACH (result, benchmark->results)
+    count += (*result)->presence == BF_DOUBTED && (*result)->override == BF_NO_OVERRIDE &&
+             omits_run(reading, *result);
+  return count;
+}
+
+void bf_judge_omissions(bf_step *step, bf_ledger_benchmark *benchmark) {
+  const bf_list_state *list = &benchmark->list;
+  bf_time at = step->reading->effective_at;
+  bf_keep_repeated_reading(step->ledger, benchmark);
+  /* The oldest of a full set has lost the reading before it, so what it decided stands. */
+  size_t first = list->readings.count >= KEPT_READINGS;
+  while (first < list->readings.count && list->readings.items[first].at < at)
+    first++;
+  if (first == list->readings.count)
+    return;
+
+  const bf_list_reading *readings = list->readings.items, *newest = &readings[list->readings.count - 1];
+  judgements before = undo_from(step->ledger, benchmark, readings[first].at);
+  bool first_miss = false;
+  for (size_t i = first; i < list->readings.count; i++)
+    first_miss = judge_reading(benchmark, i ? &readings[i - 1] : NULL, &readings[i]);
+  settle(step, benchmark, &before);
+  if (bf_reading_is_live(step->reading) && step->reading->reply->listing && newest->at == at)
+    step->outcome.doubted = count_doubted(benchmark, newest);
+  step->outcome.unsettled |= first_miss || step->outcome.doubted;
+}

@@ -1,0 +1,108 @@
+#include "private.h"
+
+#include <string.h>
+
+static int compare_texts(const char *a, const char *b) {
+  return strcmp(a ? a : "", b ? b : "");
+}
+
+bool bf_verdict_wins_tie(const char *objection, const char *name, const bf_ledger_result *result) {
+  int order = compare_texts(objection, result->objection);
+  return (order ? order : compare_texts(name, result->participant_name)) > 0;
+}
+
+static bool is_newest_verdict(const bf_step *step, const bf_ledger_result *result, const bf_mapped_row *row) {
+  const bf_reading *reading = step->reading;
+  if (reading->effective_at != result->verdict_at || reading->origin != BF_IMPORTED)
+    return reading->effective_at > result->verdict_at;
+  return bf_verdict_wins_tie(row->objection, row->row.participant, result);
+}
+
+static void apply_name(bf_step *step, const bf_ledger_result *result, const bf_row *row, bool newest) {
+  /* A catalog's name has no id, so it is no sighting of the participant. */
+  const char *was = bf_is_catalog_time(result->verdict_at) ? NULL : result->participant_name;
+  if (newest)
+    bf_apply_name(step, row->participant_id, row->participant, was, row->ordinal);
+  else
+    bf_apply_earlier_name(step, row->participant_id, row->participant, result->participant_name,
+                          result->verdict_at, row->ordinal);
+}
+
+/* An objection to a row that had no run was not counted as a sighting of its participant. */
+static void apply_objected_name(bf_step *step, const bf_ledger_result *result) {
+  bf_reading then = *step->reading;
+  then.effective_at = result->verdict_at;
+  bf_apply_name(&(bf_step){step->ledger, &then}, result->objected_participant_id, result->participant_name,
+                NULL, result->ordinal);
+}
+
+static void apply_verdict(bf_step *step, bf_ledger_result *result, const bf_mapped_row *row) {
+  const char *name = row->row.participant ? row->row.participant : result->participant_name;
+  bool differs = result->verdict_at == BF_NONE || result->presence != BF_LISTED ||
+                 !bf_text_equal(result->objection, row->objection) ||
+                 !bf_text_equal(result->participant_name, name);
+  step->outcome.changed |= differs;
+  /* Where the listing vouches for the row, "still the same" is recorded once for all of its rows. */
+  result->dirty |= differs || !bf_replaces_listing(step);
+  result->ordinal = row->row.ordinal;
+  result->objection = row->objection;
+  result->objected_participant_id = row->objection ? row->row.participant_id : NULL;
+  result->dirty |= result->listed_at != row->row.listed_at;
+  result->listed_at = row->row.listed_at;
+  if (step->reading->effective_at > result->absent_at) {
+    result->presence = BF_LISTED;
+    result->absent_at = BF_NONE;
+  }
+  result->participant_name = name;
+  result->verdict_at = step->reading->effective_at;
+}
+
+/* An old reading gives these too, to what was stored without them. */
+static void apply_variant_and_slot(const bf_step *step, bf_ledger_result *result, const bf_mapped_run *seen,
+                                   bool newest) {
+  for (bf_ledger_run *run = result->runs; run && seen->variant; run = run->next) {
+    run->dirty |= !run->variant;
+    run->variant = run->variant ? run->variant : seen->variant;
+  }
+  if (bf_digest_is_set(seen->slot) && (newest || !result->task)) {
+    result->task = step->reading->reply->task;
+    result->slot = seen->slot;
+    result->last_revision = seen->revision;
+    result->dirty = true;
+  }
+}
+
+void bf_apply_row(bf_step *step, const bf_mapped_row *row) {
+  if (row->rejected || !bf_ledger_row_in_period(step->ledger, step->reading, &row->row))
+    return;
+  if (!row->run)
+    bf_tally_skip(&step->outcome.tally, row->reason, 1);
+  if (!bf_row_has_verdict(row)) {
+    step->outcome.unfinished |= row->skip == BF_SKIP_DEFERRED;
+    return;
+  }
+  bf_ledger_result *result = bf_ledger_result_of(step->ledger, row->row.external_id, row->row.benchmark);
+  bf_time at = step->reading->effective_at;
+  bf_inherit_listing_time(result);
+  bool newest = is_newest_verdict(step, result, row);
+  if (row->run || result->current)
+    apply_name(step, result, &row->row, newest);
+  if (step->reading->from_catalog && !result->current)
+    apply_objected_name(step, result);
+  if (newest)
+    apply_verdict(step, result, row);
+  else
+    step->outcome.unsettled = true;
+
+  bool changed = false;
+  if (row->run) {
+    bf_ledger_add_manifest(step->ledger, row->run->project);
+    changed = bf_apply_run(step, result, row);
+    apply_variant_and_slot(step, result, row->run, newest);
+    result->figures_at = BF_MAX(result->figures_at, at);
+  }
+  bf_fill_participant_id(result,
+                         row->row.participant_id ? row->row.participant_id : result->objected_participant_id);
+  changed |= bf_settle_state(step, result);
+  step->outcome.tally.unchanged += row->run && !changed;
+}

@@ -1,0 +1,492 @@
+#pragma once
+
+#include "adapter/adapter.h"
+#include "adapter/core.h"
+
+/* ---- board_state.c ---- */
+
+/* A board in the ledger. Its spans and reading times are the evidence; its standings follow from them. */
+
+typedef BF_LIST(bf_mapped_entry) bf_entries;
+
+/* What a reading showed. An unreadable entry has no more than whose it is and its rank, if those. */
+typedef struct {
+  bf_entries entries, unreadable;
+  bf_digest fingerprint;
+  bf_time newest_submission_at;
+} bf_board_content;
+
+typedef BF_LIST(bf_time) bf_times;
+
+/* Readings that showed the same, as they pass from one archive to another. */
+typedef struct {
+  bf_times read_times; /* ascending, and at least one */
+  bf_time polled_at;   /* the last that came straight from the source */
+  bf_board_content content;
+} bf_equal_readings;
+
+typedef BF_LIST(bf_equal_readings) bf_board_readings;
+
+/* Spans, standings and boards have the id BF_NONE until they are stored. */
+typedef struct {
+  bool dirty;
+  int64_t id;
+  bf_time first_read_at, last_read_at;
+  bool doubted, has_unreadable;
+  bf_time polled_at;        /* its last reading straight from the source */
+  bf_board_content content; /* its lists are filled only with one of those; else the standings have them */
+} bf_ledger_span;
+
+typedef struct {
+  bool dirty;
+  int64_t id;
+  bf_mapped_entry mapped;
+  bf_time valid_from, valid_to; /* BF_NEVER while current */
+} bf_ledger_standing;
+
+typedef BF_LIST(bf_ledger_span) bf_ledger_spans;
+typedef BF_LIST(bf_ledger_standing) bf_ledger_standings;
+typedef BF_LIST(int64_t) bf_dropped_ids;
+
+/* Holds the history that readings from `since` to `until` may change. A ledger takes one reply per board. */
+typedef struct {
+  bool dirty, became_default;
+  int64_t id;
+  bf_board board;
+  const char *scope;         /* of the reading */
+  const char *default_stack; /* of the benchmark on this GPU, if that is another board's */
+  bf_time default_read_at, first_poll_at;
+  bf_digest fingerprint; /* of the reading */
+  bf_time since, until;
+  bf_times new_read_times;
+  bool wants_second_reading;
+  bf_times read_times;   /* at least those next to the reading */
+  bf_ledger_spans spans; /* oldest first */
+  bf_ledger_standings standings;
+  bf_dropped_ids dropped_spans, dropped_standings;
+} bf_ledger_board;
+
+bool bf_standing_holds_at(const bf_ledger_standing *, bf_time);
+bf_entries bf_board_entries_at(bf_arena *, const bf_ledger_board *, bf_time);
+
+/* ---- coverage.c ---- */
+
+/* Which stretches of a listing have been read. What lies between them may be lost. */
+
+/* Disjoint and ascending. */
+typedef BF_LIST(bf_range) bf_coverage;
+
+/* Joins the ranges that the new one touches. Returns whether that covers more than before. */
+bool bf_coverage_add(bf_coverage *, bf_arena *, bf_range);
+/* The highest range that starts below an ordinal and has a hole under it, or NULL. */
+const bf_range *bf_coverage_above_hole(const bf_coverage *, int64_t below);
+/* Forgets all that lies below an ordinal. */
+void bf_coverage_cut(bf_coverage *, int64_t ordinal, bf_time listed_at);
+/* Takes from a range its claim to reach the first row. False if nothing is left: it had no lowest row. */
+bool bf_range_begin_at(bf_range *, int64_t lowest, bf_time lowest_at);
+
+/* ---- list_state.c ---- */
+
+/* What the ledger keeps of a benchmark's list, besides its results and its coverage. */
+
+typedef BF_LIST(int64_t) bf_ordinals;
+
+/* One reading of the top of a list. */
+typedef struct {
+  bool dirty;
+  bf_time at;
+  bool claims_start; /* it gave itself out as the whole list */
+  bool withdraws;
+  bf_ordinals ordinals;
+  int64_t lowest; /* where its range begins, if not at the start */
+  bf_time lowest_at;
+  bf_period period;
+  bf_range covers; /* if its claim is believed; nothing if `to` is BF_NONE */
+} bf_list_reading;
+
+typedef enum { BF_AWAITED, BF_DEFERRED, BF_LEFT_OUT, BF_IGNORED, BF_SKIPPED_KIND_COUNT } bf_skipped_kind;
+
+/* A row that was seen without a verdict. */
+typedef struct {
+  bool dirty;
+  bool answered; /* a verdict has come since, so it is deleted */
+  bf_row row;
+  bf_skipped_kind kind;
+  const char *reason;
+  bf_time seen_at, withdrawn_at;
+} bf_skipped_row;
+
+typedef struct {
+  BF_LIST(bf_list_reading) readings; /* the last few, oldest first */
+  bf_time filled_at;                 /* of the earliest reading that showed a full page */
+  bf_map skipped;                    /* by external id */
+} bf_list_state;
+
+/* ---- reading.c ---- */
+
+/* One reply as the lifecycle rules see it, and what came of it. */
+
+typedef enum { BF_POLLED, BF_IMPORTED, BF_IMPORTED_UNDATED } bf_origin;
+
+typedef struct {
+  const bf_mapped_reply *reply;
+  bf_origin origin;
+  bool replayed;
+  bf_time seen_at;
+  /* Decides which of two readings is newer. For an undated import it lies before the first poll. */
+  bf_time effective_at;
+  bf_period period;  /* nothing outside it changes */
+  bool from_catalog; /* then it is BF_IMPORTED, and its effective time is bf_catalog_time's */
+} bf_reading;
+
+/* Whether it comes straight from the source: neither imported nor replayed. */
+bool bf_reading_is_live(const bf_reading *);
+/* Whether the reading may change something observed then. An unknown time is no reason to ignore it. */
+bool bf_reading_covers(const bf_reading *, bf_time observed_at);
+
+enum { BF_MAX_SKIP_REASONS = 12 };
+
+typedef struct {
+  char reason[24];
+  int64_t count;
+} bf_skip_count;
+
+typedef struct {
+  int64_t added, unchanged, superseded, retracted, reinstated, held, skipped, rejected, standings;
+  int64_t left_out;                         /* by the period, and not stored before */
+  bf_skip_count skips[BF_MAX_SKIP_REASONS]; /* those in use come first */
+} bf_tally;
+
+void bf_tally_skip(bf_tally *, const char *reason, int64_t count);
+void bf_tally_add(bf_tally *, const bf_tally *more);
+
+typedef struct {
+  bf_tally tally;
+  bool changed;        /* it brought something new */
+  bool unfinished;     /* a replay could get more out of it */
+  bool unsettled;      /* the same reply again could change more, so it must be mapped again */
+  bool board_doubted;  /* it lacks so many entrants that it waits for a second reading */
+  bool board_left_out; /* an undated board would have changed polled standings */
+  int64_t doubted;     /* rows omitted in such numbers that none is withdrawn */
+  bool has_gap;
+  bf_range gap; /* both ends were read; what lies between was not */
+} bf_outcome;
+
+/* ---- ledger.c ---- */
+
+/* The part of the database that a transaction touches, in memory. The store fills it, the rules in this
+ * folder change it and mark what they changed as dirty, and the store writes that back. */
+
+typedef enum { BF_LIVE, BF_HELD, BF_RETRACTED, BF_SUPERSEDED, BF_STATE_COUNT } bf_state;
+typedef enum { BF_LISTED, BF_DOUBTED, BF_WITHDRAWN, BF_PRESENCE_COUNT } bf_presence;
+typedef enum { BF_NO_OVERRIDE, BF_OVERRIDE_RETRACTED, BF_OVERRIDE_REINSTATED, BF_OVERRIDE_COUNT } bf_override;
+/* How a run came to be known, the most direct way first. */
+typedef enum {
+  BF_FROM_POLL,
+  BF_FROM_IMPORT,
+  BF_FROM_CATALOG,
+  BF_FROM_SNAPSHOT,
+  BF_RUN_ORIGIN_COUNT
+} bf_run_origin;
+
+extern const char *const bf_run_origin_names[BF_RUN_ORIGIN_COUNT];
+extern const char *const bf_skipped_kind_names[BF_SKIPPED_KIND_COUNT];
+extern const char *const bf_state_names[BF_STATE_COUNT];
+extern const char *const bf_presence_names[BF_PRESENCE_COUNT];
+extern const char *const bf_override_names[BF_OVERRIDE_COUNT];
+
+typedef struct bf_ledger_run {
+  struct bf_ledger_run *next;
+  const bf_mapped_run *fresh; /* set until it is stored */
+  const bf_mapped_run *whole; /* with its manifest, where a run passes from one archive to another */
+  bool dirty;
+  bf_digest digest, fingerprint, basis, measurement, revision;
+  bf_digest implementation, comparison_key, operation, workload, protocol, environment;
+  const char *participant_id, *variant;
+  int64_t latency_ns;
+  double latency_ms, score;
+  bf_time observed_at, first_seen_at;
+  bool under_floor;
+  bf_run_origin origin;
+  bf_state state;
+  const char *reason;
+} bf_ledger_run;
+
+typedef struct bf_ledger_benchmark bf_ledger_benchmark;
+
+/* Everything known under one external id. */
+typedef struct {
+  bool stored, dirty;
+  const char *external_id;
+  bf_ledger_benchmark *benchmark;
+  int64_t ordinal;
+  bf_time listed_at;
+  const char *objection;
+  bf_presence presence;
+  bf_time absent_at; /* of the reading that made it doubted or withdrawn */
+  bf_override override;
+  const char *override_reason, *participant_name;
+  const char *objected_participant_id; /* an objection brings no run to keep it */
+  bf_time verdict_at, figures_at;      /* of the newest readings that gave them */
+  const char *contradiction; /* why its board holds it, unless a verdict is later than `contradicted_at` */
+  bf_time contradicted_at;
+  const char *task; /* whose reply has it, if it has a slot */
+  bf_digest slot, last_revision;
+  bf_ledger_run *runs, *current;
+} bf_ledger_result;
+
+typedef struct {
+  bool dirty;
+  bf_digest digest;
+  double floor_ms, bound_ms;
+  bf_time read_at; /* of the newest reading that gave them */
+} bf_ledger_suite;
+
+struct bf_ledger_benchmark {
+  bool dirty, checked_dirty, listing_dirty, coverage_dirty;
+  const char *key, *name, *facts; /* no name until it is defined */
+  bf_digest operation, suite;
+  BF_LIST(bf_ledger_suite) suites;
+  bf_time definition_at, listing_at, removed_at;
+  bf_ordinals confirmed; /* the rows that the listing vouches for as of `listing_at` */
+  bf_list_state list;
+  bf_coverage coverage;
+  BF_LIST(bf_ledger_result *) results; /* those in the ledger */
+};
+
+/* When and where one of a participant's names was seen. */
+typedef struct {
+  const char *text;
+  bf_time first_at, last_at;
+  int64_t top_ordinal; /* the newest row that had it */
+  bf_time top_first_at, top_last_at;
+  bool took_over, gave_way; /* a row changed to it; from it */
+  bool dirty;
+} bf_ledger_name;
+
+typedef struct {
+  bool dirty;
+  const char *id, *name;
+  BF_LIST(bf_ledger_name) names; /* the present one too */
+} bf_ledger_participant;
+
+typedef struct {
+  bf_time at;
+  const char *kind, *subject, *benchmark, *participant_id;
+  const char *rival_ids, *detail; /* JSON */
+} bf_event;
+
+/* Zeroed is empty. It borrows from the replies that were applied. */
+typedef struct {
+  bf_arena arena;
+  bf_map benchmarks, results, participants, boards;
+  bf_map run_digests; /* runs that exist, under any external id */
+  bf_map manifests;   /* to be stored if they are new */
+  BF_LIST(bf_event) events;
+} bf_ledger;
+
+/* These find the item, or add a blank one. */
+bf_ledger_benchmark *bf_ledger_benchmark_of(bf_ledger *, const char *key);
+bf_ledger_result *bf_ledger_result_of(bf_ledger *, const char *external_id, const char *benchmark);
+bf_ledger_participant *bf_ledger_participant_of(bf_ledger *, const char *id);
+bf_ledger_board *bf_ledger_board_of(bf_ledger *, const bf_board *);
+
+/* The caller fills in the run. */
+bf_ledger_run *bf_ledger_add_run(bf_ledger *, bf_ledger_result *);
+void bf_ledger_note_run_digest(bf_ledger *, bf_digest);
+void bf_ledger_add_manifest(bf_ledger *, const bf_manifest *);
+/* Takes both JSON values; `rival_ids` may be NULL. */
+void bf_ledger_add_event(bf_ledger *, bf_event, json_t *detail, json_t *rival_ids);
+/* Whether the reading's period holds both the row and the stored run that it would change. */
+bool bf_ledger_row_in_period(const bf_ledger *, const bf_reading *, const bf_row *);
+/* By participant id, or where one has none, by name or submission. */
+bool bf_same_entrant(const bf_entry *, const bf_entry *);
+bool bf_ordinals_contain(const int64_t *ordinals, size_t count, int64_t ordinal);
+void bf_ledger_free(bf_ledger *);
+
+/* The rules, in apply.c. Readings may come in any order, and applying one twice changes nothing more. */
+bf_outcome bf_ledger_apply(bf_ledger *, const bf_reading *);
+/* An operator's decision. */
+void bf_ledger_override(bf_ledger *, bf_ledger_result *, bf_override, const char *reason, bf_time at);
+
+/* ---- wanted.c ---- */
+
+/* Rows that have scrolled out and are wanted again, and what a filtered page says about them. */
+
+/* Out of reach: the page neither has the row nor shows that it is gone. */
+typedef enum { BF_FOUND, BF_ABSENT, BF_OUT_OF_REACH, BF_ANSWER_COUNT } bf_answer;
+
+extern const char *const bf_answer_names[BF_ANSWER_COUNT];
+extern const char *const bf_row_filter_names[BF_ROW_FILTER_COUNT];
+
+typedef struct {
+  const char *benchmark;
+  bf_wanted_row row;
+  bool is_entry;                         /* only a board has it; the rest were listed once */
+  bool may_ask[BF_ROW_FILTER_COUNT];     /* with that filter */
+  bf_time asked_at[BF_ROW_FILTER_COUNT]; /* the date of this pass's answer; zero if none came */
+  bf_answer answers[BF_ROW_FILTER_COUNT];
+} bf_want;
+
+typedef BF_LIST(bf_want) bf_wants;
+
+/* Notes what the page that a filter gave for `asked` says about a want, which may be another of the list. */
+void bf_want_take_answer(bf_want *, const bf_wanted_row *asked, bf_row_filter, const bf_mapped_reply *,
+                         bf_time at);
+/* Whether a filtered page goes down as far as the row would be. */
+bool bf_page_reaches(const bf_mapped_reply *, const bf_wanted_row *);
+
+/* ---- excerpt.c ---- */
+
+/* A part of what one archive has learned from a source, as it passes to another. It has facts and their times
+ * alone: nothing that is derived from them, and nothing of the operator's or the poller's. */
+
+typedef struct {
+  bf_board board;
+  bf_time first_poll_at, last_read_at; /* of all its readings, not only these */
+  bool cuts;                           /* its standings began anew with the first poll */
+  bf_board_readings readings;          /* oldest first */
+} bf_board_excerpt;
+
+typedef struct {
+  const char *benchmark;
+  bf_ledger_result facts;
+  BF_LIST(bf_ledger_run) runs; /* each with its `whole`; the last is the current one */
+} bf_result_excerpt;
+
+typedef struct {
+  const char *benchmark;
+  bf_time filled_at;
+  bf_coverage coverage;
+  BF_LIST(bf_list_reading) readings; /* oldest first */
+  BF_LIST(bf_skipped_row) skipped;
+} bf_list_excerpt;
+
+/* A row that was seen and not understood. Coverage counts it as read, so nothing else says that it is
+ * missing. */
+typedef struct {
+  const char *external_id, *reason;
+  bf_time first_seen_at, seen_at;
+} bf_rejected_row;
+
+/* Zeroed is empty. An archive's excerpts come in the order of these members, since each needs those above. */
+typedef struct {
+  bf_arena arena;
+  BF_LIST(bf_manifest) manifests; /* but for those of runs */
+  BF_LIST(bf_ledger_participant) participants;
+  BF_LIST(bf_board_excerpt) boards;
+  BF_LIST(bf_ledger_benchmark) definitions;
+  BF_LIST(bf_result_excerpt) results;
+  BF_LIST(bf_list_excerpt) lists;
+  BF_LIST(bf_rejected_row) rejects;
+} bf_excerpt;
+
+/* These borrow from the ledger, and give one form to the same facts however they came to be stored. */
+void bf_excerpt_participant(bf_excerpt *, bf_ledger_participant *);
+/* Fills in the readings. */
+void bf_excerpt_board(bf_excerpt *, bf_board_excerpt, bf_ledger_board *);
+void bf_excerpt_definition(bf_excerpt *, bf_ledger_benchmark *);
+void bf_excerpt_result(bf_excerpt *, bf_ledger_result *);
+/* The ledger must have the results of the list's skipped rows. */
+void bf_excerpt_list(bf_excerpt *, bf_ledger *, bf_ledger_benchmark *);
+
+/* Sets the run's `whole`. The caller fills in its status, GPU and stack. */
+bf_mapped_run *bf_whole_run(bf_arena *, bf_ledger_run *, const bf_manifest *);
+
+/* ---- step.c ---- */
+
+/* One reading being applied to a ledger, and what has come of it so far. */
+
+typedef struct {
+  bf_ledger *ledger;
+  const bf_reading *reading;
+  bf_outcome outcome;
+} bf_step;
+
+/* ---- benchmark.c ---- */
+
+/* A benchmark's definition, and the floor of each of its suites. */
+
+void bf_apply_benchmark(bf_step *, const bf_mapped_benchmark *);
+bool bf_is_under_floor(const bf_ledger_benchmark *, const bf_ledger_run *);
+/* Holds or releases those of the benchmark's runs that are in the ledger, by the floors as they are now. */
+void bf_judge_floors(bf_step *, bf_ledger_benchmark *);
+/* The newest reading of a suite's bounds. */
+bf_time bf_suite_read_at(const bf_ledger_benchmark *, const bf_ledger_suite *);
+/* Adds another archive's definition and suites. */
+void bf_merge_benchmark(bf_step *, const bf_ledger_benchmark *theirs);
+
+/* ---- catalog.c ---- */
+
+/* What a catalog says of a source is hearsay, and comes without the source's keys and participant ids. */
+
+/* With its name, the key of a benchmark whose real key is not known yet. */
+#define BF_CATALOG_PREFIX "catalog/"
+
+/* The effective time of what a catalog published then. These times keep their order, and lie in 1970, before
+ * every reading of the source. */
+bf_time bf_catalog_time(bf_time published_at);
+bool bf_is_catalog_time(bf_time);
+
+/* ---- contradiction.c ---- */
+
+/* What becomes of a run that its board contradicts. store/sql/cross_check.sql finds such runs. */
+
+typedef struct {
+  const char *external_id;
+  const char *reason;    /* to hold it for; NULL if nothing holds it */
+  bf_time first_read_at; /* of the boards that contradict it */
+  bf_time absent_at;     /* when a filtered page left it out too, or BF_NONE */
+} bf_finding;
+
+/* Withdraws, holds or releases the run, which must be in the ledger. */
+void bf_apply_finding(bf_step *, const bf_finding *);
+
+/* ---- displaced.c ---- */
+
+/* A passed row whose slot a failed one has taken: the source has changed its verdict. */
+
+typedef struct {
+  const char *external_id;
+  const char *status; /* of the failed row */
+  bf_time at;         /* of the reading that first had it */
+} bf_displaced;
+
+void bf_apply_displaced(bf_step *, const bf_displaced *);
+
+/* ---- merge.c ---- */
+
+/* Merges another archive's excerpt into a ledger. Every fact merges by a minimum, a maximum or a union, and
+ * the rest is derived by the rules of a poll, so archives may be merged in any order, and twice. */
+
+typedef struct {
+  bf_outcome outcome;
+  /* What a ledger has no way to save. */
+  BF_LIST(const bf_ledger_result *) held;        /* by their board */
+  BF_LIST(const bf_ledger_benchmark *) removals; /* whose `removed_at` has changed */
+} bf_merged;
+
+/* The ledger must have all that the excerpt may change, and each of those runs whole. `now` dates the events,
+ * which tell only of what was stored before. */
+bf_merged bf_merge(bf_ledger *, const bf_excerpt *, bf_time now);
+
+/* ---- run.c ---- */
+
+/* What a row's figures do to its result's runs. */
+
+/* Returns whether a run was added or became the current one. */
+bool bf_apply_run(bf_step *, bf_ledger_result *, const bf_mapped_row *);
+
+/* Gives the id to those of the result's runs that have none. NULL stands for the id that another of them has.
+ */
+void bf_fill_participant_id(bf_ledger_result *, const char *id);
+
+/* The reason of a run for which bf_is_replaced holds. */
+#define BF_REPLACED "replaced: an older reading shows that it was measured with another definition"
+
+/* NULL if the result has no such run. */
+bf_ledger_run *bf_find_run(const bf_ledger_result *, bf_digest);
+/* Of two runs read at one date, the later result counts as newer, and failing that always the same one. */
+bool bf_run_wins_tie(const bf_ledger_run *, const bf_ledger_run *other);
+/* With its event. `status` is for a result's first run, and `flag` for a later one; either may be NULL. */
+void bf_make_current(bf_step *, bf_ledger_result *, bf_ledger_run *, const char *status, const char *flag);

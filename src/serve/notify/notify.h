@@ -1,0 +1,73 @@
+#pragma once
+
+#include "config/config.h"
+#include "db/postgres/postgres.h"
+
+#include <jansson.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* ---- sender.c ---- */
+
+/* Brings one target its backlog, a message at a time, over a connection of its own. */
+
+typedef struct {
+  /* Set these two, and zero the rest. */
+  const bf_config *config;
+  const bf_target *target;
+
+  bf_db *db;
+  size_t most_events;    /* in a message, since a longer one of this backlog was too large; else 0 */
+  bf_time retry_at;      /* monotonic; nothing is posted before it */
+  bool was_told_to_wait; /* that time is the target's wish */
+  bf_error error;        /* of the last attempt, or without a kind */
+
+  /* Other threads may read these. */
+  atomic_bool knows_backlog;
+  _Atomic int64_t failures;                   /* in a row */
+  _Atomic int64_t backlog, delivered, failed; /* events, events, and posts */
+} bf_sender;
+
+/* Posts until nothing waits, or something stands in the way. Returns the monotonic time at which to try
+ * again, or BF_NEVER. With `whole_passes`, the events of a pass that still runs are left for a later call. */
+bf_time bf_sender_deliver(bf_sender *, bool whole_passes);
+/* Posts a trial message, without the database. */
+void bf_sender_send_trial(bf_sender *);
+void bf_sender_close(bf_sender *);
+
+/* What query/backlog.h says of a target. */
+json_t *bf_target_backlog(bf_db *, const bf_target *, bf_error *);
+
+/* ---- notify.c ---- */
+
+/* Serves every target, each on a thread of its own, so that none waits for another or holds up a poll. */
+
+/* Whether each target can be served: its URL, its secret, its source and its kinds. It sends nothing. */
+BF_MUST_CHECK bool bf_notify_check(const bf_config *, bf_error *);
+
+/* For `status`: [{name, backlog, failures, last_error, delivered_at, not_before, unmatched}].
+ * The caller owns it; NULL on an error. */
+json_t *bf_notify_status(bf_db *, const bf_config *, bf_error *);
+
+typedef enum {
+  BF_NOTIFY_AFTER_PASSES, /* until a stop request; asleep but for bf_notifier_wake and retries */
+  BF_NOTIFY_ONCE,
+  BF_NOTIFY_TRIAL,
+} bf_notify_mode;
+
+typedef struct {
+  pthread_mutex_t lock; /* for bf_notifier_visit */
+  struct bf_sender_thread *threads;
+  size_t count;
+} bf_notifier;
+
+#define BF_NOTIFIER ((bf_notifier){PTHREAD_MUTEX_INITIALIZER})
+
+/* The config must last until bf_notifier_clear, after which it can be started again. */
+void bf_notifier_start(bf_notifier *, const bf_config *, bf_notify_mode);
+/* A pass has ended. */
+void bf_notifier_wake(const bf_notifier *);
+void bf_notifier_join(const bf_notifier *);
+void bf_notifier_clear(bf_notifier *);
+/* From any thread, at any time. */
+void bf_notifier_visit(bf_notifier *, void (*visit)(void *context, const bf_sender *), void *context);

@@ -1,0 +1,215 @@
+#include "db/store/store.h"
+#include "manifest/manifest.h"
+#include "private.h"
+#include "read/query/query.h"
+#include "read/view/view.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum { MOST_EVENTS_A_MESSAGE = 1000 };
+
+#define LONGEST_BACKOFF (5 * BF_MINUTE)
+#define WAIT_FOR_OTHER_SENDER (500 * BF_MILLISECOND)
+
+/* One message on its way. */
+typedef struct {
+  bf_sender *sender;
+  bf_arena arena;
+  json_t *backlog, *events;
+  bf_claim claim;
+  bf_time claimed_at;
+  bf_duration retry_after;
+} attempt;
+
+json_t *bf_target_backlog(bf_db *db, const bf_target *target, bf_error *error) {
+  bf_arena arena = {0};
+  bf_target_filter filter = {
+      target->name,  target->source ? bf_arena_format(&arena, "[\"%s\"]", target->source) : NULL,
+      target->user,  target->benchmark,
+      target->kinds, target->only_passed};
+  json_t *backlog = bf_backlog(db, &filter, error);
+  bf_arena_free(&arena);
+  return backlog;
+}
+
+void bf_sender_close(bf_sender *self) {
+  bf_db_close(self->db);
+  self->db = NULL;
+}
+
+static bool connect_to_database(bf_sender *self, bf_error *error) {
+  const bf_config *config = self->config;
+  if (self->db)
+    return true;
+  self->db = bf_schema_open(
+      &(bf_db_options){config->settings.database, config->password, true, config->settings.timeout}, error);
+  return self->db && bf_store_add_targets(self->db, self->target->name, error);
+}
+
+/* ---- The message ---- */
+
+static void renew_claim(void *context) {
+  attempt *self = context;
+  bf_error ignored; /* releasing it fails in the same way */
+  if (bf_time_monotonic() - self->claimed_at < BF_CLAIM_LENGTH / 5)
+    return;
+  (void)!bf_store_take_claim(self->sender->db, &self->claim, &ignored);
+  self->claimed_at = bf_time_monotonic();
+}
+
+/* Takes the message. The URL is read each time, so a file that changed needs no reload. */
+static bool post(attempt *self, json_t *message, const char *identity, bf_error *error) {
+  const bf_sender *sender = self->sender;
+  bf_buffer body = {0};
+  bf_json_write(&body, message, false);
+  json_decref(message);
+  const char *text = bf_buffer_finish(&body, &self->arena);
+  bf_webhook webhook;
+  if (!bf_webhook_read(&self->arena, sender->target, &webhook, error))
+    return false;
+  bf_post request =
+      bf_webhook_post(&self->arena, &webhook, &sender->config->settings,
+                      bf_arena_format(&self->arena, "%s %s %s", sender->target->name, identity, text), text);
+  request.while_waiting = self->claim.held ? renew_claim : NULL;
+  request.context = self;
+  return bf_post_send(&request, &self->retry_after, error);
+}
+
+/* A chat message stands for its whole pass, while JSON goes on in the next. Sets how many it stands for. */
+static json_t *compose(attempt *self, const json_t *next, size_t *count) {
+  const bf_sender *sender = self->sender;
+  bf_add_sentences(self->events);
+  *count = json_array_size(self->events);
+  if (sender->target->format == BF_TARGET_JSON)
+    return json_pack("{sO}", "events", self->events);
+  bf_message_lines lines = bf_message_lines_of(&self->arena, self->events, next);
+  size_t more = json_array_size(next) - *count;
+  *count += more;
+  return bf_chat_message((bf_target_format)sender->target->format, &lines, more,
+                         sender->config->settings.public_url);
+}
+
+/* ---- One attempt ---- */
+
+static void back_off(bf_sender *self, bf_duration retry_after) {
+  bf_duration wait = retry_after ? retry_after : bf_backoff(BF_SECOND, self->failures, LONGEST_BACKOFF);
+  self->retry_at = bf_time_monotonic() + wait;
+  self->was_told_to_wait = retry_after;
+  if (self->error.kind != BF_ERROR_INTERRUPTED && bf_log_is_due(++self->failures))
+    BF_LOG(BF_WARN, "notify.failed", BF_TEXT("target", self->target->name),
+           BF_TEXT("error", self->error.message), BF_NUMBER("attempt", self->failures),
+           BF_NUMBER("backlog", self->knows_backlog ? self->backlog : BF_NONE),
+           BF_NUMBER("retry_in_ms", wait / BF_MILLISECOND));
+}
+
+static bool send_claimed(attempt *self, const json_t *next, bf_error *error) {
+  bf_sender *sender = self->sender;
+  size_t count;
+  json_t *message = compose(self, next, &count);
+  int64_t last = bf_json_integer(json_array_get(next, count - 1), "id");
+  bf_claim_outcome outcome = {BF_NONE};
+  if (post(self, message, bf_arena_format(&self->arena, "%" PRId64, last), &sender->error)) {
+    outcome.delivered_to = last;
+    sender->error.kind = BF_ERROR_NONE;
+    sender->failures = 0;
+    sender->delivered += (int64_t)count;
+    BF_LOG(BF_INFO, "notify.sent", BF_TEXT("target", sender->target->name), BF_NUMBER("events", count));
+  } else if (sender->error.kind == BF_ERROR_LIMIT && sender->target->format == BF_TARGET_JSON && count > 1) {
+    sender->error.kind = BF_ERROR_NONE;
+    sender->most_events = count / 2;
+  } else if (sender->error.kind != BF_ERROR_INTERRUPTED) {
+    outcome.error = sender->error.message;
+    outcome.retry_after = self->retry_after;
+    sender->failed++;
+    back_off(sender, self->retry_after);
+  }
+  return bf_store_release_claim(sender->db, &self->claim, outcome, error);
+}
+
+/* Loads the next message's events too, if it may go now. */
+static bool look(attempt *self, bool whole_passes, bf_error *error) {
+  bf_sender *sender = self->sender;
+  self->backlog = bf_target_backlog(sender->db, sender->target, error);
+  if (!self->backlog)
+    return false;
+  const json_t *next = bf_json_get(self->backlog, "next");
+  bf_duration wait = bf_json_integer(self->backlog, "wait_us");
+  sender->backlog = bf_json_integer(self->backlog, "backlog");
+  sender->knows_backlog = true;
+  if (wait)
+    sender->retry_at = BF_MAX(sender->retry_at, bf_time_monotonic() + wait);
+  if (!sender->backlog || bf_time_monotonic() < sender->retry_at ||
+      (whole_passes && !bf_json_holds(json_array_get(next, 0), "pass_has_ended")))
+    return true;
+  self->events = bf_backlog_events(sender->db, next,
+                                   sender->most_events ? sender->most_events : MOST_EVENTS_A_MESSAGE, error);
+  return self->events != NULL;
+}
+
+/* False if the database failed. */
+static bool try_next_message(attempt *self, bool whole_passes, bf_time *again_at, bf_error *error) {
+  bf_sender *sender = self->sender;
+  if (!connect_to_database(sender, error) ||
+      !bf_db_end(sender->db, bf_begin_asking(sender->db, error) && look(self, whole_passes, error), error))
+    return false;
+  int64_t cursor = bf_json_integer(self->backlog, "delivered_to"),
+          newest = bf_json_integer(self->backlog, "newest");
+  *again_at = sender->backlog && bf_time_monotonic() < sender->retry_at ? sender->retry_at : BF_NEVER;
+  if (!sender->backlog) {
+    sender->error.kind = BF_ERROR_NONE;
+    sender->failures = 0;
+    sender->most_events = 0;
+    return cursor >= newest || bf_store_skip_events(sender->db, sender->target->name, newest, error);
+  }
+  if (!self->events)
+    return true;
+  self->claimed_at = bf_time_monotonic();
+  self->claim =
+      (bf_claim){sender->target->name,
+                 bf_arena_format(&self->arena, "%d %" PRId64, (int)getpid(), bf_time_now()), cursor};
+  if (!bf_store_take_claim(sender->db, &self->claim, error))
+    return false;
+  *again_at = self->claimed_at + (self->claim.held ? 0 : WAIT_FOR_OTHER_SENDER);
+  return !self->claim.held || send_claimed(self, bf_json_get(self->backlog, "next"), error);
+}
+
+bf_time bf_sender_deliver(bf_sender *self, bool whole_passes) {
+  bf_time again_at = 0;
+  while (again_at <= bf_time_monotonic() && !bf_stop_requested()) {
+    attempt next = {self};
+    bf_error error;
+    bool was_connected = self->db;
+    if (!try_next_message(&next, whole_passes, &again_at, &error)) {
+      bf_sender_close(self);
+      again_at = 0;
+      /* A connection that died while it was idle is no failure. */
+      if (!was_connected) {
+        self->error = error;
+        back_off(self, 0);
+        again_at = self->retry_at;
+      }
+    }
+    json_decref(next.backlog);
+    json_decref(next.events);
+    bf_arena_free(&next.arena);
+  }
+  return again_at;
+}
+
+void bf_sender_send_trial(bf_sender *self) {
+  attempt trial = {self};
+  bf_message_line line = {bf_arena_format(&trial.arena,
+                                          "This is a trial message from benchfeed to the target %s.",
+                                          self->target->name),
+                          "/"};
+  json_t *message =
+      self->target->format == BF_TARGET_JSON
+          ? json_pack("{s[] sb}", "events", "test", true)
+          : bf_chat_message((bf_target_format)self->target->format, &(bf_message_lines){&line, 1}, 0,
+                            self->config->settings.public_url);
+  if (!post(&trial, message, bf_time_format(bf_time_now(), 6).text, &self->error))
+    BF_LOG(BF_WARN, "notify.failed", BF_TEXT("target", self->target->name),
+           BF_TEXT("error", self->error.message));
+  bf_arena_free(&trial.arena);
+}

@@ -1,0 +1,100 @@
+#include "private.h"
+#include "read/view/view.h"
+
+#include <ctype.h>
+#include <microhttpd.h>
+
+/* The same address, with the candidate in the place of the name. */
+static const char *link_candidate(bf_arena *arena, const bf_route *route, const char *parameter,
+                                  const json_t *candidate) {
+  const char *name = bf_json_text(candidate, "exact_name");
+  json_t *parameters = json_copy(route->query.parameters);
+  json_object_set(parameters, "source", json_object_get(candidate, "source"));
+  if (parameter)
+    json_object_set_new(parameters, parameter, json_string(name));
+  const char *path = parameter ? route->path : BF_JOIN(arena, "", route->stem, name);
+  const char *link = bf_link_parameters(arena, bf_link_encode(arena, path), parameters);
+  json_decref(parameters);
+  return link;
+}
+
+static void add_unresolved_name(json_t *mistake, bf_pool *pool, const bf_route *route) {
+  static const bf_view view = {bf_answer_unresolved};
+  bf_arena arena = {0};
+  bf_error ignored = {0};
+  json_t *name = bf_pool_ask(pool, &view, &route->query, &ignored);
+  const char *role = bf_json_text(name, "role"), *parameter = bf_route_parameter(route, role);
+  json_t *candidates = json_array();
+  BF_JSON_EACH (each, bf_json_get(name, "candidates"))
+    json_array_append_new(candidates, json_pack("{sO ss}", "label", json_object_get(each, "label"), "link",
+                                                link_candidate(&arena, route, parameter, each)));
+  json_object_update_new(mistake, json_pack("{ss* sO* so sb}", "parameter", parameter, "typed",
+                                            bf_json_get(name, "typed"), "candidates", candidates, "more",
+                                            bf_json_holds(name, "more")));
+  json_decref(name);
+  bf_arena_free(&arena);
+}
+
+/* What the database said is for the log: it can name hosts and roles. */
+json_t *bf_mistake_of(bf_pool *pool, const bf_route *route, const bf_error *error) {
+  if (error->kind == BF_ERROR_DB_VALUE) {
+    BF_LOG(BF_WARN, "http.refused", BF_TEXT("error", error->message));
+    return json_pack("{si ss}", "status", MHD_HTTP_BAD_REQUEST, "error",
+                     "the database cannot work with these values");
+  }
+  if (error->kind != BF_ERROR_NOT_FOUND && error->kind != BF_ERROR_USAGE)
+    return json_pack("{si ss}", "status", MHD_HTTP_SERVICE_UNAVAILABLE, "error",
+                     "the database cannot be used just now; try again shortly");
+  json_t *mistake = json_pack("{si ss ss*}", "status",
+                              error->kind == BF_ERROR_USAGE ? MHD_HTTP_BAD_REQUEST : MHD_HTTP_NOT_FOUND,
+                              "error", error->message, "parameter", route->unreadable);
+  if (route->view && !route->unreadable)
+    add_unresolved_name(mistake, pool, route);
+  return mistake;
+}
+
+static void explain(bf_sheet *sheet, const json_t *mistake, const char *sequel) {
+  bf_arena *arena = &sheet->arena;
+  const json_t *candidates = bf_json_get(mistake, "candidates");
+  const char *error = bf_json_text(mistake, "error");
+  if (json_array_size(candidates))
+    error = bf_arena_format(arena, "'%s' is ambiguous. Choose one of these%s", bf_json_text(mistake, "typed"),
+                            bf_json_holds(mistake, "more") ? ", or type more of the name" : "");
+  char *sentence = bf_arena_format(arena, "%s", bf_format_sentence(arena, error));
+  *sentence = (char)toupper((unsigned char)*sentence);
+  bf_sheet_text(sheet, BF_TONE_WARNING, BF_JOIN(arena, " ", sentence, sequel));
+  BF_JSON_EACH (candidate, candidates)
+    bf_sheet_link(sheet, (bf_cell){bf_json_text(candidate, "label"), bf_json_text(candidate, "link")});
+}
+
+void bf_lay_out_mistake(bf_sheet *sheet, const json_t *mistake) {
+  bf_query search = BF_QUERY;
+  search.search = bf_json_text(mistake, "typed");
+  bf_sheet_title(sheet,
+                 json_array_size(bf_json_get(mistake, "candidates"))
+                     ? "Which one?"
+                     : MHD_get_reason_phrase_for((unsigned)bf_json_integer(mistake, "status")),
+                 NULL);
+  explain(sheet, mistake, NULL);
+  bf_sheet_section(sheet, NULL);
+  if (search.search && *search.search)
+    bf_sheet_link(sheet, (bf_cell){bf_arena_format(&sheet->arena, "Search for '%s'", search.search),
+                                   bf_link_query(&sheet->arena, "/", &search)});
+  bf_sheet_link(sheet, (bf_cell){"Back to the overview", "/"});
+}
+
+static void lay_out_mistakes(bf_sheet *sheet, const json_t *mistakes) {
+  /* A stack and a GPU that name no board together have one cause. */
+  BF_JSON_EACH (mistake, mistakes)
+    if (!json_equal(bf_json_get(mistake, "error"),
+                    bf_json_get(json_array_get(mistakes, mistake_index - 1), "error")))
+      explain(sheet, mistake, "The page below is shown without it.");
+}
+
+void bf_add_mistakes(json_t *sheet, const json_t *mistakes) {
+  json_t *notice = bf_sheet_of(lay_out_mistakes, &BF_QUERY, mistakes);
+  if (json_array_size(mistakes))
+    json_array_insert(json_object_get(sheet, "sections"), 0,
+                      json_array_get(json_object_get(notice, "sections"), 0));
+  json_decref(notice);
+}

@@ -1,0 +1,88 @@
+#include "base/json.h"
+#include "private.h"
+#include "web_files.h"
+
+#include <string.h>
+
+const char *bf_asset(const char *name) {
+  for (const bf_embedded_file *file = bf_web_files; file->name; file++)
+    if (strcmp(file->name, name) == 0)
+      return file->text;
+  return NULL;
+}
+
+/* XML allows neither these nor controls, and the overrides would reverse the text around a name. */
+static bool is_unfit(int32_t c) {
+  return (c < 0x20 && c != '\n' && c != '\t') || (c >= 0x7F && c <= 0x9F) || c == 0xFFFE || c == 0xFFFF ||
+         (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+}
+
+static void add_escaped(bf_buffer *out, const char *text) {
+  static const char *const entities[] = {
+      ['"'] = "&quot;", ['&'] = "&amp;", ['\''] = "&#39;", ['<'] = "&lt;", ['>'] = "&gt;"};
+  for (const char *end = text + strlen(text); text < end;) {
+    int32_t character = bf_text_next(&text, end);
+    if (is_unfit(character))
+      bf_text_add_character(out, BF_REPLACEMENT_CHARACTER);
+    else if ((size_t)character < BF_COUNT(entities) && entities[character])
+      bf_buffer_text(out, entities[character]);
+    else
+      bf_text_add_character(out, character);
+  }
+}
+
+typedef struct {
+  char sign; /* one of "#^/>", or 0 for a value */
+  char name[32];
+  const char *start, *end;
+} tag;
+
+static bool find_tag(const char *text, tag *found) {
+  const char *start = strstr(text, "{{"), *close = start ? strstr(start, "}}") : NULL;
+  if (!close)
+    return false;
+  *found = (tag){.start = start, .end = close + 2};
+  const char *name = start + 2;
+  if (strchr("#^/>", *name))
+    found->sign = *name++;
+  memcpy(found->name, name, BF_MIN((size_t)(close - name), sizeof found->name - 1));
+  return true;
+}
+
+static const char *skip_section(const char *text) {
+  tag next;
+  for (int depth = 1; depth && find_tag(text, &next); text = next.end)
+    depth += (next.sign == '#' || next.sign == '^') - (next.sign == '/');
+  return text;
+}
+
+static bool is_present(const json_t *value) {
+  return value && !json_is_false(value) && !(json_is_array(value) && !json_array_size(value));
+}
+
+/* Fills up to the end of the text, or of the section that it starts in. */
+static void fill(bf_buffer *out, const char *text, const json_t *values) {
+  tag next;
+  while (find_tag(text, &next)) {
+    const json_t *value = bf_json_at(values, next.name);
+    bf_buffer_add(out, text, (size_t)(next.start - text));
+    text = next.sign == '#' || next.sign == '^' ? skip_section(next.end) : next.end;
+    if (next.sign == '/')
+      return;
+    if (next.sign == '>') {
+      bf_template_fill(out, next.name, values);
+    } else if (!next.sign) {
+      add_escaped(out, json_is_string(value) ? json_string_value(value) : "");
+    } else if (next.sign == '#' && json_is_array(value)) {
+      BF_JSON_EACH (item, value)
+        fill(out, next.end, item);
+    } else if (is_present(value) == (next.sign == '#')) {
+      fill(out, next.end, json_is_object(value) ? value : values);
+    }
+  }
+  bf_buffer_text(out, text);
+}
+
+void bf_template_fill(bf_buffer *out, const char *name, const json_t *values) {
+  fill(out, bf_asset(name), values);
+}
