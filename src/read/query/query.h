@@ -30,6 +30,10 @@ typedef struct {
   bf_period period;
   int64_t after, before;
   bool no_historic; /* leaves out runs that were found long after they ran */
+
+  bool with_resolved;             /* of the rejects */
+  const struct bf_traces *traces; /* to score */
+  double slowdown;                /* of their times; 0 if none was given */
 } bf_query;
 
 #define BF_SORT_GAIN "gain"
