@@ -1,3 +1,4 @@
+#include "adapter/core.h"
 #include "private.h"
 #include "read/query/query.h"
 #include "read/view/view.h"
@@ -59,32 +60,34 @@ static void add_estimates(estimator *self, const bf_traces *traces) {
 }
 
 static const char *note_on(bf_arena *arena, const bf_scoring *scoring, double slowdown) {
-  return isnan(slowdown)
+  return slowdown == 0
              ? bf_arena_format(arena,
                                "This is an estimate from local times. %s: --slowdown FACTOR allows for that.",
                                scoring->about_slowdown)
              : bf_arena_format(arena, "This is an estimate from local times, multiplied by %g.", slowdown);
 }
 
+json_t *bf_answer_score(bf_db *db, const bf_query *query, bf_error *error) {
+  const bf_adapter *adapter = bf_adapter_named(query->source);
+  estimator self = {bf_query_begin(db, query, error), adapter, json_object()};
+  bf_solution blank = {adapter->scoring, query->slowdown == 0 ? 1 : query->slowdown, query->user};
+  bf_query_add(&self.asking, NULL,
+               json_pack("{ss sf ss}", "source", adapter->name, "slowdown", blank.slowdown, "note",
+                         note_on(&self.asking.arena, adapter->scoring, query->slowdown)));
+  BF_EACH (found, query->traces->list)
+    if (self.asking.document && !add_trace(&self, &found->trace, blank))
+      bf_query_add(&self.asking, NULL, NULL);
+  if (self.asking.document)
+    add_estimates(&self, query->traces);
+  json_decref(self.contests);
+  return bf_query_end(&self.asking);
+}
+
 json_t *bf_estimate_traces(bf_db *db, const bf_query *query, const bf_adapter *adapter,
                            const bf_traces *traces, double slowdown, bf_error *error) {
-  json_t *document = NULL;
-  if (bf_begin_asking(db, error)) {
-    estimator self = {bf_query_begin(db, query, error), adapter, json_object()};
-    bf_solution blank = {adapter->scoring, isnan(slowdown) ? 1 : slowdown, query->user};
-    bf_query_add(&self.asking, NULL,
-                 json_pack("{ss sf ss}", "source", adapter->name, "slowdown", blank.slowdown, "note",
-                           note_on(&self.asking.arena, adapter->scoring, slowdown)));
-    BF_EACH (found, traces->list)
-      if (self.asking.document && !add_trace(&self, &found->trace, blank))
-        bf_query_add(&self.asking, NULL, NULL);
-    if (self.asking.document)
-      add_estimates(&self, traces);
-    json_decref(self.contests);
-    document = bf_query_end(&self.asking);
-  }
-  if (bf_db_end(db, document, error))
-    return document;
-  json_decref(document);
-  return NULL;
+  bf_query with_traces = *query;
+  with_traces.source = adapter->name;
+  with_traces.traces = traces;
+  with_traces.slowdown = isnan(slowdown) ? 0 : slowdown;
+  return bf_ask(db, bf_answer_score, &with_traces, error);
 }

@@ -14,7 +14,7 @@ typedef struct {
 } bf_found_trace;
 
 /* Set the scoring, and zero the rest. */
-typedef struct {
+typedef struct bf_traces {
   const bf_scoring *scoring;
   bf_arena arena;
   BF_LIST(bf_found_trace) list; /* the oldest file first, each in its own order */
@@ -34,3 +34,5 @@ void bf_traces_free(bf_traces *);
  * slowdown is NAN if none was given. The caller owns the result. NULL on an error. */
 json_t *bf_estimate_traces(bf_db *, const bf_query *, const bf_adapter *, const bf_traces *, double slowdown,
                            bf_error *);
+
+bf_answerer bf_answer_score;

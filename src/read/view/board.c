@@ -288,7 +288,7 @@ static void add_date_form(bf_sheet *sheet, const json_t *document) {
   bf_form_help(sheet, "A date means its start, in UTC. You can add a time, or give an age such as 7d.");
 }
 
-static void lay_out(bf_sheet *sheet, const json_t *document) {
+void bf_lay_out_board(bf_sheet *sheet, const json_t *document) {
   bf_arena *arena = &sheet->arena;
   bool unknown = bf_json_holds(document, "before_first_poll"), dated = bf_json_get(document, "at");
   bf_sheet_title(
@@ -325,4 +325,8 @@ static void lay_out(bf_sheet *sheet, const json_t *document) {
   add_history(sheet, document);
 }
 
-const bf_view bf_board_view = {bf_answer_board, NULL, lay_out};
+const bf_view bf_board_view = {bf_answer_board, NULL, bf_lay_out_board};
+
+void bf_word_board(json_t *document) {
+  (void)document;
+}

@@ -210,7 +210,7 @@ void bf_lay_out_filter(bf_sheet *sheet, const json_t *document, const char *any_
     add_choices(sheet, "gpu", "GPU", gpus);
 }
 
-static void lay_out(bf_sheet *sheet, const json_t *document) {
+void bf_lay_out_boards(bf_sheet *sheet, const json_t *document) {
   bf_sheet_title(sheet, BF_JOIN(&sheet->arena, " of ", "Boards", bf_json_text(document, "participant")),
                  NULL);
   bf_lay_out_stale_sources(sheet, document);
@@ -221,4 +221,4 @@ static void lay_out(bf_sheet *sheet, const json_t *document) {
   bf_lay_out_board_list(sheet, document);
 }
 
-const bf_view bf_boards_view = {bf_answer_boards, NULL, lay_out};
+const bf_view bf_boards_view = {bf_answer_boards, NULL, bf_lay_out_boards};

@@ -113,7 +113,7 @@ static const char *verdict_on(bf_arena *arena, const json_t *document) {
       bf_format_lag(arena, bf_json_number(slower, "latency_ns"), bf_json_number(faster, "latency_ns")));
 }
 
-static void word(json_t *document) {
+void bf_word_comparison(json_t *document) {
   bf_arena arena = {0};
   BF_JSON_EACH (run, json_object_get(document, "runs"))
     bf_run_view.word(run);
@@ -144,7 +144,7 @@ static void add_caveats(bf_sheet *sheet, const json_t *first, const json_t *seco
   bf_warn_of_faster_entry(sheet, second, sequel);
 }
 
-static void lay_out(bf_sheet *sheet, const json_t *document) {
+void bf_lay_out_comparison(bf_sheet *sheet, const json_t *document) {
   const json_t *runs = bf_json_get(document, "runs"), *winner = bf_json_get(document, "winner");
   bf_cell cells[2][ASPECTS] = {0};
   for (size_t i = 0; i < BF_MIN(json_array_size(runs), BF_COUNT(cells)); i++) {
@@ -168,4 +168,4 @@ static void lay_out(bf_sheet *sheet, const json_t *document) {
     add_difference(sheet, difference);
 }
 
-const bf_view bf_comparison_view = {bf_answer_comparison, word, lay_out};
+const bf_view bf_comparison_view = {bf_answer_comparison, bf_word_comparison, bf_lay_out_comparison};

@@ -57,7 +57,7 @@ static void add_form(bf_sheet *sheet) {
       "A date means its start in UTC. A run is historic if it was found more than a day after it ran.");
 }
 
-static void word(json_t *document) {
+void bf_word_events(json_t *document) {
   bf_arena arena = {0};
   bf_add_sentences(json_object_get(document, "events"));
   json_object_set_new(document, "about",
@@ -66,7 +66,7 @@ static void word(json_t *document) {
   bf_arena_free(&arena);
 }
 
-static void lay_out(bf_sheet *sheet, const json_t *document) {
+void bf_lay_out_events(bf_sheet *sheet, const json_t *document) {
   bf_sheet_title(sheet, "Events", bf_json_text(document, "about"));
   add_form(sheet);
   link_feed(sheet, bf_link_filter(&sheet->arena, "/feed.atom", sheet->query));
@@ -75,4 +75,4 @@ static void lay_out(bf_sheet *sheet, const json_t *document) {
     link_next_page(sheet, bf_json_get(document, "events"));
 }
 
-const bf_view bf_events_view = {bf_answer_events, word, lay_out};
+const bf_view bf_events_view = {bf_answer_events, bf_word_events, bf_lay_out_events};

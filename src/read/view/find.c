@@ -86,7 +86,7 @@ static void add_participants(bf_sheet *sheet, const json_t *participants) {
            {bf_json_text(each, "former_name")});
 }
 
-static void lay_out(bf_sheet *sheet, const json_t *document) {
+void bf_lay_out_find(bf_sheet *sheet, const json_t *document) {
   const json_t *runs = bf_json_get(document, "runs"), *participants = bf_json_get(document, "participants"),
                *collections = bf_json_get(document, "collections"),
                *benchmarks = bf_json_get(document, "benchmarks");
@@ -117,4 +117,4 @@ static void lay_out(bf_sheet *sheet, const json_t *document) {
   bf_sheet_pager(sheet, document);
 }
 
-const bf_view bf_find_view = {bf_answer_find, NULL, lay_out};
+const bf_view bf_find_view = {bf_answer_find, NULL, bf_lay_out_find};

@@ -147,7 +147,7 @@ void bf_lay_out_group_list(bf_sheet *sheet, const json_t *document) {
   bf_sheet_text(sheet, BF_TONE_FAINT, any_official ? bf_explain_ranks(&sheet->arena, document) : NULL);
 }
 
-static void lay_out(bf_sheet *sheet, const json_t *document) {
+void bf_lay_out_groups(bf_sheet *sheet, const json_t *document) {
   bf_sheet_title(sheet, bf_json_text(document, "benchmark"),
                  BF_JOIN(&sheet->arena, " by ", "Stored runs", bf_json_text(document, "participant")));
   bf_query same = BF_QUERY;
@@ -166,4 +166,8 @@ static void lay_out(bf_sheet *sheet, const json_t *document) {
   bf_lay_out_group_list(sheet, document);
 }
 
-const bf_view bf_groups_view = {bf_answer_groups, NULL, lay_out};
+const bf_view bf_groups_view = {bf_answer_groups, NULL, bf_lay_out_groups};
+
+void bf_word_groups(json_t *document) {
+  (void)document;
+}

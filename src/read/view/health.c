@@ -57,7 +57,7 @@ bool bf_add_health(bf_sheet *sheet, const json_t *sources) {
   return troubled;
 }
 
-static void lay_out(bf_sheet *sheet, const json_t *document) {
+void bf_lay_out_health(bf_sheet *sheet, const json_t *document) {
   static const bf_heading headings[] = {{"Benchmark"}, {"Source", BF_MINOR}, {"What is in doubt", BF_PROSE}};
   const json_t *sources = bf_json_get(document, "sources");
   bf_sheet_title(sheet, "Status", NULL);
@@ -74,4 +74,4 @@ static void lay_out(bf_sheet *sheet, const json_t *document) {
   bf_sheet_pager(sheet, document);
 }
 
-const bf_view bf_health_view = {bf_answer_health, NULL, lay_out};
+const bf_view bf_health_view = {bf_answer_health, NULL, bf_lay_out_health};

@@ -18,11 +18,11 @@ static void link_sources(bf_sheet *sheet, const json_t *sources) {
   }
 }
 
-static void word(json_t *document) {
+void bf_word_overview(json_t *document) {
   bf_add_sentences(json_object_get(document, "lead_changes"));
 }
 
-static void lay_out(bf_sheet *sheet, const json_t *document) {
+void bf_lay_out_overview(bf_sheet *sheet, const json_t *document) {
   if (sheet->query->search) {
     bf_find_view.lay_out(sheet, document);
     return;
@@ -37,4 +37,4 @@ static void lay_out(bf_sheet *sheet, const json_t *document) {
   bf_lay_out_board_list(sheet, document);
 }
 
-const bf_view bf_overview_view = {bf_answer_overview, word, lay_out};
+const bf_view bf_overview_view = {bf_answer_overview, bf_word_overview, bf_lay_out_overview};

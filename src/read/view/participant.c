@@ -56,11 +56,11 @@ static void link_all_runs(bf_sheet *sheet, const json_t *document) {
   bf_sheet_link(sheet, (bf_cell){"All runs →", bf_link_query(&sheet->arena, "/runs", &all)});
 }
 
-static void word(json_t *document) {
+void bf_word_participant(json_t *document) {
   bf_add_sentences(json_object_get(document, "events"));
 }
 
-static void lay_out(bf_sheet *sheet, const json_t *document) {
+void bf_lay_out_participant(bf_sheet *sheet, const json_t *document) {
   bf_arena *arena = &sheet->arena;
   bf_sheet_title(
       sheet, bf_json_text(document, "participant"),
@@ -81,7 +81,7 @@ static void lay_out(bf_sheet *sheet, const json_t *document) {
   bf_lay_out_event_list(sheet, bf_json_get(document, "events"));
 }
 
-static void lay_out_runs(bf_sheet *sheet, const json_t *document) {
+void bf_lay_out_participant_runs(bf_sheet *sheet, const json_t *document) {
   bf_cell who = bf_cell_of_participant(sheet, bf_json_text(document, "source"), document);
   bf_sheet_title(sheet, BF_JOIN(&sheet->arena, " of ", "Runs", who.text),
                  who.text ? "The newest first" : NULL);
@@ -97,5 +97,5 @@ static void lay_out_runs(bf_sheet *sheet, const json_t *document) {
   bf_sheet_link(sheet, (bf_cell){bf_format_around(&sheet->arena, "The places of ", who.text, ""), who.link});
 }
 
-const bf_view bf_participant_runs_view = {bf_answer_participant_runs, NULL, lay_out_runs};
-const bf_view bf_participant_view = {bf_answer_participant, word, lay_out};
+const bf_view bf_participant_runs_view = {bf_answer_participant_runs, NULL, bf_lay_out_participant_runs};
+const bf_view bf_participant_view = {bf_answer_participant, bf_word_participant, bf_lay_out_participant};

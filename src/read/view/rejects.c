@@ -22,3 +22,7 @@ void bf_lay_out_all_rejects(bf_sheet *sheet, const json_t *rejects) {
 void bf_lay_out_open_rejects(bf_sheet *sheet, const json_t *rejects) {
   add_rejects(sheet, rejects, "No open rejects.");
 }
+
+void bf_lay_out_rejects(bf_sheet *sheet, const json_t *rejects) {
+  add_rejects(sheet, rejects, sheet->query->with_resolved ? "No rejects." : "No open rejects.");
+}

@@ -279,12 +279,12 @@ static void add_history(bf_sheet *sheet, const json_t *run) {
     bf_sheet_text(sheet, BF_TONE_FAINT, "No notes yet. An operator adds one with `benchfeed note`.");
 }
 
-static void word(json_t *run) {
+void bf_word_run(json_t *run) {
   bf_add_sentences(json_object_get(run, "history"));
   bf_add_citation(run);
 }
 
-static void lay_out(bf_sheet *sheet, const json_t *run) {
+void bf_lay_out_run(bf_sheet *sheet, const json_t *run) {
   bf_arena *arena = &sheet->arena;
   bf_sheet_title(
       sheet, BF_JOIN(arena, " · ", bf_json_text(run, "participant"), bf_json_text(run, "benchmark")),
@@ -304,4 +304,4 @@ static void lay_out(bf_sheet *sheet, const json_t *run) {
   bf_sheet_code(sheet, "The run, its protocol and its environment", json_object_get(run, "manifest"));
 }
 
-const bf_view bf_run_view = {bf_answer_run, word, lay_out, bf_explain_absent_run};
+const bf_view bf_run_view = {bf_answer_run, bf_word_run, bf_lay_out_run, bf_explain_absent_run};

@@ -269,3 +269,12 @@ const char *bf_name_rivals(bf_arena *, const char *const *first, int64_t count);
 BF_MUST_CHECK bool bf_check_event_kinds(const char *kinds, bf_error *);
 /* Each kind in turn, with what a menu calls it. NULL after the last. */
 const char *bf_event_kind(size_t index, const char **label);
+
+bf_layout bf_lay_out_run, bf_lay_out_why, bf_lay_out_comparison, bf_lay_out_groups, bf_lay_out_board,
+    bf_lay_out_boards, bf_lay_out_participant, bf_lay_out_participant_runs, bf_lay_out_overview,
+    bf_lay_out_events, bf_lay_out_find, bf_lay_out_health, bf_lay_out_rejects;
+
+/* Adds the sentences that the JSON has too. */
+typedef void bf_wording(json_t *document);
+bf_wording bf_word_run, bf_word_why, bf_word_comparison, bf_word_participant, bf_word_overview,
+    bf_word_events, bf_word_board, bf_word_groups;

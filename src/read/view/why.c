@@ -101,7 +101,7 @@ static const char *word_never_seen(bf_arena *arena, const char *typed, const jso
                  "It may be new, private or withheld, or belong to a benchmark that was not read.");
 }
 
-static void word(json_t *document) {
+void bf_word_why(json_t *document) {
   bf_arena arena = {0};
   const char *typed = bf_json_text(document, "run"), *text = NULL;
   BF_JSON_EACH (result, json_object_get(document, "results")) {
@@ -116,7 +116,7 @@ static void word(json_t *document) {
   bf_arena_free(&arena);
 }
 
-static void lay_out(bf_sheet *sheet, const json_t *document) {
+void bf_lay_out_why(bf_sheet *sheet, const json_t *document) {
   const json_t *results = json_object_get(document, "results");
   bf_sheet_title(sheet, bf_arena_format(&sheet->arena, "What became of %s", bf_json_text(document, "run")),
                  NULL);
@@ -129,13 +129,13 @@ static void lay_out(bf_sheet *sheet, const json_t *document) {
   }
 }
 
-const bf_view bf_why_view = {bf_answer_why, word, lay_out};
+const bf_view bf_why_view = {bf_answer_why, bf_word_why, bf_lay_out_why};
 
 void bf_explain_absent_run(bf_db *db, const bf_query *query, bf_error *error) {
   bf_error ignored;
   json_t *document = bf_ask(db, bf_answer_why, query, &ignored);
   if (document && !bf_text_equal(bf_json_text(document, "verdict"), "stored")) {
-    word(document);
+    bf_word_why(document);
     const char *text = bf_json_text(document, "text");
     /* An error has no full stop. */
     bf_error_set(error, error->kind, "%s; `benchfeed why` says: %.*s", error->message, (int)strlen(text) - 1,
