@@ -59,7 +59,7 @@ function(bf_adapter_registry target)
   endforeach()
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${target}.c")
   file(CONFIGURE OUTPUT "${source}" CONTENT
-       "#include \"adapter/adapter.h\"\n${declarations}const bf_adapter *const bf_adapters[] = {${entries}NULL};\n")
+       "#include \"adapter/core.h\"\n${declarations}const bf_adapter *const bf_adapters[] = {${entries}NULL};\n")
   list(TRANSFORM folders PREPEND bf_)
   add_library(${target} OBJECT "${source}")
   target_link_libraries(${target} PUBLIC ${folders})

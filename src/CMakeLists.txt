@@ -3,7 +3,7 @@ bf_module(base USES PkgConfig::jansson PkgConfig::libsystemd PkgConfig::libutf8p
                     PkgConfig::zlib Threads::Threads m)
 bf_module(manifest USES bf_base PkgConfig::libcrypto)
 bf_module(adapter USES bf_manifest)
-bf_module(config USES bf_base PkgConfig::libcurl PkgConfig::libpq)
+bf_module(config USES bf_adapter PkgConfig::libcurl PkgConfig::libpq)
 bf_module(http USES bf_config PkgConfig::libmicrohttpd PkgConfig::libuv)
 bf_module(rules USES bf_adapter)
 

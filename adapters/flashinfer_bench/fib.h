@@ -1,6 +1,7 @@
 /* The FlashInfer-Bench trace dataset. docs/sources/flashinfer-bench.md describes it and the mapping. */
 #pragma once
 
+#include "adapter/datasets.h"
 #include "base/base.h"
 #include "trace_format/convert.h"
 

@@ -88,10 +88,7 @@ const bf_adapter bf_gpu_mode_adapter = {
     .version = 1,
     .root = INDEX_TASK,
     .map = map,
-    .recognise = recognise,
-    .metrics = (const bf_metric[]){{GM_SCORE, .hidden = true}, {0}},
-    .interval = "5m",
-    .digest = digest,
-    .place = gm_place,
-    .known_fields = gm_known_fields,
+    .polling = &(const bf_polling){.interval = "5m", .digest = digest, .known_fields = gm_known_fields},
+    .display = &(const bf_display){(const bf_metric[]){{GM_SCORE, .hidden = true}, {0}}},
+    .files = &(const bf_files){recognise, gm_place},
 };

@@ -11,7 +11,9 @@
  * The source's own notes are board/<name>: its id, or null if it is private or the name is shared. */
 #pragma once
 
-#include "adapter/adapter.h"
+#include "adapter/boards.h"
+#include "adapter/files.h"
+#include "adapter/lists.h"
 #include "trace_format/convert.h"
 
 #define GM_SOURCE "gpu-mode"

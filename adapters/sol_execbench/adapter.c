@@ -122,12 +122,12 @@ const bf_adapter bf_sol_execbench_adapter = {
     .version = 2,
     .root = KERNELS_TASK,
     .map = map,
-    .older = older,
-    .recognise = recognise,
-    .find = find,
-    .read_published = sol_read_published,
-    .metrics = metrics,
+    .polling = &(const bf_polling){.known_fields = sol_known_fields},
+    .display =
+        &(const bf_display){
+            metrics,
+            "A score weighs each workload against its own baseline and bound, so the two can differ."},
+    .lists = &(const bf_lists){older, find},
+    .files = &(const bf_files){recognise, .read_published = sol_read_published},
     .scoring = &sol_scoring,
-    .about_ranks = "A score weighs each workload against its own baseline and bound, so the two can differ.",
-    .known_fields = sol_known_fields,
 };

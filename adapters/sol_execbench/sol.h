@@ -1,6 +1,10 @@
 /* NVIDIA's SOL-ExecBench leaderboard. docs/sources/sol-execbench.md describes the API and the mapping. */
 #pragma once
 
+#include "adapter/boards.h"
+#include "adapter/files.h"
+#include "adapter/lists.h"
+#include "adapter/scoring.h"
 #include "trace_format/convert.h"
 
 #define SOL_SOURCE "sol-execbench"

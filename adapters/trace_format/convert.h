@@ -2,7 +2,7 @@
  * share. Text results live in the arena. */
 #pragma once
 
-#include "adapter/adapter.h"
+#include "adapter/runs.h"
 
 /* Lower case with single hyphens, at most 100 characters. May be empty. */
 const char *bf_kebab(bf_arena *, const char *text);

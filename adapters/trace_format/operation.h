@@ -1,7 +1,7 @@
 /* A definition as an OperationSpec. */
 #pragma once
 
-#include "adapter/adapter.h"
+#include "adapter/runs.h"
 
 /* The new spec, or NULL. `tags` stands in if the definition has none. */
 json_t *bf_operation_spec(bf_arena *, const json_t *definition, const json_t *tags, bf_error *);

@@ -1,7 +1,7 @@
 /* A workload as a WorkloadCase. */
 #pragma once
 
-#include "adapter/adapter.h"
+#include "adapter/runs.h"
 
 /* The workload's uuid, else a hash of its axes. Call it only once bf_workload_axes has accepted them. */
 const char *bf_case_key(bf_arena *, const json_t *workload);

@@ -1,12 +1,14 @@
+/* The core's side of the adapter contract: it calls an adapter, and gets all that came of one reply. Adapters
+ * do not include this header. */
 #pragma once
 
-#include "adapter/adapter.h"
+#include "adapter/boards.h"
+#include "adapter/datasets.h"
+#include "adapter/lists.h"
+#include "adapter/scoring.h"
+#include "adapter/settings.h"
 
 #include <math.h>
-
-/* ---- mapped_reply.c ---- */
-
-/* The core's side of the sink: everything that came of one reply. Adapters do not include this. */
 
 enum {
   BF_MAX_KEY_BYTES = 600,    /* of anything that the database indexes */
@@ -79,6 +81,7 @@ typedef struct {
 
 typedef struct bf_sink {
   bf_arena arena;
+  const bf_adapter *adapter;
   const char *task; /* its key */
   bf_notes known;
   bf_error error; /* the first breach of a limit */
@@ -120,14 +123,22 @@ bool bf_same_board(const bf_board *, const bf_board *);
 bf_task bf_task_copy(bf_arena *, const bf_task *);
 bf_scope bf_scope_copy(bf_arena *, const bf_scope *);
 
-/* ---- registry.c ---- */
+/* Asks the adapter which task's reply a file is. The answer is in the zeroed `found`; free it either way. */
+BF_MUST_CHECK bool bf_recognise(bf_mapped_reply *found, const bf_adapter *, const bf_file *, bf_error *);
 
-/* The adapters that a program was built with. Inline, since their list is linked above this library. */
+/* The adapters of this program, ending with NULL. CMake generates the list. The first is the default source.
+ */
+extern const bf_adapter *const bf_adapters[];
 
-/* NULL for a source that this build has no adapter for. */
+/* The built-in source of that name. NULL for any other, such as one that a section configures. Inline,
+ * because the list is linked above this library. */
 static inline const bf_adapter *bf_adapter_named(const char *name) {
-  const bf_adapter *const *each = bf_adapters;
-  while (*each && !bf_text_equal((*each)->name, name))
-    each++;
-  return *each;
+  for (const bf_adapter *const *each = bf_adapters; *each; each++)
+    if (!(*each)->configurable && bf_text_equal((*each)->name, name))
+      return *each;
+  return NULL;
 }
+
+/* The adapter of a configured source, made from a configurable one. It borrows the name and the values. */
+const bf_adapter *bf_adapter_make(bf_arena *, const bf_adapter *type, const char *name, const bf_map *values,
+                                  bf_error *);

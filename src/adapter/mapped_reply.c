@@ -14,6 +14,7 @@ static void find_drift(bf_mapped_reply *mapped) {
 bool bf_map_reply(bf_mapped_reply *mapped, const bf_adapter *adapter, const bf_reply *reply, bf_notes notes,
                   bf_error *error) {
   mapped->task = bf_arena_text(&mapped->arena, reply->task->key);
+  mapped->adapter = adapter;
   mapped->known = notes;
   if (!adapter->map(reply, mapped, error))
     return false;
@@ -29,13 +30,33 @@ bool bf_map_reply(bf_mapped_reply *mapped, const bf_adapter *adapter, const bf_r
   return true;
 }
 
+bool bf_recognise(bf_mapped_reply *found, const bf_adapter *adapter, const bf_file *file, bf_error *error) {
+  if (!adapter->files)
+    return BF_FAIL(error, BF_ERROR_NOT_FOUND, "not a reply of this source");
+  found->adapter = adapter;
+  return adapter->files->recognise(file, found, error);
+}
+
+const bf_adapter *bf_adapter_make(bf_arena *arena, const bf_adapter *type, const char *name,
+                                  const bf_map *values, bf_error *error) {
+  bf_adapter *copy = bf_arena_copy(arena, type, sizeof *type);
+  copy->name = name;
+  copy->title = name;
+  copy->settings = type->configurable->configure(copy, values, arena, error);
+  if (!copy->settings)
+    return NULL;
+  return copy;
+}
+
 void bf_mapped_reply_free(bf_mapped_reply *mapped) {
   bf_arena_free(&mapped->arena);
   *mapped = (bf_mapped_reply){0};
 }
 
 bf_digest bf_reply_digest(const bf_adapter *adapter, const bf_reply *reply) {
-  return adapter->digest ? adapter->digest(reply) : bf_digest_of_bytes(reply->body);
+  if (adapter->polling && adapter->polling->digest)
+    return adapter->polling->digest(reply);
+  return bf_digest_of_bytes(reply->body);
 }
 
 bool bf_row_has_verdict(const bf_mapped_row *row) {

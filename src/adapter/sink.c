@@ -29,6 +29,10 @@ bf_arena *bf_sink_arena(bf_sink *sink) {
   return &sink->arena;
 }
 
+const void *bf_sink_settings(bf_sink *sink) {
+  return sink->adapter->settings;
+}
+
 void bf_announce(bf_sink *sink, const bf_scope *scope) {
   if (!fits_key(scope->key))
     bf_reject(sink, scope->key, "its name is too long");

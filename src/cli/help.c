@@ -1,4 +1,4 @@
-#include "adapter/adapter.h"
+#include "adapter/core.h"
 #include "private.h"
 
 #include <string.h>
@@ -51,7 +51,8 @@ void bf_print_overview(FILE *out) {
     print_entry(out, "", (*command)->name, (*command)->arguments, (*command)->summary);
   fputs("\nSources:\n", out);
   for (const bf_adapter *const *adapter = bf_adapters; *adapter; adapter++)
-    print_entry(out, "", (*adapter)->name, NULL, (*adapter)->title);
+    if (!(*adapter)->configurable)
+      print_entry(out, "", (*adapter)->name, NULL, (*adapter)->title);
   fputs("\nExamples:\n  benchfeed backfill --since 7d\n  benchfeed boards --user NAME\n  benchfeed show "
         "submission/17405\n\n"
         "Exit codes: 0 done, 1 incomplete or not found, 2 bad usage or configuration, 3 database unusable.\n"

@@ -1,5 +1,5 @@
 /* The command line. Settings may stand before the command or after it. */
-#include "adapter/adapter.h"
+#include "adapter/core.h"
 #include "private.h"
 
 #include <getopt.h>
@@ -89,10 +89,7 @@ static bool check_argument_count(const bf_call *call, bf_error *error) {
 }
 
 bool bf_call_parse(bf_call *call, int argc, char **argv, bf_error *error) {
-  for (const bf_adapter *const *adapter = bf_adapters; *adapter; adapter++)
-    BF_PUSH(&call->arena, call->input.known_sources,
-            (bf_known_source){(*adapter)->name, (*adapter)->base_url, (*adapter)->interval,
-                              (*adapter)->token_variable});
+  call->input.adapters = bf_adapters;
   option_list list = list_options(call);
   opterr = 0;
   for (int at = optind, found; (found = getopt_long(argc, argv, "-:h", list.items, NULL)) != -1;

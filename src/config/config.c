@@ -12,6 +12,7 @@
 typedef struct {
   bf_config *config;
   bf_error *error;
+  const bf_adapter *const *adapters;
 } loader;
 
 static void assign(loader *self, bf_assignment added) {
@@ -33,6 +34,59 @@ static bf_source_config *find_source(const loader *self, const char *name, size_
   return found;
 }
 
+static const char *section_name(bf_arena *arena, const char *header) {
+  const char *name = header + strcspn(header, " \t");
+  name += strspn(name, " \t\"'");
+  return bf_arena_copy(arena, name, strcspn(name, "\"'"));
+}
+
+/* Adds the source that a section with `type` describes. Its adapter is made once all keys are read. */
+static bool declare_source(const loader *self, const char *name, const char *type) {
+  size_t size = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-");
+  if (name[size] || !isalnum((unsigned char)*name) || size > 100)
+    return BF_FAIL(self->error, BF_ERROR_USAGE,
+                   "a source's name is up to 100 small letters, digits and hyphens");
+  BF_EACH (source, self->config->sources)
+    if (bf_text_equal(source->name, name))
+      return BF_FAIL(self->error, BF_ERROR_USAGE, "the source %s already has a type", name);
+  for (const bf_adapter *const *each = self->adapters; *each; each++) {
+    if ((*each)->configurable && strcasecmp((*each)->name, type) == 0) {
+      BF_PUSH(&self->config->arena, self->config->sources, (bf_source_config){name, .adapter = *each});
+      return true;
+    }
+  }
+  return BF_FAIL(self->error, BF_ERROR_USAGE, "unknown type of source '%.100s'", type);
+}
+
+/* Comes before any assignment to a source, since those point into the list. */
+static bool declare_sources(const loader *self, const bf_ini *ini) {
+  const char *header = "";
+  BF_EACH (line, *ini) {
+    if (line->section)
+      header = line->section;
+    bool is_type = line->key && line->value && strcasecmp(line->key, "type") == 0;
+    if (is_type && strncasecmp(header, "source", strlen("source")) == 0 &&
+        !declare_source(self, section_name(&self->config->arena, header), line->value)) {
+      bf_error_wrap(self->error, "%s:%d", self->config->file, line->number);
+      return false;
+    }
+  }
+  return true;
+}
+
+/* False if the key is not one of the source's type. */
+static bool take_own_key(bf_arena *arena, bf_source_config *source, const bf_ini_line *line) {
+  if (!source->adapter->configurable)
+    return false;
+  for (const char *const *key = source->adapter->configurable->keys; *key; key++) {
+    if (strcasecmp(*key, line->key) == 0) {
+      bf_map_put(&source->own_values, arena, *key, bf_arena_text(arena, line->value));
+      return true;
+    }
+  }
+  return strcasecmp(line->key, "type") == 0;
+}
+
 /* The section that a line is in. Before the first, both are NULL. */
 typedef struct {
   bf_source_config *source;
@@ -43,8 +97,7 @@ static bool open_section(const loader *self, const char *header, const char *ori
   bf_config *config = self->config;
   size_t word = strcspn(header, " \t");
   const char *kind = bf_arena_copy(&config->arena, header, word);
-  const char *name = header + word + strspn(header + word, " \t\"'");
-  name = bf_arena_copy(&config->arena, name, strcspn(name, "\"'"));
+  const char *name = section_name(&config->arena, header);
   *section = (file_section){0};
   if (strcasecmp(kind, "notify") == 0)
     section->target = bf_targets_add(&config->arena, &config->targets, name, origin, self->error);
@@ -67,6 +120,8 @@ static bool add_file_line(loader *self, const bf_ini_line *line, const char *ori
     return open_section(self, line->section, origin, section);
   if (section->target)
     return bf_target_set(&self->config->arena, section->target, line->key, line->value, self->error);
+  if (section->source && take_own_key(&self->config->arena, section->source, line))
+    return true;
   const bf_setting *setting = bf_setting_find(line->key);
   /* A line that lost its key may be a URL with a password. */
   if (!setting)
@@ -86,18 +141,22 @@ static bool read_file(loader *self, const char *path, bf_buffer *text) {
   return BF_FAIL(self->error, BF_ERROR_USAGE, "cannot read %s: %s", path, self->error->message);
 }
 
-static bool add_file(loader *self, const char *path) {
-  bf_arena *arena = &self->config->arena;
+static bool parse_file(loader *self, bf_ini *ini) {
   bf_buffer text = {0};
-  bf_ini ini = {0};
-  if (!read_file(self, path, &text))
+  if (!read_file(self, self->config->file, &text))
     return false;
-  bool parsed = bf_ini_parse(arena, bf_buffer_bytes(&text), &ini, self->error);
+  bool parsed = bf_ini_parse(&self->config->arena, bf_buffer_bytes(&text), ini, self->error);
   bf_buffer_free(&text);
+  if (!parsed)
+    bf_error_wrap(self->error, "%s:%d", self->config->file, ini->items[ini->count - 1].number);
+  return parsed;
+}
+
+static bool add_file(loader *self, const bf_ini *ini) {
   file_section section = {0};
-  BF_EACH (line, ini) {
-    const char *origin = bf_arena_format(arena, "%s:%d", path, line->number);
-    if ((!parsed && line == ini.items + ini.count - 1) || !add_file_line(self, line, origin, &section)) {
+  BF_EACH (line, *ini) {
+    const char *origin = bf_arena_format(&self->config->arena, "%s:%d", self->config->file, line->number);
+    if (!add_file_line(self, line, origin, &section)) {
       bf_error_wrap(self->error, "%s", origin);
       return false;
     }
@@ -163,14 +222,21 @@ static bool resolve(const loader *self, const bf_source_config *source, bf_setti
   return true;
 }
 
-static bool resolve_sources(const loader *self, const bf_config_input *input) {
+static bool resolve_sources(const loader *self) {
   bf_config *config = self->config;
   bool any_selected = false;
   BF_EACH (source, config->sources) {
     if (!resolve(self, source, &source->settings))
       return false;
+    if (source->adapter->configurable)
+      source->adapter =
+          bf_adapter_make(&config->arena, source->adapter, source->name, &source->own_values, self->error);
+    if (!source->adapter) {
+      bf_error_wrap(self->error, "%s: [source %s]", config->file, source->name);
+      return false;
+    }
     const char *url = source->settings.base_url;
-    url = url ? url : input->known_sources.items[source - config->sources.items].base_url;
+    url = url ? url : source->adapter->base_url;
     source->settings.base_url = without_last_slashes(&config->arena, url);
     source->selected &= !config->settings.sources;
     any_selected |= source->selected;
@@ -234,25 +300,30 @@ static const char *file_to_read(const bf_config_input *input) {
 
 bool bf_config_load(bf_config *config, const bf_config_input *input, bf_error *error) {
   *config = (bf_config){0};
-  loader self = {.config = config, .error = error};
-  BF_EACH (known, input->known_sources)
-    BF_PUSH(&config->arena, config->sources,
-            (bf_source_config){.name = known->name, .token_variable = known->token_variable});
+  loader self = {.config = config, .error = error, .adapters = input->adapters};
+  for (const bf_adapter *const *each = input->adapters; *each; each++)
+    if (!(*each)->configurable)
+      BF_PUSH(&config->arena, config->sources, (bf_source_config){(*each)->name, .adapter = *each});
+  bf_ini ini = {0};
+  config->file = file_to_read(input);
+  if (config->file && !(parse_file(&self, &ini) && declare_sources(&self, &ini)))
+    return false;
   for (const bf_setting *setting = bf_setting_table; setting->key; setting++)
     if (setting->fallback)
       assign(&self, (bf_assignment){setting, setting->fallback, "the default"});
-  BF_EACH (known, input->known_sources)
-    if (known->interval)
-      assign(&self, (bf_assignment){bf_setting_find("interval"), known->interval, "the source's default",
-                                    &config->sources.items[known - input->known_sources.items]});
-  const char *file = config->file = file_to_read(input);
-  if (file && !add_file(&self, file))
+  BF_EACH (source, config->sources) {
+    const bf_polling *polling = source->adapter->polling;
+    if (polling && polling->interval)
+      assign(&self,
+             (bf_assignment){bf_setting_find("interval"), polling->interval, "the source's default", source});
+  }
+  if (!add_file(&self, &ini))
     return false;
   add_environment(&self);
   if (input->for_pages)
     use_login_of_pages(&self);
   add_flags(&self, input);
-  return resolve(&self, NULL, &config->settings) && resolve_sources(&self, input) && read_password(&self);
+  return resolve(&self, NULL, &config->settings) && resolve_sources(&self) && read_password(&self);
 }
 
 bool bf_config_check_rates(const bf_config *config, bf_error *error) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "adapter/core.h"
 #include "base/base.h"
 
 #include <stdbool.h>
@@ -106,25 +107,20 @@ typedef struct {
   const char *value;
 } bf_flag;
 
-typedef struct {
-  const char *name, *base_url;
-  const char *interval;       /* its own default; may be NULL */
-  const char *token_variable; /* may be NULL */
-} bf_known_source;
-
 /* What the command line said. It must outlive the config, and is used again for a reload. */
 typedef struct {
   const char *file;
   BF_LIST(bf_flag) flags;
-  BF_LIST(bf_known_source) known_sources; /* the first is the default */
-  bool for_pages;                         /* serve-database and serve-password-file override all but flags */
+  const bf_adapter *const *adapters; /* as bf_adapters */
+  bool for_pages;                    /* serve-database and serve-password-file override all but flags */
 } bf_config_input;
 
 typedef struct {
   const char *name;
   bf_settings settings; /* with a base URL, which ends in no slash */
   bool selected;        /* by --source, else by the file's sections, else as the default */
-  const char *token_variable;
+  const bf_adapter *adapter;
+  bf_map own_values;        /* of the keys that a configurable adapter has */
   const char *token_origin; /* the file or the variable, once a token has been read */
 } bf_source_config;
 

@@ -21,12 +21,14 @@ static bool take(bf_arena *arena, bf_settings *settings, const char *text, const
 }
 
 static bool read_token(bf_arena *arena, bf_source_config *source, bf_error *error) {
+  const bf_polling *polling = source->adapter->polling;
+  const char *variable = polling ? polling->token_variable : NULL;
   const char *path = bf_config_secret_file(arena, source->settings.token_file,
                                            bf_arena_format(arena, "token-%s", source->name)),
-             *value = source->token_variable ? getenv(source->token_variable) : NULL;
-  source->token_origin = path ? path : source->token_variable;
+             *value = variable ? getenv(variable) : NULL;
+  source->token_origin = path ? path : variable;
   if (!path)
-    return !value || !*value || take(arena, &source->settings, value, source->token_variable, error);
+    return !value || !*value || take(arena, &source->settings, value, variable, error);
   bf_buffer text = {0};
   bool taken =
       bf_read_text_file(path, LARGEST_FILE, &text, error)

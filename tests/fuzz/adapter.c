@@ -71,8 +71,8 @@ static void map(crawl *self, const bf_task *task, bf_bytes body, bool imported) 
   bf_error error = {0};
   if (bf_map_reply(&mapped, self->adapter, &(bf_reply){task, body, imported}, self->notes, &error)) {
     check_storable(&mapped);
-    if (self->adapter->older && mapped.listing && mapped.listing->range.from_at != BF_NONE)
-      self->adapter->older(&(bf_scope){.key = task->scope}, &mapped.listing->range, &mapped);
+    if (self->adapter->lists && mapped.listing && mapped.listing->range.from_at != BF_NONE)
+      self->adapter->lists->older(&(bf_scope){.key = task->scope}, &mapped.listing->range, &mapped);
     BF_EACH (next, mapped.tasks)
       ask_for(self, next);
   } else {
@@ -85,7 +85,7 @@ static void import(crawl *self, const char *path, bf_bytes body) {
   bf_mapped_reply found = {0};
   bf_error error;
   bf_file file = {path, body, "0123456789abcdef0123456789abcdef01234567", path};
-  if (self->adapter->recognise && self->adapter->recognise(&file, &found, &error) && found.tasks.count)
+  if (bf_recognise(&found, self->adapter, &file, &error) && found.tasks.count)
     map(self, found.tasks.items, body, true);
   bf_mapped_reply_free(&found);
 }

@@ -1,4 +1,5 @@
 /* The smallest useful adapter, for a made-up source. docs/adapters.md walks through it. */
+#include "adapter/polling.h"
 #include "trace_format/convert.h"
 #include "trace_format/operation.h"
 #include "trace_format/workload.h"

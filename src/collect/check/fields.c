@@ -40,7 +40,8 @@ const char *bf_unknown_fields(bf_arena *arena, const bf_adapter *adapter, int st
   json_t *documents = read_documents(body);
   bf_buffer line = {0};
   size_t count = 0;
-  for (const bf_known_fields *known = adapter->known_fields; known && known->path; known++) {
+  const bf_known_fields *all = adapter->polling ? adapter->polling->known_fields : NULL;
+  for (const bf_known_fields *known = all; known && known->path; known++) {
     search self = {known, json_object()};
     if (known->stage == stage)
       descend(&self, documents, known->path);

@@ -47,12 +47,12 @@ static const bf_wanted_row *telling_row(const bf_sampled_list *list, bf_row_filt
 static void check_filter(bf_sampler *sampler, const bf_sampled_list *list, bf_row_filter filter) {
   const bf_adapter *adapter = sampler->source->adapter;
   const bf_wanted_row *row = NULL;
-  bf_mapped_reply asked = {0};
-  if (filter == BF_BY_DATE && adapter->older && list->range.from_at != BF_NONE)
-    adapter->older(&list->scope, &list->range, &asked);
-  else if (adapter->find && (row = telling_row(list, filter)))
-    adapter->find(&list->scope, row, filter, &asked);
-  else if (adapter->find)
+  bf_mapped_reply asked = {.adapter = adapter};
+  if (filter == BF_BY_DATE && adapter->lists && list->range.from_at != BF_NONE)
+    adapter->lists->older(&list->scope, &list->range, &asked);
+  else if (adapter->lists && (row = telling_row(list, filter)))
+    adapter->lists->find(&list->scope, row, filter, &asked);
+  else if (adapter->lists)
     bf_findings_add(sampler->findings, BF_CAUTION,
                     "the %s filter was not tried: the list has too few rows to tell", filter_names[filter]);
   if (asked.tasks.count)

@@ -51,7 +51,7 @@ static void save(bf_sampler *self, const bf_task *task, bf_bytes body) {
     return;
   }
   self->saved++;
-  if (self->source->adapter->checkout_folders && task->context)
+  if (self->source->adapter->dataset && task->context)
     self->revision = bf_arena_text(&self->findings->arena, task->context);
 }
 

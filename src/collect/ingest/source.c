@@ -11,7 +11,7 @@ bf_sources bf_sources_new(const bf_config *config, bf_mode mode, bool dry_run) {
   BF_EACH (each, config->sources) {
     if (!each->selected)
       continue;
-    const bf_adapter *adapter = bf_adapter_named(each->name);
+    const bf_adapter *adapter = each->adapter;
     sources.items[sources.count++] = (bf_source){
         .adapter = adapter,
         .settings = &each->settings,

@@ -24,14 +24,14 @@ static bool ask_for_older_page(bf_reach *reach, bf_plan *plan, bf_visit *visit, 
   const bf_adapter *adapter = plan->source->adapter;
   const bf_trial *trial = &reach->trials[BF_BY_DATE];
   const bf_range *above = bf_older_pages_next(plan, visit);
-  if (!above || !adapter->older || trial->state == BF_REFUSED)
+  if (!above || !adapter->lists || trial->state == BF_REFUSED)
     return false;
   if (trial->state == BF_ON_TRIAL)
     return true;
   if (!bf_older_pages_turn(visit, above, report))
     return false;
-  bf_mapped_reply asked = {0};
-  adapter->older(&visit->scope, above, &asked);
+  bf_mapped_reply asked = {.adapter = plan->source->adapter};
+  adapter->lists->older(&visit->scope, above, &asked);
   return add_job(reach, plan, visit, BF_BY_DATE, &asked);
 }
 
@@ -52,8 +52,8 @@ static bool ask_for_row(bf_reach *reach, bf_plan *plan, bf_visit *visit, bf_want
       return false;
     }
     want->may_ask[filter] = false;
-    bf_mapped_reply asked = {0};
-    plan->source->adapter->find(&visit->scope, &want->row, filter, &asked);
+    bf_mapped_reply asked = {.adapter = plan->source->adapter};
+    plan->source->adapter->lists->find(&visit->scope, &want->row, filter, &asked);
     bf_job *job = add_job(reach, plan, visit, filter, &asked);
     if (job) {
       job->wanted_row = &want->row;
@@ -141,7 +141,7 @@ bool bf_reach_plan_wanted_rows(bf_reach *reach, bf_plan *plan, bf_ingest *ingest
     return true;
   if (!bf_ingest_use_store(ingest, begin_check, &reach->check, error))
     return false;
-  if (plan->source->adapter->find)
+  if (plan->source->adapter->lists)
     add_visits(reach, plan);
   return true;
 }

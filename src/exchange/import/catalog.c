@@ -85,7 +85,7 @@ static void import_for(bf_source *source, const bf_whole_file *file, bf_finished
 static void import_catalog(const bf_sources *sources, const bf_whole_file *file, bf_finished_pass *passes) {
   bool has_reader = false;
   BF_EACH (source, *sources) {
-    if (!source->adapter->read_published)
+    if (!source->adapter->files || !source->adapter->files->read_published)
       continue;
     has_reader = true;
     import_for(source, file, &passes[source - sources->items]);

@@ -139,8 +139,8 @@ void bf_map_catalog_run(bf_catalog *catalog, const bf_adapter *adapter, const js
                  .benchmark = {key, bf_json_text_at(row, NAME_PATH), .floor_ms = NAN, .bound_ms = NAN},
                  .row = {NULL, key, BF_NONE, BF_NONE, BF_NONE},
                  .run = {bf_json_at(row, "manifest.run.metadata"), bf_json_at(row, "manifest.run.spec")}};
-  bool is_sound = adapter->read_published(bf_json_at(row, "manifest.environment.spec"), &sink->arena,
-                                          &self.row, &self.run, &self.error) &&
+  bool is_sound = adapter->files->read_published(bf_json_at(row, "manifest.environment.spec"), &sink->arena,
+                                                 &self.row, &self.run, &self.error) &&
                   has_usable_name(&self) && seal_all(&self) && check_comparison_key(&self);
   if (is_sound) {
     emit_benchmark(&self);

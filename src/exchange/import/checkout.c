@@ -27,9 +27,9 @@ static bf_role role_of(const FTSENT *entry) {
   const checkout *top = entry->fts_parent->fts_pointer;
   if (!top && entry->fts_parent->fts_number != BF_BESIDE_CHECKOUT)
     return (bf_role)entry->fts_parent->fts_number;
-  if (top && is_among(entry->fts_name, top->adapter->checkout_folders))
+  if (top && is_among(entry->fts_name, top->adapter->dataset->folders))
     return BF_IN_CHECKOUT;
-  bool is_unread = top && (top->is_whole || is_among(entry->fts_name, top->adapter->unread_folders));
+  bool is_unread = top && (top->is_whole || is_among(entry->fts_name, top->adapter->dataset->unread_folders));
   return is_json_file(entry) || (entry->fts_info == FTS_D && !is_unread) ? BF_BESIDE_CHECKOUT
                                                                          : BF_PASSED_OVER;
 }
@@ -48,9 +48,11 @@ static bool has_folder(const FTSENT *entry, const char *name, bf_arena *arena) {
 /* One such name alone proves nothing: people keep saved replies beside a folder of their own solutions. */
 void bf_note_if_checkout(FTSENT *entry, const bf_sources *sources, bool has_revision, bf_arena *arena) {
   BF_EACH (source, *sources) {
-    const char *const *names = source->adapter->checkout_folders;
+    if (!source->adapter->dataset)
+      continue;
+    const char *const *names = source->adapter->dataset->folders;
     size_t count = 0, present = 0;
-    for (; entry->fts_number != BF_IN_CHECKOUT && names && names[count]; count++)
+    for (; entry->fts_number != BF_IN_CHECKOUT && names[count]; count++)
       present += has_folder(entry, names[count], arena);
     if (present && (present == count || has_revision) && !entry->fts_pointer)
       entry->fts_pointer =

@@ -32,7 +32,7 @@ static void keep_most_telling(bf_error *kept, const bf_error *other) {
 static bool ask(const place *at, bf_source *source, bool is_valid, bf_error *refusal) {
   bf_contents *self = at->found;
   bf_mapped_reply answer = {0};
-  bool recognised = source->adapter->recognise && source->adapter->recognise(&at->file, &answer, refusal);
+  bool recognised = bf_recognise(&answer, source->adapter, &at->file, refusal);
   if (recognised && answer.rejects.count)
     recognised = BF_FAIL(refusal, BF_ERROR_INVALID, "%s", answer.rejects.items[0].reason);
   BF_EACH (task, answer.tasks)

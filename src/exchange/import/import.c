@@ -24,7 +24,7 @@ static void share_dates(bf_scan *scan, const bf_source *source) {
   BF_EACH (file, scan->files) {
     if (file->source != source || file->is_dated)
       continue;
-    if (date == BF_NONE || (!source->adapter->checkout_folders && file->seen_at <= date - BF_SECOND))
+    if (date == BF_NONE || (!source->adapter->dataset && file->seen_at <= date - BF_SECOND))
       date = file->seen_at;
     file->seen_at = date;
   }
@@ -100,7 +100,7 @@ static bool import_for(const bf_scan *scan, bf_source *source, bf_report *report
     going_on = import_file(&pass, file, error);
     bf_report_show_progress(report, ++done, total, "files");
   }
-  if (going_on && source->adapter->checkout_folders)
+  if (going_on && source->adapter->dataset)
     going_on = finish_scopes(scan, &pass.ingest, error);
   return bf_saved_pass_end(&pass, going_on, error);
 }

@@ -42,9 +42,8 @@ static const char *scope_of(reader *self, const bf_adapter *adapter, const bf_pi
   bf_error refusal = {0};
   bf_file file = self->file;
   file.body = line->text;
-  bool streams = line->piece.kind != BF_TOO_LONG && adapter->recognise &&
-                 adapter->recognise(&file, &answer, &refusal) && answer.tasks.count &&
-                 answer.tasks.items->lines;
+  bool streams = line->piece.kind != BF_TOO_LONG && bf_recognise(&answer, adapter, &file, &refusal) &&
+                 answer.tasks.count && answer.tasks.items->lines;
   const char *scope = streams                          ? bf_arena_text(arena, answer.tasks.items->scope)
                       : refusal.kind == BF_ERROR_USAGE ? ""
                                                        : NULL;

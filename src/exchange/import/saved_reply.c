@@ -90,15 +90,15 @@ static bool add(bf_saved_pass *pass, const bf_saved_reply *saved, bf_error *erro
 
 bool bf_saved_pass_add(bf_saved_pass *pass, const bf_saved_reply *saved, bf_error *error) {
   const bf_adapter *adapter = pass->ingest.source->adapter;
-  if (!adapter->place || saved->reading.replayed)
+  if (!adapter->files || !adapter->files->place || saved->reading.replayed)
     return add(pass, saved, error);
   if (!load_source_wide_notes(pass, saved->reading.effective_at, error))
     return false;
-  bf_mapped_reply found = {.known.of[BF_WHOLE_SOURCE] = pass->source_wide.notes};
+  bf_mapped_reply found = {.adapter = adapter, .known.of[BF_WHOLE_SOURCE] = pass->source_wide.notes};
   bf_saved_reply placed = *saved;
   bf_error cause;
   bool going_on = true;
-  if (adapter->place(saved->task, &found, &cause)) {
+  if (adapter->files->place(saved->task, &found, &cause)) {
     placed.task = found.tasks.count ? found.tasks.items : saved->task;
     going_on = add(pass, &placed, error);
   } else {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adapter/adapter.h"
+#include "adapter/core.h"
 #include "base/stream.h"
 #include "db/postgres/postgres.h"
 #include "db/store/store.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adapter/adapter.h"
+#include "adapter/core.h"
 #include "read/query/query.h"
 
 /* ---- traces.c ---- */

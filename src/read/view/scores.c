@@ -72,15 +72,15 @@ const char *bf_format_tick(bf_arena *arena, double value, double largest, const 
 }
 
 /* A database may hold a source that this build has no adapter for. */
-static const bf_adapter *adapter_of(const char *source) {
-  static const bf_adapter unknown;
+static const bf_display *display_of(const char *source) {
+  static const bf_display plain;
   const bf_adapter *adapter = bf_adapter_named(source);
-  return adapter ? adapter : &unknown;
+  return adapter && adapter->display ? adapter->display : &plain;
 }
 
 const bf_metric *bf_metrics_of(const char *source) {
   static const bf_metric none;
-  const bf_metric *metrics = adapter_of(source)->metrics;
+  const bf_metric *metrics = display_of(source)->metrics;
   return metrics ? metrics : &none;
 }
 
@@ -134,5 +134,5 @@ const char *bf_explain_ranks(bf_arena *arena, const json_t *document) {
   return BF_JOIN(arena, " ",
                  "The official rank is the source's: each entrant's best result, by score. The latency rank "
                  "goes by latency alone.",
-                 adapter_of(bf_json_text(document, "source"))->about_ranks);
+                 display_of(bf_json_text(document, "source"))->about_ranks);
 }

@@ -1,5 +1,5 @@
 /* The example's source, one level down: its kernels are announced by a reply that is not the root's. */
-#include "adapter/adapter.h"
+#include "adapter/polling.h"
 
 extern const bf_adapter bf_toy_board_adapter;
 

@@ -1,0 +1,59 @@
+/* For a source that takes more than one request.
+ *
+ * The root's reply announces scopes and follows their tasks. A scope is what is scheduled and read together:
+ * usually one benchmark, whose key it then has. A later reply learns from an earlier one through notes.
+ *
+ * A task's flags:
+ *   optional    A refusal (4xx) is no failure.
+ *   rare        It hardly changes: it is read once, and then at most weekly.
+ *   watched     A second reading requests only this task, and the others if its rows have changed.
+ *   can_wait    It is left to the sweep while its scope is due only for being live.
+ *   same_reply  The reply that follows it is mapped again at this stage, usually without a request. */
+#pragma once
+
+#include "adapter/adapter.h"
+
+typedef struct {
+  const char *key;
+  const char *name; /* for --benchmark and logs */
+  const char *hint; /* when it changes, the scope is due */
+  bool exact;       /* the hint determines the content, so nothing else makes the scope due */
+  bool late;        /* read after all other scopes of the pass */
+  /* Optional, where no hint shows what is new. Until then, and once after, a daemon reads the scope in every
+   * pass, and gives it no second readings. */
+  bf_time live_until;
+} bf_scope;
+
+void bf_announce(bf_sink *, const bf_scope *);
+/* The task's scope is the reply's own, or one that has been announced and not yet read in this pass. */
+void bf_follow(bf_sink *, const bf_task *);
+/* Says that the root's reply has announced every scope whose key has this prefix. A benchmark with such a key
+ * that two readings lack is marked removed. */
+void bf_announced_all(bf_sink *, const char *prefix);
+
+/* Notes are stored with the reply, and can be recalled from the next reply on. */
+typedef enum { BF_THIS_SCOPE, BF_WHOLE_SOURCE } bf_note_reach;
+
+/* Takes the note. */
+void bf_remember(bf_sink *, bf_note_reach, const char *key, json_t *note);
+/* Borrowed until map() returns. If the note changes, an unchanged reply is mapped again. */
+const json_t *bf_recall(bf_sink *, bf_note_reach, const char *key);
+/* The notes whose keys have the prefix, as an array that the caller owns. A new one of them has an unchanged
+ * reply mapped again only if an import left it. */
+json_t *bf_recall_all(bf_sink *, bf_note_reach, const char *prefix);
+
+/* The members that the objects at a path are known to have, with spaces between them. A path has dots, passes
+ * through lists, and is "" for the top; `*` in it is any key. */
+typedef struct {
+  int stage;
+  const char *path, *names;
+} bf_known_fields;
+
+/* Each member is optional. */
+typedef struct bf_polling {
+  const char *interval;       /* the source's own default for that setting, such as "5m" */
+  const char *token_variable; /* where its users keep a bearer token, if token-file is not set */
+  /* For replies with a part that changes by itself, such as a clock. Equal digests mean equal replies. */
+  bf_digest (*digest)(const bf_reply *);
+  const bf_known_fields *known_fields; /* `check` reports any other member. Ends with a NULL path */
+} bf_polling;
