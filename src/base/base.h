@@ -1,3 +1,5 @@
+/* What every other folder builds on: memory, text, errors, time, the log, and stopping on a signal. Nothing
+ * here knows about leaderboards. JSON is in json.h, and reading files is in stream.h. */
 #pragma once
 
 #include <stdarg.h>
@@ -6,16 +8,23 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-/* ---- memory.c ---- */
-
-/* Allocation. Running out of memory aborts, also inside jansson: input sizes are bounded, and every write is
- * a transaction. */
-
 #define BF_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define BF_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define BF_MAX(a, b) ((a) > (b) ? (a) : (b))
+/* -1, 0 or 1, for sorting numbers. */
+#define BF_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define BF_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define BF_MUST_CHECK __attribute__((warn_unused_result))
+
+/* A text file compiled into the program; see cmake/Embed.cmake. */
+typedef struct {
+  const char *name, *text;
+} bf_embedded_file;
+
+/* ---- Memory ---- */
+
+/* Running out of memory aborts, also inside jansson, so no caller checks for it. That is safe because input
+ * sizes are bounded and every write is a transaction. */
 
 /* The caller frees these. bf_alloc zeroes; bf_strdup passes NULL through. */
 void *bf_alloc(size_t size) __attribute__((returns_nonnull));
@@ -59,102 +68,45 @@ void *bf_list_make_room(bf_arena *, void *items, size_t count, size_t item_size)
   for (__typeof__((list).items + 0)(item) = (list).items; (item) && (item) < (list).items + (list).count;    \
        (item)++)
 
-/* ---- error.c ---- */
-
-/* An error is a value. Whoever decides what happens next logs it, once. */
-
-/* From BF_ERROR_LEASE on, nothing more can be written; past BF_ERROR_DB_DOWN, waiting does not help. */
-typedef enum {
-  BF_ERROR_NONE,
-  BF_ERROR_USAGE,       /* a flag or a setting is wrong, or a name is ambiguous */
-  BF_ERROR_NOT_FOUND,   /* a name matched nothing */
-  BF_ERROR_MALFORMED,   /* bytes that are cut short or not of the format at all */
-  BF_ERROR_LIMIT,       /* input past a stated limit */
-  BF_ERROR_INVALID,     /* well-formed input with the wrong shape or value */
-  BF_ERROR_SYSTEM,      /* a file, a socket or the network */
-  BF_ERROR_INTERRUPTED, /* a signal asked the process to stop */
-  BF_ERROR_LEASE,       /* another daemon polls the source now */
-  BF_ERROR_DB_DOWN,     /* the database may work again later */
-  BF_ERROR_DB_REFUSED,  /* the database needs an operator */
-  BF_ERROR_DB_VALUE,    /* the database refused one statement's values */
-} bf_error_kind;
-
+/* A hash map from text to pointers that lives in an arena and keeps insertion order. Zeroed is empty. */
 typedef struct {
-  bf_error_kind kind;
-  char message[1024]; /* valid UTF-8 */
-} bf_error;
+  const char *key;
+  void *value;
+} bf_map_entry;
 
-void bf_error_set(bf_error *, bf_error_kind, const char *format, ...) BF_PRINTF(3, 4);
-/* Puts "context: " in front of the message. */
-void bf_error_wrap(bf_error *, const char *format, ...) BF_PRINTF(2, 3);
-int bf_error_exit_code(const bf_error *);
-
-/* For `return BF_FAIL(...)`. A macro, so that the analyser sees the result. */
-#define BF_FAIL(error, kind, ...) (bf_error_set(error, kind, __VA_ARGS__), false)
-
-/* ---- time.c ---- */
-
-/* Instants and durations, both in microseconds. Neither the locale nor TZ has any effect. */
-
-typedef int64_t bf_time; /* since 1970, UTC */
-typedef int64_t bf_duration;
-
-/* An absent integer or time. It sorts before every other, and is NULL in the database. */
-#define BF_NONE INT64_MIN
-#define BF_NEVER INT64_MAX
-
-#define BF_MILLISECOND INT64_C(1000)
-#define BF_SECOND (1000 * BF_MILLISECOND)
-#define BF_MINUTE (60 * BF_SECOND)
-#define BF_HOUR (60 * BF_MINUTE)
-#define BF_DAY (24 * BF_HOUR)
-
-bf_time bf_time_now(void);
-/* For deadlines: it never jumps. */
-bf_time bf_time_monotonic(void);
-
-/* A date and a time of day, with `T` or a space between them; UTC unless it has a zone. Digits past the
- * microsecond are cut. */
-BF_MUST_CHECK bool bf_time_parse(const char *text, bf_time *);
-/* What a user may type: the above, a date alone, or an age such as 7d. */
-BF_MUST_CHECK bool bf_time_parse_when(const char *text, bf_time now, bf_time *, bf_error *);
-BF_MUST_CHECK bool bf_duration_parse(const char *text, bf_duration *);
-
+/* BF_EACH walks a map. */
 typedef struct {
-  char text[48];
-} bf_time_text;
+  bf_map_entry *items;
+  size_t count;
+  unsigned *slots;
+  size_t slot_count;
+} bf_map;
 
-/* RFC 3339 in UTC, with 0, 3 or 6 fractional digits, cut rather than rounded. */
-bf_time_text bf_time_format(bf_time, int digits);
-/* Rounded for people: 250ms, 4.2s, 3m20s, 5h10m, 12d. */
-bf_time_text bf_duration_format(bf_duration);
+void *bf_map_get(const bf_map *, const char *key);
+/* The key is borrowed and must outlive the map. */
+void bf_map_put(bf_map *, bf_arena *, const char *key, void *value);
 
-/* A filter on time: `since` is inclusive and `until` exclusive. */
-typedef struct {
-  bf_time since, until;
-} bf_period;
+/* ---- Bytes and buffers ---- */
 
-#define BF_ALL_TIME ((bf_period){BF_NONE, BF_NEVER})
-
-bool bf_period_is_all(bf_period);
-bool bf_period_contains(bf_period, bf_time);
-
-/* ---- buffer.c ---- */
-
-/* Borrowed bytes, and a growing buffer that always ends in a NUL. */
-
+/* Borrowed, and not always followed by a NUL. */
 typedef struct {
   const char *data;
   size_t size;
 } bf_bytes;
 
-/* Zeroed is empty; `data` is NULL until something is added. */
+bf_bytes bf_bytes_of(const char *text);
+/* Takes the first line off `rest`, with its newline if it has one. For files, see bf_lines in stream.h. */
+bf_bytes bf_bytes_take_line(bf_bytes *rest);
+/* Without the white space at its end. */
+bf_bytes bf_bytes_trim_end(bf_bytes);
+size_t bf_bytes_count_newlines(bf_bytes);
+
+/* Grows as needed, and always ends in a NUL. Zeroed is empty; `data` is NULL until something is added. */
 typedef struct {
   char *data;
   size_t size, capacity;
 } bf_buffer;
 
-bf_bytes bf_bytes_of(const char *text);
 bf_bytes bf_buffer_bytes(const bf_buffer *);
 /* Never NULL. */
 const char *bf_buffer_string(const bf_buffer *);
@@ -170,20 +122,26 @@ void bf_buffer_format(bf_buffer *, const char *format, ...) BF_PRINTF(2, 3);
 char *bf_buffer_finish(bf_buffer *, bf_arena *);
 void bf_buffer_free(bf_buffer *);
 
-/* ---- text.c ---- */
+/* ---- UTF-8 text ---- */
 
-/* UTF-8 text: repair, cut, and make safe for a terminal. */
+/* The text, or the fallback if it is NULL. */
+static inline const char *bf_text_or(const char *text, const char *fallback) {
+  return text ? text : fallback;
+}
+
+/* The word that goes with a count: bf_plural(n, "reply", "replies"). */
+static inline const char *bf_plural(int64_t count, const char *one, const char *many) {
+  return count == 1 ? one : many;
+}
 
 enum { BF_REPLACEMENT_CHARACTER = 0xFFFD };
 #define BF_URL_UNRESERVED "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~"
 
 /* Reads one character and moves `*at` past it. Returns -1 for an invalid sequence. */
 int32_t bf_text_next(const char **at, const char *end);
+/* How many bytes at the start are valid UTF-8. */
+size_t bf_text_valid_size(bf_bytes);
 bool bf_text_is_utf8(const char *text);
-/* For what people saved. Fails as BF_ERROR_MALFORMED, with the place of the first byte that is not UTF-8. */
-BF_MUST_CHECK bool bf_text_check(bf_bytes, bf_error *);
-/* The same for a part of a file, whose place the caller names. */
-BF_MUST_CHECK bool bf_text_check_part(bf_bytes, bf_error *);
 void bf_text_add_character(bf_buffer *, int32_t character);
 /* Appends the bytes with U+FFFD for NUL and for what is not UTF-8. */
 void bf_text_add_valid(bf_buffer *, bf_bytes);
@@ -213,46 +171,104 @@ bool bf_text_is_one_of(const char *text, const char *words);
 bool bf_text_to_integer(const char *text, int64_t *);
 
 typedef enum { BF_MATCH_NONE, BF_MATCH_PART, BF_MATCH_GLOB, BF_MATCH_EXACT } bf_match;
-/* How well what a user typed names a thing with this key and name. Only the best kind of match counts. */
+/* How well a pattern that a user typed matches a key or a name. A later kind is a better match. */
 bf_match bf_text_match(const char *pattern, const char *key, const char *name);
 
-/* ---- map.c ---- */
+/* ---- Errors ---- */
 
-/* A hash map from text to pointers that lives in an arena and keeps insertion order. Zeroed is empty. */
+/* An error is a value. Whoever decides what happens next logs it, once. */
+
+/* The order matters. After BF_ERROR_LEASE or a later kind, nothing more can be written. After a kind later
+ * than BF_ERROR_DB_DOWN, waiting does not help either. */
+typedef enum {
+  BF_ERROR_NONE,
+  BF_ERROR_USAGE,       /* a flag or a setting is wrong, or a name is ambiguous */
+  BF_ERROR_NOT_FOUND,   /* a name matched nothing */
+  BF_ERROR_MALFORMED,   /* bytes that are cut short or not of the format at all */
+  BF_ERROR_LIMIT,       /* input past a stated limit */
+  BF_ERROR_INVALID,     /* well-formed input with the wrong shape or value */
+  BF_ERROR_SYSTEM,      /* a file, a socket or the network */
+  BF_ERROR_INTERRUPTED, /* a signal asked the process to stop */
+  BF_ERROR_LEASE,       /* another daemon polls the source now */
+  BF_ERROR_DB_DOWN,     /* the database may work again later */
+  BF_ERROR_DB_REFUSED,  /* the database needs an operator */
+  BF_ERROR_DB_VALUE,    /* the database refused one statement's values */
+} bf_error_kind;
 
 typedef struct {
-  const char *key;
-  void *value;
-} bf_map_entry;
+  bf_error_kind kind;
+  char message[1024]; /* valid UTF-8 */
+} bf_error;
 
-/* BF_EACH walks a map. */
+void bf_error_set(bf_error *, bf_error_kind, const char *format, ...) BF_PRINTF(3, 4);
+/* Puts "context: " in front of the message. */
+void bf_error_wrap(bf_error *, const char *format, ...) BF_PRINTF(2, 3);
+int bf_error_exit_code(const bf_error *);
+
+/* For `return BF_FAIL(...)`. A macro, so that the analyser sees the result. */
+#define BF_FAIL(error, kind, ...) (bf_error_set(error, kind, __VA_ARGS__), false)
+
+/* Fails as BF_ERROR_MALFORMED, with the line and offset of the first byte that is not UTF-8. */
+BF_MUST_CHECK bool bf_text_check(bf_bytes, bf_error *);
+/* The same for a part of a file. The caller says where in the file that is. */
+BF_MUST_CHECK bool bf_text_check_part(bf_bytes, bf_error *);
+
+/* ---- Time ---- */
+
+/* Instants and durations, both in microseconds. Neither the locale nor TZ has any effect. */
+
+typedef int64_t bf_time; /* since 1970, UTC */
+typedef int64_t bf_duration;
+
+/* An absent integer or time. It sorts before every other, and is NULL in the database. */
+#define BF_NONE INT64_MIN
+#define BF_NEVER INT64_MAX
+
+/* The integer or time, or the fallback if it is BF_NONE. */
+static inline int64_t bf_integer_or(int64_t value, int64_t fallback) {
+  return value == BF_NONE ? fallback : value;
+}
+
+#define BF_MILLISECOND INT64_C(1000)
+#define BF_SECOND (1000 * BF_MILLISECOND)
+#define BF_MINUTE (60 * BF_SECOND)
+#define BF_HOUR (60 * BF_MINUTE)
+#define BF_DAY (24 * BF_HOUR)
+
+bf_time bf_time_now(void);
+/* For deadlines: it never jumps. */
+bf_time bf_time_monotonic(void);
+
+/* A date and a time of day, with `T` or a space between them; UTC unless it has a zone. Digits past the
+ * microsecond are cut. */
+BF_MUST_CHECK bool bf_time_parse(const char *text, bf_time *);
+/* What a user may type: the above, a date alone, or an age such as 7d. */
+BF_MUST_CHECK bool bf_time_parse_when(const char *text, bf_time now, bf_time *, bf_error *);
+BF_MUST_CHECK bool bf_duration_parse(const char *text, bf_duration *);
+
 typedef struct {
-  bf_map_entry *items;
-  size_t count;
-  unsigned *slots;
-  size_t slot_count;
-} bf_map;
+  char text[48];
+} bf_time_text;
 
-void *bf_map_get(const bf_map *, const char *key);
-/* The key is borrowed and must outlive the map. */
-void bf_map_put(bf_map *, bf_arena *, const char *key, void *value);
+/* RFC 3339 in UTC, with 0, 3 or 6 fractional digits, cut rather than rounded. */
+bf_time_text bf_time_format(bf_time, int digits);
+/* Rounded for people: 250ms, 4.2s, 3m20s, 5h10m, 12d. */
+bf_time_text bf_duration_format(bf_duration);
 
-/* ---- backoff.c ---- */
-
-/* How long to wait before another try. */
-
-/* `first` doubled for each earlier failure, up to a limit. */
+/* How long to wait before another try: `first`, doubled for each earlier failure, up to a limit. */
 bf_duration bf_backoff(bf_duration first, int64_t failures, bf_duration limit);
 
-/* ---- embedded.c ---- */
-
-/* A text file compiled into the program; see cmake/Embed.cmake. */
-
+/* A filter on time: `since` is inclusive and `until` exclusive. */
 typedef struct {
-  const char *name, *text;
-} bf_embedded_file;
+  bf_time since, until;
+} bf_period;
 
-/* ---- log.c ---- */
+#define BF_ALL_TIME ((bf_period){BF_NONE, BF_NEVER})
+
+bool bf_period_is_all(bf_period);
+bool bf_period_contains(bf_period, bf_time);
+
+/* ---- The log ---- */
 
 /* One line per event on standard error, as logfmt or JSON, or as fields when that is the journal. */
 
@@ -271,7 +287,7 @@ typedef struct {
 
 void bf_log_configure(bf_log_format, bf_log_level);
 /* Fields for every later line of this thread. The name is borrowed; NULL and BF_NONE clear them. */
-void bf_log_set_context(const char *source, int64_t cycle);
+void bf_log_set_context(const char *source, int64_t pass);
 /* The fields end with a NULL key. */
 void bf_log(bf_log_level, const char *event, const bf_log_field *fields);
 /* Whatever the log level, for a line that is part of a command's result. */
@@ -285,7 +301,7 @@ void bf_log_progress(const char *line);
 /* Whether to log a repeating fault: true for the 1st, 2nd, 4th, 8th and so on. */
 bool bf_log_is_due(int64_t occurrence);
 
-/* ---- stop.c ---- */
+/* ---- Stopping ---- */
 
 /* The process-wide request to stop, which every wait in the program watches. */
 

@@ -1,11 +1,35 @@
+/* Borrowed bytes, and the buffer in which all text is built. */
 #include "base/base.h"
 
-#include <stdarg.h>
-#include <stdlib.h>
+#include <ctype.h>
 #include <string.h>
 
 bf_bytes bf_bytes_of(const char *text) {
   return (bf_bytes){text, strlen(text)};
+}
+
+bf_bytes bf_bytes_take_line(bf_bytes *rest) {
+  bf_bytes line = *rest;
+  if (!line.size)
+    return line;
+  const char *newline = memchr(line.data, '\n', line.size);
+  if (newline)
+    line.size = (size_t)(newline + 1 - line.data);
+  *rest = (bf_bytes){rest->data + line.size, rest->size - line.size};
+  return line;
+}
+
+bf_bytes bf_bytes_trim_end(bf_bytes bytes) {
+  while (bytes.size && isspace((unsigned char)bytes.data[bytes.size - 1]))
+    bytes.size--;
+  return bytes;
+}
+
+size_t bf_bytes_count_newlines(bf_bytes bytes) {
+  size_t count = 0;
+  for (size_t i = 0; i < bytes.size; i++)
+    count += bytes.data[i] == '\n';
+  return count;
 }
 
 bf_bytes bf_buffer_bytes(const bf_buffer *buffer) {
@@ -13,7 +37,7 @@ bf_bytes bf_buffer_bytes(const bf_buffer *buffer) {
 }
 
 const char *bf_buffer_string(const bf_buffer *buffer) {
-  return buffer->data ? buffer->data : "";
+  return bf_text_or(buffer->data, "");
 }
 
 char *bf_buffer_reserve(bf_buffer *buffer, size_t size) {

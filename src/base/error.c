@@ -1,6 +1,6 @@
+/* Builds error values. Messages quote outside input, so they are repaired into valid UTF-8 here. */
 #include "base/base.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -42,4 +42,21 @@ int bf_error_exit_code(const bf_error *error) {
   default:
     return 1;
   }
+}
+
+#define SAVE_AGAIN "save it as UTF-8, or as UTF-16 with a byte order mark"
+
+bool bf_text_check(bf_bytes text, bf_error *error) {
+  size_t valid = bf_text_valid_size(text);
+  if (valid == text.size)
+    return true;
+  return BF_FAIL(error, BF_ERROR_MALFORMED, "not valid UTF-8 at line %zu, byte %zu of the file: " SAVE_AGAIN,
+                 bf_bytes_count_newlines((bf_bytes){text.data, valid}) + 1, valid + 1);
+}
+
+bool bf_text_check_part(bf_bytes part, bf_error *error) {
+  size_t valid = bf_text_valid_size(part);
+  if (valid == part.size)
+    return true;
+  return BF_FAIL(error, BF_ERROR_MALFORMED, "not valid UTF-8 at its byte %zu: " SAVE_AGAIN, valid + 1);
 }

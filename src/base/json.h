@@ -1,13 +1,14 @@
+/* JSON values are jansson's. This adds short ways to get and build them, and a reader for text that comes
+ * from outside. */
 #pragma once
 
 #include "base/base.h"
 
 #include <jansson.h>
-#include <stdbool.h>
 
-/* ---- json.c ---- */
+/* ---- Getting and building values ---- */
 
-/* Short ways to read and build jansson values. Absent is NULL, BF_NONE or NAN, by type. */
+/* An absent value is NULL, BF_NONE or NAN, depending on the type. */
 
 /* The largest integer that every JSON reader holds exactly. */
 #define BF_JSON_MAX_INTEGER INT64_C(9007199254740991)
@@ -43,12 +44,14 @@ int bf_json_find_text(const json_t *array, const char *text);
 /* The value at a path such as "manifest.run.spec". NULL if it is absent or null. */
 json_t *bf_json_at(const json_t *, const char *path);
 const char *bf_json_text_at(const json_t *, const char *path);
+/* Whether the value at the path is `true`. */
 bool bf_json_holds(const json_t *, const char *path);
 
-/* A new object of all that is not an object or a list of objects in the value, each under its path. */
+/* A new object without nesting: {"a": {"b": 1}, "c": [{"d": 2}]} gives {"a.b": 1, "c[0].d": 2}. Other arrays
+ * stay whole. */
 json_t *bf_json_flatten(const json_t *);
 
-/* ---- json_read.c ---- */
+/* ---- Reading text ---- */
 
 /* JSON text to jansson values. jansson's own reader fails a whole reply for one bad token, and has no bound
  * on memory; this one confines the damage to the value. */
@@ -71,9 +74,9 @@ json_t *bf_json_read(bf_bytes, bf_json_mode, bf_error *);
 json_t *bf_json_read_text(const char *text);
 bool bf_json_is_unreadable(const json_t *);
 
-/* ---- json_parts.c ---- */
+/* ---- Cutting text into parts ---- */
 
-/* Cuts JSON text into its outermost parts without reading them, so that each keeps its very bytes. */
+/* Cuts JSON text into its outermost parts without parsing them, so that each keeps its exact bytes. */
 
 typedef struct {
   const char *key; /* of an object's member, as it is written */

@@ -1,11 +1,10 @@
-/* A stream is a stack of layers, each of which decodes what the one below it gives. */
+/* Reads files and replies as people and servers save them. A stream is a stack of layers, each of which
+ * decodes the one below it: the bytes, then any compression, then any text encoding. */
 #include "base/stream.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
-#include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #define ZLIB_CONST
@@ -14,6 +13,7 @@
 
 /* Compressed twice is a compressed file that a server compressed again. */
 enum { CHUNK = 65536, GZIP_WINDOW_BITS = 15 + 16, LONGEST_MARK = 4, MOST_COMPRESSIONS = 2 };
+enum { COMPRESSION_LEVEL = 1 };
 
 typedef struct {
   const char *name; /* NULL for UTF-8 */
@@ -137,8 +137,7 @@ static void fill_from_text(layer *self) {
   int cause = iconv(self->converter, &from, &left, &to, &room) == (size_t)-1 ? errno : 0;
   self->below->taken += in.size - left;
   bf_buffer_resize(&self->out, self->out.size + CHUNK - room);
-  for (char *at = start; (at = memchr(at, '\n', (size_t)(to - at))); at++)
-    self->newlines++;
+  self->newlines += bf_bytes_count_newlines((bf_bytes){start, CHUNK - room});
   if (left < in.size)
     return;
   stop(self, true, NULL);
@@ -258,4 +257,33 @@ bool bf_stream_skip_rest(bf_stream *stream, bf_error *error) {
     if (!bytes.size)
       return true;
   return false;
+}
+
+/* ---- Whole files and replies ---- */
+
+void bf_compress(bf_bytes bytes, bf_buffer *out) {
+  size_t room = ZSTD_compressBound(bytes.size);
+  size_t size = ZSTD_compress(bf_buffer_reserve(out, room), room, bytes.data, bytes.size, COMPRESSION_LEVEL);
+  bf_buffer_resize(out, out->size + (ZSTD_isError(size) ? 0 : size));
+}
+
+bool bf_decompress(bf_bytes bytes, bf_buffer *out, bf_error *error) {
+  unsigned long long room = ZSTD_getFrameContentSize(bytes.data, bytes.size);
+  if (room > INT32_MAX || ZSTD_decompress(bf_buffer_reserve(out, room), room, bytes.data, bytes.size) != room)
+    return BF_FAIL(error, BF_ERROR_MALFORMED, "the compressed data is damaged");
+  bf_buffer_resize(out, out->size + room);
+  return true;
+}
+
+bool bf_read_whole(bf_stream *stream, size_t limit, bf_buffer *out, bf_error *error) {
+  bool whole = bf_stream_read_all(stream, out, error);
+  bf_stream_close(stream);
+  if (!whole && error->kind == BF_ERROR_LIMIT)
+    bf_error_set(error, BF_ERROR_LIMIT, "larger than the limit of %zu bytes (max-reply-size)", limit);
+  return whole;
+}
+
+bool bf_read_text_file(const char *path, size_t limit, bf_buffer *out, bf_error *error) {
+  return bf_read_whole(bf_stream_of_file(path, BF_STREAM_TEXT, limit), limit, out, error) &&
+         bf_text_check(bf_buffer_bytes(out), error);
 }

@@ -1,21 +1,23 @@
+/* Reading files and large replies with little memory. A stream undoes compression and text encodings; it can
+ * be read whole, line by line, or in batches of lines. A spool holds bytes until they are read. */
 #pragma once
 
 #include "base/base.h"
 
-#include <stdint.h>
 #include <stdio.h>
 
-/* ---- stream.c ---- */
+/* ---- Streams ---- */
 
-/* Bytes that are read a little at a time: plain, gzip or Zstandard, which their first bytes tell apart. */
+/* Bytes that are read a little at a time: plain, gzip or Zstandard, as their first bytes show. */
 
-/* The limit on all of a streamed file, as it lies and once it is decompressed. */
+/* The limit on all of a streamed file, both before and after it is decompressed. */
 #define BF_MAX_STREAM_SIZE ((size_t)2 << 30)
 
 typedef struct bf_stream bf_stream;
 
 /* Text loses its byte order mark, and is converted to UTF-8 if that names UTF-16 or UTF-32. Any other text is
- * taken as UTF-8 and left for bf_text_check(), so that a bad byte need cost only its line. */
+ * taken as UTF-8 and left for bf_text_check(), so that the caller can reject only the line with a bad byte.
+ */
 typedef enum { BF_STREAM_BYTES, BF_STREAM_TEXT } bf_stream_mode;
 
 /* These borrow their input. More than `limit` bytes fail as BF_ERROR_LIMIT. */
@@ -33,11 +35,9 @@ BF_MUST_CHECK bool bf_stream_read_all(bf_stream *, bf_buffer *, bf_error *);
 /* Reads all that is left, to learn whether it is whole. */
 BF_MUST_CHECK bool bf_stream_skip_rest(bf_stream *, bf_error *);
 
-/* ---- encoding.c ---- */
+/* ---- Whole files and replies. Each function appends to its buffer ---- */
 
-/* Compression and text encodings, for what is read whole. Every function appends to its buffer. */
-
-/* Reads a stream that has this limit, which is max-reply-size, and closes it. */
+/* Reads a stream and closes it. `limit` is the stream's own, and the message calls it max-reply-size. */
 BF_MUST_CHECK bool bf_read_whole(bf_stream *, size_t limit, bf_buffer *, bf_error *);
 
 /* Zstandard, for stored replies. */
@@ -49,7 +49,7 @@ BF_MUST_CHECK bool bf_decompress(bf_bytes, bf_buffer *, bf_error *);
  * mark. */
 BF_MUST_CHECK bool bf_read_text_file(const char *path, size_t limit, bf_buffer *, bf_error *);
 
-/* ---- lines.c ---- */
+/* ---- Lines ---- */
 
 /* The lines of a stream, one in memory at a time:
  *
@@ -80,12 +80,12 @@ bool bf_lines_next(bf_lines *);
 /* False if a fault ended the lines. */
 bool bf_lines_close(bf_lines *, bf_error *);
 
-/* ---- pieces.c ---- */
+/* ---- Pieces of JSON Lines ---- */
 
-/* Cuts a stream of JSON Lines into pieces that can be read one without the other. A piece begins at a line
+/* Cuts a stream of JSON Lines into pieces that can each be read alone. A piece begins at a line
  * that starts with a brace, so an object that a pretty-printer has spread over lines stays whole. */
 
-/* A piece that is too long is the start of a line past the limit, whose rest is left out. */
+/* BF_WHOLE is a stream's only piece. BF_TOO_LONG holds just the start of a line that exceeds the limit. */
 typedef enum { BF_WHOLE, BF_MORE_FOLLOW, BF_LAST_PIECE, BF_TOO_LONG, BF_PIECE_KIND_COUNT } bf_piece_kind;
 
 typedef struct {
@@ -100,7 +100,7 @@ static inline bool bf_piece_is_last(bf_piece piece) {
 /* Set the first three, and zero the rest. */
 typedef struct {
   bf_stream *stream; /* owned */
-  size_t size;       /* a piece ends at its first chance from this size on */
+  size_t size;       /* from this size on, a piece ends before the next object */
   size_t longest;    /* the limit on a line */
 
   bf_piece piece;
@@ -118,7 +118,7 @@ bool bf_pieces_next(bf_pieces *);
 /* False if a fault ended the pieces. */
 bool bf_pieces_close(bf_pieces *, bf_error *);
 
-/* ---- spool.c ---- */
+/* ---- Spools ---- */
 
 /* Bytes put aside until they are read: the first mebibyte in memory, and more in a file without a name, under
  * $TMPDIR or /var/tmp. */

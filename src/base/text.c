@@ -1,3 +1,4 @@
+/* UTF-8 text: repairing, escaping, cutting and comparing it. Nothing here can fail, since error.c uses it. */
 #include "base/base.h"
 
 #include <errno.h>
@@ -13,12 +14,11 @@ static bool is_continuation(char byte) {
 int32_t bf_text_next(const char **at, const char *end) {
   int32_t character = -1;
   utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)*at, end - *at, &character);
-  *at += size > 0 ? size : 1;
-  return size > 0 ? character : -1;
+  *at += BF_MAX(size, 1);
+  return character;
 }
 
-/* Its size, if there is none. */
-static size_t first_invalid_byte(bf_bytes text) {
+size_t bf_text_valid_size(bf_bytes text) {
   for (size_t i = 0; i < text.size; i++) {
     if ((signed char)text.data[i] >= 0)
       continue;
@@ -31,25 +31,7 @@ static size_t first_invalid_byte(bf_bytes text) {
 }
 
 bool bf_text_is_utf8(const char *text) {
-  return !text[first_invalid_byte(bf_bytes_of(text))];
-}
-
-#define SAVE_AGAIN "save it as UTF-8, or as UTF-16 with a byte order mark"
-
-bool bf_text_check(bf_bytes text, bf_error *error) {
-  size_t valid = first_invalid_byte(text), line = 1;
-  if (valid == text.size)
-    return true;
-  for (size_t i = 0; i < valid; i++)
-    line += text.data[i] == '\n';
-  return BF_FAIL(error, BF_ERROR_MALFORMED, "not valid UTF-8 at line %zu, byte %zu of the file: " SAVE_AGAIN,
-                 line, valid + 1);
-}
-
-bool bf_text_check_part(bf_bytes part, bf_error *error) {
-  size_t valid = first_invalid_byte(part);
-  return valid == part.size ||
-         BF_FAIL(error, BF_ERROR_MALFORMED, "not valid UTF-8 at its byte %zu: " SAVE_AGAIN, valid + 1);
+  return !text[bf_text_valid_size(bf_bytes_of(text))];
 }
 
 void bf_text_add_character(bf_buffer *out, int32_t character) {
@@ -60,7 +42,9 @@ void bf_text_add_character(bf_buffer *out, int32_t character) {
 void bf_text_add_valid(bf_buffer *out, bf_bytes bytes) {
   for (const char *at = bytes.data, *end = at + bytes.size; at < end;) {
     int32_t character = bf_text_next(&at, end);
-    bf_text_add_character(out, character > 0 ? character : BF_REPLACEMENT_CHARACTER);
+    if (character <= 0)
+      character = BF_REPLACEMENT_CHARACTER;
+    bf_text_add_character(out, character);
   }
 }
 
@@ -137,20 +121,22 @@ size_t bf_text_prefix_bytes(const char *text, size_t bytes) {
 }
 
 bool bf_text_equal(const char *a, const char *b) {
-  return a && b ? strcmp(a, b) == 0 : a == b;
+  return a == b || (a && b && strcmp(a, b) == 0);
 }
 
 /* UTF-8 sorts like UTF-16, except that U+E000 to U+FFFF (lead bytes EE and EF) follow the surrogate pairs. */
 static int utf16_weight(char byte) {
   int value = (unsigned char)byte;
-  return value == 0xEE || value == 0xEF ? value + 0x100 : value;
+  if (value == 0xEE || value == 0xEF)
+    return value + 0x100;
+  return value;
 }
 
 int bf_text_compare_utf16(bf_bytes a, bf_bytes b) {
   for (size_t i = 0; i < a.size && i < b.size; i++)
     if (a.data[i] != b.data[i])
       return utf16_weight(a.data[i]) - utf16_weight(b.data[i]);
-  return (a.size > b.size) - (a.size < b.size);
+  return BF_COMPARE(a.size, b.size);
 }
 
 bool bf_text_starts_with(const char *text, const char *prefix) {
@@ -165,10 +151,11 @@ int bf_text_choice(const char *text, const char *const *choices, size_t count) {
 }
 
 bool bf_text_is_one_of(const char *text, const char *words) {
-  for (size_t size; text && *(words += strspn(words, " ")); words += size) {
-    size = strcspn(words, " ");
-    if (strlen(text) == size && memcmp(words, text, size) == 0)
+  while (text && *words) {
+    size_t size = strcspn(words, " ");
+    if (size && strlen(text) == size && memcmp(words, text, size) == 0)
       return true;
+    words += size + strspn(words + size, " ");
   }
   return false;
 }
@@ -185,8 +172,10 @@ bool bf_text_to_integer(const char *text, int64_t *value) {
 bf_match bf_text_match(const char *pattern, const char *key, const char *name) {
   if (strcmp(pattern, key) == 0 || strcasecmp(pattern, name) == 0)
     return BF_MATCH_EXACT;
-  if (strpbrk(pattern, "*?["))
-    return fnmatch(pattern, name, FNM_CASEFOLD) == 0 || fnmatch(pattern, key, 0) == 0 ? BF_MATCH_GLOB
-                                                                                      : BF_MATCH_NONE;
-  return strcasestr(name, pattern) ? BF_MATCH_PART : BF_MATCH_NONE;
+  bool is_glob = strpbrk(pattern, "*?[");
+  if (is_glob && (fnmatch(pattern, name, FNM_CASEFOLD) == 0 || fnmatch(pattern, key, 0) == 0))
+    return BF_MATCH_GLOB;
+  if (!is_glob && strcasestr(name, pattern))
+    return BF_MATCH_PART;
+  return BF_MATCH_NONE;
 }

@@ -190,3 +190,10 @@ bool bf_period_is_all(bf_period period) {
 bool bf_period_contains(bf_period period, bf_time time) {
   return time >= period.since && time < period.until;
 }
+
+bf_duration bf_backoff(bf_duration first, int64_t failures, bf_duration limit) {
+  bf_duration delay = first;
+  for (; failures > 1 && delay < limit; failures--)
+    delay *= 2;
+  return BF_MAX(first, BF_MIN(delay, limit));
+}
