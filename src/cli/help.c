@@ -1,3 +1,5 @@
+/* --help, written from the tables of commands and settings. The man page and the shell's completion are in
+ * turn made from this text. */
 #include "adapter/core.h"
 #include "private.h"
 
@@ -5,24 +7,53 @@
 
 enum { WIDTH = 100, HELP_COLUMN = 30 };
 
+bool bf_is_argument(const bf_parameter *parameter) {
+  return parameter->place == BF_ARGUMENT || parameter->place == BF_OPTIONAL_ARGUMENT;
+}
+
+bool bf_is_option(const bf_parameter *parameter) {
+  return parameter->place == BF_OPTION || parameter->place == BF_COMMAND_OPTION;
+}
+
+bool bf_takes_several(const bf_parameter *parameter) {
+  return parameter->type == BF_TYPE_LIST || parameter->type == BF_TYPE_WORDS;
+}
+
+const char *bf_name_arguments(bf_arena *arena, const bf_usage *usage) {
+  const char *all = NULL;
+  BF_EACH_PARAMETER (parameter, usage) {
+    const char *name = parameter->placeholder;
+    if (bf_takes_several(parameter))
+      name = bf_arena_format(arena, "%s...", name);
+    if (parameter->place == BF_OPTIONAL_ARGUMENT)
+      name = bf_arena_format(arena, "[%s]", name);
+    if (bf_is_argument(parameter))
+      all = BF_JOIN(arena, " ", all, name);
+  }
+  return bf_format_or(all, "");
+}
+
 /* Continues a line that has reached `column`, and wraps to that column. */
 static void print_wrapped(FILE *out, const char *text, int column) {
   for (int at = column; *text;) {
     int word = (int)strcspn(text, " \n");
     if (at > column && at + 1 + word > WIDTH)
       at = fprintf(out, "\n%*s", column, "") - 1;
-    at += fprintf(out, "%s%.*s", at > column ? " " : "", word, text);
+    if (at > column)
+      at += fprintf(out, " ");
+    at += fprintf(out, "%.*s", word, text);
     text += word;
     if (*text == '\n')
       at = fprintf(out, "\n%*s", column, "") - 1;
-    text += *text != '\0';
+    if (*text)
+      text++;
   }
   fputc('\n', out);
 }
 
 static void print_entry(FILE *out, const char *prefix, const char *name, const char *value,
                         const char *help) {
-  int width = fprintf(out, "  %s%s %s", prefix, name, value ? value : "");
+  int width = fprintf(out, "  %s%s %s", prefix, name, bf_format_or(value, ""));
   if (width >= HELP_COLUMN)
     fprintf(out, "\n%*s", HELP_COLUMN, "");
   else
@@ -30,49 +61,62 @@ static void print_entry(FILE *out, const char *prefix, const char *name, const c
   print_wrapped(out, help, HELP_COLUMN);
 }
 
-static void print_settings(unsigned audiences) {
-  for (const bf_setting *setting = bf_setting_table; setting->key; setting++) {
-    if (!(setting->audience & audiences))
-      continue;
-    bf_buffer help = {0};
-    bf_buffer_text(&help, setting->help);
-    if (setting->fallback && setting->placeholder)
-      bf_buffer_format(&help, " (default: %s)", setting->fallback);
-    print_entry(stdout, "--", setting->key, setting->placeholder, help.data);
-    bf_buffer_free(&help);
-  }
+static void print_option(const char *name, const char *placeholder, const char *help, const char *fallback) {
+  bf_arena arena = {0};
+  if (fallback && placeholder)
+    help = bf_arena_format(&arena, "%s (default: %s)", help, fallback);
+  print_entry(stdout, "--", name, placeholder, help);
+  bf_arena_free(&arena);
 }
 
-void bf_print_overview(FILE *out) {
+static void print_settings(unsigned audiences) {
+  for (const bf_setting *setting = bf_setting_table; setting->key; setting++)
+    if (setting->audience & audiences)
+      print_option(setting->key, setting->placeholder, setting->help, setting->fallback);
+}
+
+void bf_print_overview(const bf_commands *commands, FILE *out) {
+  bf_arena arena = {0};
   fputs("benchfeed keeps the history of GPU-kernel leaderboards in PostgreSQL.\n\n"
         "Usage: benchfeed COMMAND [options]\n\nCommands:\n",
         out);
-  for (const bf_command *const *command = bf_commands; *command; command++)
-    print_entry(out, "", (*command)->name, (*command)->arguments, (*command)->summary);
+  BF_EACH (command, *commands)
+    print_entry(out, "", command->usage.name, bf_name_arguments(&arena, &command->usage),
+                command->usage.summary);
   fputs("\nSources:\n", out);
   for (const bf_adapter *const *adapter = bf_adapters; *adapter; adapter++)
     if (!(*adapter)->configurable)
       print_entry(out, "", (*adapter)->name, NULL, (*adapter)->title);
-  fputs("\nExamples:\n  benchfeed backfill --since 7d\n  benchfeed boards --user NAME\n  benchfeed show "
-        "submission/17405\n\n"
+  fputs("\nExamples:\n"
+        "  benchfeed backfill --since 7d\n"
+        "  benchfeed boards --user NAME\n"
+        "  benchfeed show submission/17405\n\n"
         "Exit codes: 0 done, 1 incomplete or not found, 2 bad usage or configuration, 3 database unusable.\n"
         "`benchfeed COMMAND --help` has each command's options and examples; --version prints the version.\n",
         out);
+  bf_arena_free(&arena);
 }
 
-void bf_print_command_help(const bf_command *command) {
-  printf("Usage: benchfeed %s %s%s[options]\n\n%s.\n", command->name,
-         command->arguments ? command->arguments : "", command->arguments ? " " : "", command->summary);
-  if (command->details)
-    print_wrapped(stdout, command->details, 0);
-  if (command->options || command->audiences)
+void bf_print_command_help(const bf_usage *usage) {
+  bf_arena arena = {0};
+  const char *arguments = bf_name_arguments(&arena, usage);
+  printf("Usage: benchfeed %s %s%s[options]\n\n%s.\n", usage->name, arguments, *arguments ? " " : "",
+         usage->summary);
+  if (usage->details)
+    print_wrapped(stdout, usage->details, 0);
+  bool has_options = usage->audiences;
+  BF_EACH_PARAMETER (parameter, usage)
+    has_options |= bf_is_option(parameter);
+  if (has_options)
     puts("\nOptions:");
-  for (const bf_option *option = command->options; option && option->name; option++)
-    print_entry(stdout, "--", option->name, option->placeholder, option->help);
-  print_settings(command->audiences);
+  BF_EACH_PARAMETER (parameter, usage)
+    if (bf_is_option(parameter))
+      print_option(parameter->name, parameter->placeholder, parameter->help, parameter->fallback);
+  print_settings(usage->audiences);
   puts("\nCommon options:");
-  print_entry(stdout, "--", "config", "FILE", "INI file (default: " BF_DEFAULT_CONFIG_FILE ", if it exists)");
+  print_option("config", "FILE", "INI file", BF_DEFAULT_CONFIG_FILE ", if it exists");
   print_settings(BF_FOR_ALL);
   printf("\nExamples:\n  ");
-  print_wrapped(stdout, command->examples, 2);
+  print_wrapped(stdout, usage->examples, 2);
+  bf_arena_free(&arena);
 }

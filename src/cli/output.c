@@ -1,10 +1,8 @@
-#include "manifest/manifest.h"
+/* Writes to standard output and standard error. It remembers the first write that failed, so that a command
+ * can stop early and the program still reports a full disk. */
 #include "private.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -32,6 +30,19 @@ void bf_print_json(const json_t *value) {
   bf_print_buffer(&text);
 }
 
+void bf_print_result(const bf_call *call, json_t *document, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = bf_vformat(format, arguments);
+  va_end(arguments);
+  if (call->config.settings.json)
+    bf_print_json(document);
+  else
+    bf_print_styled(BF_PLAIN, text);
+  free(text);
+  json_decref(document);
+}
+
 bool bf_output_is_open(void) {
   return !write_errno && !ferror(stdout);
 }
@@ -43,8 +54,9 @@ void bf_output_flush(void) {
 
 bool bf_output_finish(bf_error *error) {
   bf_output_flush();
-  return !write_errno || write_errno == EPIPE ||
-         BF_FAIL(error, BF_ERROR_SYSTEM, "cannot write the output: %s", strerror(write_errno));
+  if (write_errno && write_errno != EPIPE)
+    return BF_FAIL(error, BF_ERROR_SYSTEM, "cannot write the output: %s", strerror(write_errno));
+  return true;
 }
 
 void bf_print_cursor(int64_t after) {

@@ -1,20 +1,11 @@
-/* Across benchmarks: the list of boards, and a participant's documents. */
-#include "base/json.h"
-#include "query_files.h"
-#include "read/query/query.h"
+/* Questions across benchmarks: the list of boards, a participant's pages, a search, and the overview. */
+#include "private.h"
 
-enum { RECENT_EVENTS = 8, RECENT_RUNS = 10 };
+#include <string.h>
 
-bool bf_check_sort(const bf_query *query, bf_error *error) {
-  if (bf_text_equal(query->sort, BF_SORT_GAIN))
-    return query->user || BF_FAIL(error, BF_ERROR_USAGE, "sorting by gain needs a user");
-  return !query->sort || bf_text_equal(query->sort, BF_SORT_GAP) ||
-         BF_FAIL(error, BF_ERROR_USAGE, "sort: '%s' is neither gap nor gain", query->sort);
-}
+enum { RECENT_EVENTS = 8, RECENT_RUNS = 10, LONGEST_SEARCH = 300, SHORTEST_DIGEST_LISTED = 8 };
 
 static void add_boards(bf_query_context *self) {
-  if (self->document && !bf_check_sort(&self->query, self->error))
-    bf_query_add(self, NULL, NULL);
   if (!self->document)
     return;
   bf_params params = bf_query_params(self);
@@ -22,18 +13,6 @@ static void add_boards(bf_query_context *self) {
   bf_params_collection_size(&params, bf_json_text(self->user, "source"));
   bf_query_add(self, "boards", bf_query_document(self->db, bf_sql_boards, &params, self->error));
   bf_cut_to_limit(self->document, "boards", self->query.limit);
-}
-
-static void add_runs(bf_query_context *self) {
-  bf_query_fetch(self, "runs", bf_sql_participant_runs);
-  bf_cut_to_limit(self->document, "runs", self->query.limit);
-}
-
-static void add_recent_events(bf_query_context *self) {
-  bf_query recent = BF_QUERY;
-  recent.no_historic = true;
-  recent.limit = RECENT_EVENTS;
-  bf_query_recent_events(self, "events", recent);
 }
 
 json_t *bf_answer_boards(bf_db *db, const bf_query *query, bf_error *error) {
@@ -45,7 +24,7 @@ json_t *bf_answer_boards(bf_db *db, const bf_query *query, bf_error *error) {
 
 json_t *bf_answer_participant_runs(bf_db *db, const bf_query *query, bf_error *error) {
   bf_query_context self = bf_query_begin(db, query, error);
-  add_runs(&self);
+  bf_query_fetch_page(&self, "runs", bf_sql_participant_runs);
   bf_query_fetch(&self, NULL, bf_sql_board_list_context);
   return bf_query_end(&self);
 }
@@ -54,12 +33,65 @@ json_t *bf_answer_participant(bf_db *db, const bf_query *query, bf_error *error)
   bf_query_context self = bf_query_begin(db, query, error);
   bf_query_fetch(&self, NULL, bf_sql_participant);
   bf_query_fetch(&self, NULL, bf_sql_board_list_context);
-  add_recent_events(&self);
+  bf_query recent = BF_QUERY;
+  recent.no_historic = true;
+  recent.limit = RECENT_EVENTS;
+  bf_query_recent_events(&self, "events", recent);
   self.query.limit = RECENT_RUNS;
   self.query.page = 1;
-  add_runs(&self);
+  bf_query_fetch_page(&self, "runs", bf_sql_participant_runs);
   self.query.limit = query->limit;
   self.query.page = query->page;
   add_boards(&self);
+  return bf_query_end(&self);
+}
+
+/* A word such as bf16 is the start of many digests, and means none of them. */
+static void add_runs_named(bf_query_context *self) {
+  const char *typed = self->query.search;
+  if (!self->document)
+    return;
+  json_t *runs = bf_find_runs(self->db, self->query.sources, typed, self->error);
+  bool is_word = strlen(typed) < SHORTEST_DIGEST_LISTED && strpbrk(typed, "abcdefABCDEF");
+  if (json_array_size(runs) == 1)
+    bf_query_add(self, "run", json_incref(json_object_get(json_array_get(runs, 0), "digest")));
+  else if (is_word)
+    json_array_clear(runs);
+  bf_query_add(self, "runs", json_is_null(runs) ? json_array() : runs);
+}
+
+json_t *bf_answer_find(bf_db *db, const bf_query *query, bf_error *error) {
+  if (!bf_text_is_utf8(query->search) || bf_text_length(query->search) > LONGEST_SEARCH) {
+    bf_error_set(error, BF_ERROR_USAGE, "a search is UTF-8 text of at most %d characters", LONGEST_SEARCH);
+    return NULL;
+  }
+  bf_query words = *query;
+  words.user = NULL;
+  bf_query_context self = bf_query_begin(db, &words, error);
+  bool more = bf_query_fetch_page(&self, "benchmarks", bf_sql_find_kernels);
+  more |= bf_query_fetch_page(&self, "participants", bf_sql_find_participants);
+  bf_query_add(&self, "more", json_boolean(more));
+  bf_query_fetch(&self, "collections", bf_sql_find_collections);
+  add_runs_named(&self);
+  BF_JSON_EACH (benchmark, json_object_get(self.document, "benchmarks"))
+    bf_query_warnings(&self, benchmark);
+  return bf_query_end(&self);
+}
+
+json_t *bf_answer_overview(bf_db *db, const bf_query *query, bf_error *error) {
+  bf_query_context self = bf_query_begin(db, query, error);
+  bf_query_fetch(&self, "sources", bf_sql_source_health);
+  bf_query recent = BF_QUERY;
+  recent.kinds = "leader.changed";
+  recent.limit = RECENT_EVENTS;
+  bf_query_recent_events(&self, "lead_changes", recent);
+  bf_query_add(&self, "participants", json_array());
+  if (self.document)
+    bf_query_add(&self, NULL, bf_answer_boards(db, query, error));
+  bool more = bf_json_holds(self.document, "more");
+  if (self.document && query->search)
+    bf_query_add(&self, NULL, bf_answer_find(db, query, error));
+  if (more)
+    bf_query_add(&self, "more", json_true());
   return bf_query_end(&self);
 }

@@ -1,10 +1,15 @@
-#include "manifest/manifest.h"
-#include "query_files.h"
-#include "read/query/query.h"
+/* Streams the rows of a view from one snapshot, in a fixed order. */
+#include "private.h"
 
 #define COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-const bf_export_view bf_export_views[] = {
+typedef struct {
+  const char *name, *sql;
+  const char *const *columns;
+} export_view;
+
+/* BF_EXPORT_VIEWS has their names too. */
+static const export_view views[] = {
     {"manifests", bf_sql_export_manifests, COLUMNS("digest", "kind", "manifest")},
     {"runs", bf_sql_export_runs,
      COLUMNS("digest", "source", "external_id", "benchmark", "participant_id", "participant", "gpu", "stack",
@@ -23,21 +28,36 @@ const bf_export_view bf_export_views[] = {
     {0},
 };
 
-bool bf_export(bf_db *db, const bf_export_view *view, const bf_query *query, const bf_names *names,
-               bf_row_visitor visit, void *context, int64_t *cursor, bf_error *error) {
-  if (!bf_query_begin_snapshot(db, error) ||
-      !bf_db_query(db, bf_sql_export_cursor, NULL, bf_db_read_integer, cursor, error))
+static const export_view *view_named(const char *name) {
+  const export_view *view = views;
+  while (view->name && !bf_text_equal(view->name, name))
+    view++;
+  return view;
+}
+
+const char *const *bf_export_columns(const char *view) {
+  return view_named(view)->columns;
+}
+
+bool bf_answer_export(bf_db *db, const bf_query *query, bf_row_visitor visit, void *context, int64_t *cursor,
+                      bf_error *error) {
+  bf_arena arena = {0};
+  bf_names names;
+  if (!bf_begin_long_read(db, error) || !bf_resolve_names(db, &arena, query, &names, error) ||
+      !bf_db_query(db, bf_sql_export_cursor, NULL, bf_db_read_integer, cursor, error)) {
+    bf_arena_free(&arena);
     return false;
+  }
   bf_params params = {0};
   bf_params_text(&params, query->sources);
-  bf_params_text(&params, names->benchmarks);
-  bf_params_text(&params, names->user);
-  bf_params_time(&params, query->period.since);
-  bf_params_time(&params, query->period.until == BF_NEVER ? BF_NONE : query->period.until);
+  bf_params_text(&params, names.benchmarks);
+  bf_params_text(&params, names.user);
+  bf_arena_free(&arena);
+  bf_params_period(&params, query->period);
   bf_params_integer(&params, query->after);
   for (size_t kind = 0; kind < BF_KIND_COUNT; kind++) {
     bf_params_row(&params);
     bf_params_text(&params, bf_kind_names[kind]);
   }
-  return bf_query_rows(db, view->sql, &params, visit, context, error);
+  return bf_query_rows(db, view_named(query->view)->sql, &params, visit, context, error);
 }

@@ -1,11 +1,66 @@
-#include "base/json.h"
-#include "manifest/manifest.h"
+/* Finds the benchmark, the participant or the run that a reader means by a name. */
 #include "private.h"
-#include "query_files.h"
 
+#include <ctype.h>
+#include <curl/curl.h>
 #include <string.h>
 
 enum { MOST_CANDIDATES_NAMED = 10, MOST_CANDIDATES_LISTED = 50, DIGEST_DIGITS = 64 };
+
+static char *name_in_link(bf_arena *arena, char *link) {
+  static const char *const routes[] = {"/runs/", "/compare/", "/why/"};
+  for (size_t i = 0; i < BF_COUNT(routes); i++) {
+    char *name = strstr(link, routes[i]);
+    if (name) {
+      name += strlen(routes[i]);
+      name[strcspn(name, "?#")] = 0;
+      char *decoded = curl_easy_unescape(NULL, name, 0, NULL);
+      name = bf_arena_text(arena, decoded);
+      curl_free(decoded);
+      return name;
+    }
+  }
+  return link;
+}
+
+/* Spaces include those that do not break, which come along when text is copied from a page. */
+static char *without_padding(char *text) {
+  const char *end = text + strlen(text);
+  ptrdiff_t start = 0, stop = 0;
+  for (const char *at = text; at < end;) {
+    int32_t character = bf_text_next(&at, end);
+    if (character != 0xA0 && (character < 0 || character > ' '))
+      stop = at - text;
+    else if (!stop)
+      start = at - text;
+  }
+  text[BF_MAX(start, stop)] = 0;
+  return text + start;
+}
+
+/* From #7 or 007. Anything but a number stays as it is. */
+static const char *plain_number(const char *text) {
+  const char *digits = text + (*text == '#');
+  if (!*digits || digits[strspn(digits, "0123456789")])
+    return text;
+  while (*digits == '0' && digits[1])
+    digits++;
+  return digits;
+}
+
+const char *bf_plain_run_name(bf_arena *arena, const char *typed) {
+  char *name = name_in_link(arena, without_padding(bf_arena_text(arena, typed)));
+  char *joint = name + strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  if (joint == name || !*joint || !strchr("-_ /", *joint))
+    return plain_number(name);
+  const char *rest = plain_number(joint + 1);
+  if (!isdigit((unsigned char)*rest))
+    return name;
+  *joint = 0;
+  for (char *at = name; *at; at++)
+    *at = (char)tolower((unsigned char)*at);
+  return bf_arena_format(arena, "%s/%s", name, rest);
+}
 
 /* Each candidate has a `label` by which an error names it. */
 static json_t *find_candidates(bf_db *db, const char *sql, const char *sources, const char *typed,
@@ -19,8 +74,9 @@ static json_t *find_candidates(bf_db *db, const char *sql, const char *sources, 
 }
 
 static bool is_found(const json_t *candidates, const char *noun, const char *typed, bf_error *error) {
-  return candidates && (json_array_size(candidates) ||
-                        BF_FAIL(error, BF_ERROR_NOT_FOUND, "no %s matches '%s'", noun, typed));
+  if (candidates && !json_array_size(candidates))
+    bf_error_set(error, BF_ERROR_NOT_FOUND, "no %s matches '%s'", noun, typed);
+  return json_array_size(candidates) > 0;
 }
 
 static bool is_unique(const json_t *candidates, const char *typed, bf_error *error) {
@@ -39,8 +95,9 @@ static bool is_unique(const json_t *candidates, const char *typed, bf_error *err
 /* Releases the candidates. */
 static const char *take_only(bf_arena *arena, json_t *candidates, const char *noun, const char *typed,
                              bf_error *error) {
-  bool resolved = is_found(candidates, noun, typed, error) && is_unique(candidates, typed, error);
-  const char *text = resolved ? bf_canonical_text(arena, json_array_get(candidates, 0)) : NULL;
+  const char *text = NULL;
+  if (is_found(candidates, noun, typed, error) && is_unique(candidates, typed, error))
+    text = bf_canonical_text(arena, json_array_get(candidates, 0));
   json_decref(candidates);
   return text;
 }
@@ -48,10 +105,11 @@ static const char *take_only(bf_arena *arena, json_t *candidates, const char *no
 static json_t *match_benchmarks(bf_db *db, const char *sources, const char *pattern, bf_match *best,
                                 bf_error *error) {
   json_t *candidates = find_candidates(db, bf_sql_find_benchmarks, sources, pattern, error);
-  json_t *matches = candidates ? json_array() : NULL;
   *best = BF_MATCH_PART;
-  for (size_t i = 0; i < json_array_size(candidates); i++) {
-    json_t *each = json_array_get(candidates, i);
+  if (!candidates)
+    return NULL;
+  json_t *matches = json_array();
+  BF_JSON_EACH (each, candidates) {
     bf_match match = bf_text_match(pattern, bf_json_text(each, "key"), bf_json_text(each, "name"));
     if (bf_json_holds(each, "is_same"))
       match = BF_MATCH_EXACT;
@@ -67,21 +125,21 @@ static json_t *match_benchmarks(bf_db *db, const char *sources, const char *patt
   return matches;
 }
 
-static const char *resolve_patterns(bf_db *db, bf_arena *arena, const char *sources,
-                                    const char *const *patterns, size_t count, bf_error *error) {
+static const char *resolve_patterns(bf_db *db, bf_arena *arena, const bf_query *query, bf_error *error) {
   json_t *all = json_array();
-  bool resolved = true;
-  for (size_t i = 0; resolved && i < count; i++) {
+  BF_EACH (pattern, query->benchmarks) {
     bf_match match;
-    json_t *matches = match_benchmarks(db, sources, patterns[i], &match, error);
-    resolved = is_found(matches, "benchmark", patterns[i], error) &&
-               (match == BF_MATCH_GLOB || is_unique(matches, patterns[i], error));
+    json_t *matches = match_benchmarks(db, query->sources, *pattern, &match, error);
+    bool resolved = is_found(matches, "benchmark", *pattern, error) &&
+                    (match == BF_MATCH_GLOB || is_unique(matches, *pattern, error));
     json_array_extend(all, matches);
     json_decref(matches);
+    if (!resolved) {
+      json_decref(all);
+      return NULL;
+    }
   }
-  const char *text = resolved ? bf_canonical_text(arena, all) : NULL;
-  json_decref(all);
-  return text;
+  return bf_canonical_text_of_new(arena, all);
 }
 
 const char *bf_resolve_benchmark(bf_db *db, bf_arena *arena, const char *sources, const char *name,
@@ -102,8 +160,9 @@ static bool consists_of(const char *text, const char *characters) {
 static json_t *runs_named(bf_db *db, const char *sources, const char *run, bf_error *error) {
   if (consists_of(run, "0123456789"))
     return find_candidates(db, bf_sql_find_runs_by_number, sources, run, error);
-  const char *digits = run + (bf_text_starts_with(run, BF_DIGEST_PREFIX) ? strlen(BF_DIGEST_PREFIX) : 0);
-
+  const char *digits = run;
+  if (bf_text_starts_with(run, BF_DIGEST_PREFIX))
+    digits += strlen(BF_DIGEST_PREFIX);
   if (consists_of(digits, "0123456789abcdefABCDEF") && strlen(digits) <= DIGEST_DIGITS)
     return find_candidates(db, bf_sql_find_runs_by_digest, sources, digits, error);
   return find_candidates(db, bf_sql_find_runs_by_external_id, sources, run, error);
@@ -133,9 +192,8 @@ bool bf_resolve_run(bf_db *db, const char *sources, const char *run, bf_digest *
 
 bool bf_resolve_names(bf_db *db, bf_arena *arena, const bf_query *query, bf_names *names, bf_error *error) {
   *names = (bf_names){0};
-  if (query->pattern_count) {
-    names->benchmarks =
-        resolve_patterns(db, arena, query->sources, query->patterns, query->pattern_count, error);
+  if (query->benchmarks.count) {
+    names->benchmarks = resolve_patterns(db, arena, query, error);
     if (!names->benchmarks)
       return false;
   }
@@ -144,39 +202,38 @@ bool bf_resolve_names(bf_db *db, bf_arena *arena, const bf_query *query, bf_name
   return names->user || !query->user;
 }
 
-static json_t *candidates_for(bf_db *db, const char *sources, const char *role, const char *typed,
-                              bool *is_settled, bf_error *error) {
-  bf_match match = BF_MATCH_NONE;
-  json_t *candidates = bf_text_equal(role, "user")
-                           ? find_candidates(db, bf_sql_find_users, sources, typed, error)
-                       : bf_text_equal(role, "run") || bf_text_equal(role, "rival")
-                           ? bf_find_runs(db, sources, typed, error)
-                           : match_benchmarks(db, sources, typed, &match, error);
-  *is_settled =
-      json_array_size(candidates) == 1 || (match == BF_MATCH_GLOB && bf_text_equal(role, "patterns"));
-  return candidates;
-}
-
 json_t *bf_answer_unresolved(bf_db *db, const bf_query *query, bf_error *error) {
-  const char *const names[][2] = {{"benchmark", query->benchmark},
-                                  {"run", query->run},
-                                  {"rival", query->rival},
-                                  {"user", query->user},
-                                  {"patterns", query->pattern_count ? query->patterns[0] : NULL}};
+  const struct {
+    const char *parameter, *typed;
+    enum { BENCHMARK, PATTERN, RUN, USER } kind;
+  } names[] = {{"name", query->benchmark, BENCHMARK},
+               {"run", query->run, RUN},
+               {"with", query->rival, RUN},
+               {"user", query->user, USER},
+               {"benchmark", query->benchmarks.count ? query->benchmarks.items[0] : NULL, PATTERN}};
   bf_arena arena = {0};
   const char *sources = query->sources;
   json_t *found = json_object();
   for (size_t i = 0; found && !json_object_size(found) && i < BF_COUNT(names); i++) {
-    bool is_settled;
-    if (!names[i][1])
+    const char *typed = names[i].typed;
+    if (!typed)
       continue;
-    json_t *candidates = candidates_for(db, sources, names[i][0], names[i][1], &is_settled, error);
-    if (!is_settled) {
+    bf_match match = BF_MATCH_NONE;
+    json_t *candidates;
+    if (names[i].kind == USER)
+      candidates = find_candidates(db, bf_sql_find_users, sources, typed, error);
+    else if (names[i].kind == RUN)
+      candidates = bf_find_runs(db, sources, typed, error);
+    else
+      candidates = match_benchmarks(db, sources, typed, &match, error);
+    bool is_glob = names[i].kind == PATTERN && match == BF_MATCH_GLOB;
+    if (json_array_size(candidates) != 1 && !is_glob) {
       json_decref(found);
-      found = json_pack("{ss ss sO}", "role", names[i][0], "typed", names[i][1], "candidates", candidates);
+      found =
+          json_pack("{ss ss sO}", "parameter", names[i].parameter, "typed", typed, "candidates", candidates);
       while (json_array_remove(candidates, MOST_CANDIDATES_LISTED) == 0)
         json_object_set_new(found, "more", json_true());
-    } else if (i == 0) {
+    } else if (names[i].kind == BENCHMARK) {
       /* As in bf_query_begin, the other names belong to the benchmark's source. */
       sources = bf_canonical_text_of_new(
           &arena, json_pack("[O]", json_object_get(json_array_get(candidates, 0), "source")));

@@ -1,15 +1,66 @@
-#include "read/query/query.h"
+/* What all answerers share: the snapshot that they read from, statements that return JSON, and the steps by
+ * which a document grows. */
 #include "adapter/core.h"
-#include "base/json.h"
-#include "manifest/manifest.h"
-#include "query_files.h"
+#include "private.h"
+
+typedef struct {
+  bf_row_visitor visit;
+  void *context;
+  bf_error *error;
+  bool unreadable;
+} stream;
+
+static bool read_row(bf_record *record, void *context) {
+  stream *self = context;
+  const char *text = bf_record_text(record);
+  json_t *row = json_null();
+  if (text)
+    row = bf_json_read(bf_bytes_of(text), BF_JSON_TRUSTED, self->error);
+  self->unreadable = !row;
+  bool going_on = row && self->visit(self->context, row);
+  json_decref(row);
+  return going_on;
+}
+
+bool bf_query_rows(bf_db *db, const char *sql, bf_params *params, bf_row_visitor visit, void *context,
+                   bf_error *error) {
+  stream self = {visit, context, error, false};
+  return bf_db_query(db, sql, params, read_row, &self, error) && !self.unreadable;
+}
+
+static bool keep_row(void *context, json_t *row) {
+  json_t **document = context;
+  json_decref(*document);
+  *document = json_incref(row);
+  return true;
+}
+
+json_t *bf_query_document(bf_db *db, const char *sql, bf_params *params, bf_error *error) {
+  json_t *document = json_null();
+  if (bf_query_rows(db, sql, params, keep_row, &document, error))
+    return document;
+  json_decref(document);
+  return NULL;
+}
+
+/* Every statement until bf_db_end sees the same data. */
+static bool begin_snapshot(bf_db *db, bf_error *error) {
+  return bf_db_script(db, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", error);
+}
+
+bool bf_begin_long_read(bf_db *db, bf_error *error) {
+  bf_db_set_patience(db, BF_HOUR);
+  return begin_snapshot(db, error);
+}
 
 bool bf_begin_asking(bf_db *db, bf_error *error) {
-  return bf_query_begin_snapshot(db, error) && bf_db_script(db, bf_sql_plan_with_values, error);
+  return begin_snapshot(db, error) && bf_db_script(db, bf_sql_plan_with_values, error);
 }
 
 json_t *bf_ask(bf_db *db, bf_answerer *answer, const bf_query *query, bf_error *error) {
-  json_t *document = bf_begin_asking(db, error) ? answer(db, query, error) : NULL;
+  json_t *document = NULL;
+  if (bf_begin_asking(db, error))
+    document = answer(db, query, error);
   if (bf_db_end(db, document, error))
     return document;
   json_decref(document);
@@ -72,11 +123,22 @@ void bf_params_collection_size(bf_params *params, const char *source) {
   bf_params_text(params, adapter && adapter->scoring ? adapter->scoring->collection_size : NULL);
 }
 
+void bf_params_period(bf_params *params, bf_period period) {
+  bf_params_time(params, period.since);
+  bf_params_time(params, period.until == BF_NEVER ? BF_NONE : period.until);
+}
+
 void bf_query_fetch(bf_query_context *self, const char *member, const char *sql) {
   if (!self->document)
     return;
   bf_params params = bf_query_params(self);
   bf_query_add(self, member, bf_query_document(self->db, sql, &params, self->error));
+}
+
+bool bf_query_fetch_page(bf_query_context *self, const char *list, const char *sql) {
+  bf_query_fetch(self, list, sql);
+  bf_cut_to_limit(self->document, list, self->query.limit);
+  return bf_json_holds(self->document, "more");
 }
 
 void bf_query_add(bf_query_context *self, const char *member, json_t *value) {
@@ -91,10 +153,26 @@ void bf_query_add(bf_query_context *self, const char *member, json_t *value) {
 }
 
 int64_t bf_limit_and_one(int64_t limit) {
-  return limit && limit < INT32_MAX ? limit + 1 : BF_NONE;
+  if (!limit || limit >= INT32_MAX)
+    return BF_NONE;
+  return limit + 1;
 }
 
 void bf_cut_to_limit(json_t *object, const char *list, int64_t limit) {
   bool more = limit && json_array_remove(json_object_get(object, list), (size_t)limit) == 0;
   json_object_set_new(object, "more", json_boolean(more));
+}
+
+void bf_query_warnings(bf_query_context *self, json_t *object) {
+  static const char *const members[] = {"source", "benchmark_key", "gpu", "stack"};
+  if (!self->document)
+    return;
+  bf_params params = {0};
+  for (size_t i = 0; i < BF_COUNT(members); i++)
+    bf_params_text(&params, bf_json_text(object, members[i]));
+  json_t *warnings = bf_query_document(self->db, bf_sql_warnings, &params, self->error);
+  if (warnings)
+    json_object_set_new(object, "doubt", warnings);
+  else
+    bf_query_add(self, NULL, NULL);
 }

@@ -1,6 +1,6 @@
-#include "base/json.h"
-#include "query_files.h"
-#include "read/query/query.h"
+/* How far the archive can be trusted: `status` and `rejects` for its operator, and the health for visitors.
+ */
+#include "private.h"
 
 static bool append_row(void *array, json_t *row) {
   return json_array_append(array, row) == 0;
@@ -22,23 +22,31 @@ static bool look_back(bf_db *db, json_t *source, bf_time since, bf_error *error)
   return past && json_object_update_new(source, past) == 0;
 }
 
-json_t *bf_query_status(bf_db *db, const char *sources, bf_duration max_age, bf_time since, bf_error *error) {
+/* An array of the sources. With a `since`, each has its passes and outages from then on. */
+json_t *bf_answer_status(bf_db *db, const bf_query *query, bf_error *error) {
   bf_params params = {0};
-  bf_params_text(&params, sources);
-  bf_params_integer(&params, max_age);
-  json_t *found = collect(db, bf_sql_status, &params, error);
-  for (size_t i = 0; since != BF_NONE && i < json_array_size(found); i++) {
-    if (!look_back(db, json_array_get(found, i), since, error)) {
-      json_decref(found);
+  bf_params_text(&params, query->sources);
+  bf_params_integer(&params, query->max_age);
+  json_t *sources = collect(db, bf_sql_status, &params, error);
+  BF_JSON_EACH (source, sources) {
+    if (query->period.since != BF_NONE && !look_back(db, source, query->period.since, error)) {
+      json_decref(sources);
       return NULL;
     }
   }
-  return found;
+  return sources;
 }
 
-json_t *bf_query_rejects(bf_db *db, const char *sources, bool with_resolved, bf_error *error) {
+json_t *bf_answer_rejects(bf_db *db, const bf_query *query, bf_error *error) {
   bf_params params = {0};
-  bf_params_text(&params, sources);
-  bf_params_boolean(&params, with_resolved);
+  bf_params_text(&params, query->sources);
+  bf_params_boolean(&params, query->with_resolved);
   return collect(db, bf_sql_rejects, &params, error);
+}
+
+json_t *bf_answer_health(bf_db *db, const bf_query *query, bf_error *error) {
+  bf_query_context self = bf_query_begin(db, query, error);
+  bf_query_fetch(&self, "sources", bf_sql_source_health);
+  bf_query_fetch_page(&self, "benchmarks", bf_sql_benchmarks_with_warnings);
+  return bf_query_end(&self);
 }

@@ -1,7 +1,6 @@
-#include "base/json.h"
-#include "manifest/manifest.h"
-#include "query_files.h"
-#include "read/query/query.h"
+/* Looks for damage: recomputes every digest, follows every reference, and holds every column against its
+ * manifest. */
+#include "private.h"
 
 #include <math.h>
 #include <string.h>
@@ -103,16 +102,16 @@ static bool read_run(bf_record *record, void *context) {
 }
 
 /* Sources spell a GPU or a stack in their own way, which the environment keeps but for underscores. */
-static bool environment_mentions(const char *environment, const char *name) {
+static bool environment_names(const char *environment, const char *name) {
   bf_buffer quoted = {0};
   bf_canonical_add_string(&quoted, bf_bytes_of(name ? name : ""));
   bf_buffer_resize(&quoted, quoted.size - 1);
-  bool mentioned = strstr(environment, quoted.data + 1);
+  bool found = strstr(environment, quoted.data + 1);
   for (char *at = quoted.data; (at = strchr(at, '_'));)
     *at = ' ';
-  mentioned = mentioned || strstr(environment, quoted.data + 1);
+  found = found || strstr(environment, quoted.data + 1);
   bf_buffer_free(&quoted);
-  return mentioned;
+  return found;
 }
 
 static bool read_group(bf_record *record, void *context) {
@@ -130,9 +129,9 @@ static bool read_group(bf_record *record, void *context) {
       bf_json_text(json_object_get(json_object_get(run, "spec"), "timing"), "primaryStatistic");
   if (run && !bf_digest_equal(bf_comparison_key(&comparison), key))
     report_column(context, key, "comparison_key");
-  if (!environment_mentions(environment, bf_record_text(record)))
+  if (!environment_names(environment, bf_record_text(record)))
     report_column(context, key, "gpu");
-  if (!environment_mentions(environment, bf_record_text(record)))
+  if (!environment_names(environment, bf_record_text(record)))
     report_column(context, key, "stack");
   json_decref(workload);
   json_decref(run);
@@ -146,11 +145,10 @@ static bool read_problem(bf_record *record, void *context) {
 }
 
 bool bf_verify(bf_db *db, bf_verification *self, bf_error *error) {
-  return bf_db_end(db,
-                   bf_query_begin_snapshot(db, error) &&
-                       bf_db_query(db, bf_sql_verify_manifests, NULL, read_manifest, self, error) &&
-                       bf_db_query(db, bf_sql_verify_runs, NULL, read_run, self, error) &&
-                       bf_db_query(db, bf_sql_verify_groups, NULL, read_group, self, error) &&
-                       bf_db_query(db, bf_sql_verify_references, NULL, read_problem, self, error),
-                   error);
+  bool read = bf_begin_long_read(db, error) &&
+              bf_db_query(db, bf_sql_verify_manifests, NULL, read_manifest, self, error) &&
+              bf_db_query(db, bf_sql_verify_runs, NULL, read_run, self, error) &&
+              bf_db_query(db, bf_sql_verify_groups, NULL, read_group, self, error) &&
+              bf_db_query(db, bf_sql_verify_references, NULL, read_problem, self, error);
+  return bf_db_end(db, read, error);
 }

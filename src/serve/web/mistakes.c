@@ -1,5 +1,6 @@
+/* The way on from an address that has a mistake in it: which parameter is wrong, and for an ambiguous name a
+ * link to each thing that it could mean. */
 #include "private.h"
-#include "read/view/view.h"
 
 #include <ctype.h>
 #include <microhttpd.h>
@@ -10,20 +11,25 @@ static const char *link_candidate(bf_arena *arena, const bf_route *route, const 
   const char *name = bf_json_text(candidate, "exact_name");
   json_t *parameters = json_copy(route->query.parameters);
   json_object_set(parameters, "source", json_object_get(candidate, "source"));
+  const char *path = route->path;
   if (parameter)
     json_object_set_new(parameters, parameter, json_string(name));
-  const char *path = parameter ? route->path : BF_JOIN(arena, "", route->stem, name);
+  else
+    path = BF_JOIN(arena, "", route->stem, name);
   const char *link = bf_link_parameters(arena, bf_link_encode(arena, path), parameters);
   json_decref(parameters);
   return link;
 }
 
 static void add_unresolved_name(json_t *mistake, bf_pool *pool, const bf_route *route) {
-  static const bf_view view = {bf_answer_unresolved};
+  static const bf_question which_name = {.answer = bf_answer_unresolved};
   bf_arena arena = {0};
   bf_error ignored = {0};
-  json_t *name = bf_pool_ask(pool, &view, &route->query, &ignored);
-  const char *role = bf_json_text(name, "role"), *parameter = bf_route_parameter(route, role);
+  json_t *name = bf_pool_ask(pool, &which_name, &route->query, &ignored);
+  const char *parameter = bf_route_given(route, bf_json_text(name, "parameter"));
+  /* If every name means something, then a board was asked for that does not exist. */
+  if (!json_object_size(name))
+    parameter = bf_format_or(bf_route_given(route, "stack"), bf_route_given(route, "gpu"));
   json_t *candidates = json_array();
   BF_JSON_EACH (each, bf_json_get(name, "candidates"))
     json_array_append_new(candidates, json_pack("{sO ss}", "label", json_object_get(each, "label"), "link",
@@ -45,10 +51,10 @@ json_t *bf_mistake_of(bf_pool *pool, const bf_route *route, const bf_error *erro
   if (error->kind != BF_ERROR_NOT_FOUND && error->kind != BF_ERROR_USAGE)
     return json_pack("{si ss}", "status", MHD_HTTP_SERVICE_UNAVAILABLE, "error",
                      "the database cannot be used just now; try again shortly");
-  json_t *mistake = json_pack("{si ss ss*}", "status",
-                              error->kind == BF_ERROR_USAGE ? MHD_HTTP_BAD_REQUEST : MHD_HTTP_NOT_FOUND,
-                              "error", error->message, "parameter", route->unreadable);
-  if (route->view && !route->unreadable)
+  int status = error->kind == BF_ERROR_USAGE ? MHD_HTTP_BAD_REQUEST : MHD_HTTP_NOT_FOUND;
+  json_t *mistake =
+      json_pack("{si ss ss*}", "status", status, "error", error->message, "parameter", route->unreadable);
+  if (route->question && !route->unreadable)
     add_unresolved_name(mistake, pool, route);
   return mistake;
 }
@@ -70,11 +76,10 @@ static void explain(bf_sheet *sheet, const json_t *mistake, const char *sequel) 
 void bf_lay_out_mistake(bf_sheet *sheet, const json_t *mistake) {
   bf_query search = BF_QUERY;
   search.search = bf_json_text(mistake, "typed");
-  bf_sheet_title(sheet,
-                 json_array_size(bf_json_get(mistake, "candidates"))
-                     ? "Which one?"
-                     : MHD_get_reason_phrase_for((unsigned)bf_json_integer(mistake, "status")),
-                 NULL);
+  const char *title = MHD_get_reason_phrase_for((unsigned)bf_json_integer(mistake, "status"));
+  if (json_array_size(bf_json_get(mistake, "candidates")))
+    title = "Which one?";
+  bf_sheet_title(sheet, title, NULL);
   explain(sheet, mistake, NULL);
   bf_sheet_section(sheet, NULL);
   if (search.search && *search.search)

@@ -1,4 +1,5 @@
-#include "db/postgres/postgres.h"
+/* Database connections for the threads that answer requests. They are opened when needed, so that the site
+ * starts without the database and recovers with it. */
 #include "private.h"
 
 /* A reader is better served by 503 than by a longer wait. */
@@ -11,7 +12,9 @@ void bf_pool_init(bf_pool *pool, bf_db_options options) {
 
 static bf_db *take_idle(bf_pool *pool) {
   pthread_mutex_lock(&pool->lock);
-  bf_db *db = pool->idle_count ? pool->idle[--pool->idle_count] : NULL;
+  bf_db *db = NULL;
+  if (pool->idle_count)
+    db = pool->idle[--pool->idle_count];
   pthread_mutex_unlock(&pool->lock);
   return db;
 }
@@ -26,31 +29,41 @@ static bool spoils_connection(const bf_error *error) {
          error->kind == BF_ERROR_DB_REFUSED;
 }
 
-static void note_outcome(bf_pool *pool, bf_db *sound, const bf_error *error) {
+static void give_back(bf_pool *pool, bf_db *db) {
   pthread_mutex_lock(&pool->lock);
-  if (sound) {
-    pool->idle[pool->idle_count++] = sound;
-    if (pool->failures)
-      BF_LOG(BF_INFO, "db.restored", BF_NUMBER("attempts", pool->failures));
-    pool->failures = 0;
-  } else if (error->kind != BF_ERROR_INTERRUPTED && bf_log_is_due(++pool->failures)) {
-    BF_LOG(BF_WARN, "db.lost", BF_TEXT("error", error->message));
-  }
+  pool->idle[pool->idle_count++] = db;
+  if (pool->failures)
+    BF_LOG(BF_INFO, "db.restored", BF_NUMBER("attempts", pool->failures));
+  pool->failures = 0;
   pthread_mutex_unlock(&pool->lock);
 }
 
-json_t *bf_pool_ask(bf_pool *pool, const bf_view *view, const bf_query *query, bf_error *error) {
+static void count_failure(bf_pool *pool, const bf_error *error) {
+  pthread_mutex_lock(&pool->lock);
+  if (error->kind != BF_ERROR_INTERRUPTED && bf_log_is_due(++pool->failures))
+    BF_LOG(BF_WARN, "db.lost", BF_TEXT("error", error->message));
+  pthread_mutex_unlock(&pool->lock);
+}
+
+json_t *bf_pool_ask(bf_pool *pool, const bf_question *question, const bf_query *query, bf_error *error) {
   for (;;) {
     bf_time start = bf_time_monotonic();
-    bf_db *reused = take_idle(pool), *db = reused ? reused : bf_schema_open(&pool->options, error);
-    json_t *document = db ? bf_view_ask(db, view, query, error) : NULL;
-    bool sound = db && (document || !spoils_connection(error));
-    if (!sound)
-      bf_db_close(db);
+    bf_db *db = take_idle(pool);
+    bool was_idle = db;
+    if (!db)
+      db = bf_schema_open(&pool->options, error);
+    if (!db)
+      break;
+    json_t *document = bf_question_ask(db, question, query, error);
+    if (document || !spoils_connection(error)) {
+      give_back(pool, db);
+      return document;
+    }
+    bf_db_close(db);
     /* An idle connection that fails at once has only missed a restart of the server. */
-    if (!sound && reused && error->kind == BF_ERROR_DB_DOWN && bf_time_monotonic() - start < BF_SECOND)
-      continue;
-    note_outcome(pool, sound ? db : NULL, error);
-    return document;
+    if (!was_idle || error->kind != BF_ERROR_DB_DOWN || bf_time_monotonic() - start >= BF_SECOND)
+      break;
   }
+  count_failure(pool, error);
+  return NULL;
 }

@@ -1,155 +1,120 @@
-#include "base/json.h"
-#include "manifest/manifest.h"
+/* From an address to a question and its query. The paths and their parameters are those of the table of
+ * questions. Every path also takes `source`, and ignores a parameter that its question does not have. */
 #include "private.h"
-#include "read/view/view.h"
 
-#include <stddef.h>
 #include <string.h>
 
-enum { PAGE_LENGTH = 50, LAST_PAGE = 1000000 };
+enum { PAGE_LENGTH = 50 };
 
-#define FEED_PATH "/feed.atom"
 #define API_PREFIX "/api"
 
-/* A path that ends in a slash is followed by a name, which goes to `subject` in the query. */
-static const struct {
-  const char *path;
-  const bf_view *view;
-  size_t subject;
-} routes[] = {{"", &bf_overview_view},
-              {"/boards", &bf_boards_view},
-              {"/runs", &bf_participant_runs_view},
-              {"/status", &bf_health_view},
-              {"/events", &bf_events_view},
-              {"/boards/", &bf_board_view, offsetof(bf_query, benchmark)},
-              {"/benchmarks/", &bf_groups_view, offsetof(bf_query, benchmark)},
-              {"/users/", &bf_participant_view, offsetof(bf_query, user)},
-              {"/runs/", &bf_run_view, offsetof(bf_query, run)},
-              {"/why/", &bf_why_view, offsetof(bf_query, run)},
-              {"/compare/", &bf_comparison_view, offsetof(bf_query, run)}};
-
-static const char *parameter(const bf_route *route, const char *name) {
-  return bf_json_text(route->query.parameters, name);
+/* Sets the rendering, and returns the path of the page that has the same content. */
+static const char *page_path(bf_route *route) {
+  if (strcmp(route->path, "/feed.atom") == 0) {
+    route->rendering = BF_AS_FEED;
+    return "/events";
+  }
+  if (strcmp(route->path, API_PREFIX) == 0) {
+    route->rendering = BF_AS_JSON;
+    return "/";
+  }
+  if (bf_text_starts_with(route->path, API_PREFIX "/")) {
+    route->rendering = BF_AS_JSON;
+    return route->path + strlen(API_PREFIX);
+  }
+  route->rendering = BF_AS_PAGE;
+  return route->path;
 }
 
-static bool blame(bf_route *route, const char *name, bool is_read) {
-  route->unreadable = is_read ? NULL : name;
-  return is_read;
+/* The parameter that ends the question's path, or NULL. */
+static const bf_parameter *path_parameter(const bf_question *question) {
+  BF_EACH_PARAMETER (parameter, &question->usage)
+    if (parameter->place == BF_ARGUMENT)
+      return parameter;
+  return NULL;
 }
 
-static bool read_time(bf_route *route, const char *name, bf_time *time, bf_error *error) {
-  const char *text = parameter(route, name);
-  if (blame(route, name, !text || bf_time_parse_when(text, bf_time_now(), time, error)))
-    return true;
-  bf_error_wrap(error, "%s", name);
-  return false;
+static const bf_question *question_at(const char *path) {
+  for (const bf_question *question = bf_questions; question->usage.name; question++) {
+    if (!question->route || !bf_text_starts_with(path, question->route))
+      continue;
+    if (path_parameter(question) || strcmp(path, question->route) == 0)
+      return question;
+  }
+  return NULL;
 }
 
-static bool read_count(bf_route *route, const char *name, int64_t least, int64_t most, int64_t *count,
-                       bf_error *error) {
-  const char *text = parameter(route, name);
-  return blame(route, name,
-               !text || (bf_text_to_integer(text, count) && *count >= least && *count <= most)) ||
-         BF_FAIL(error, BF_ERROR_USAGE, "%s: '%s' is not a whole number in its range", name, text);
+const char *bf_route_given(const bf_route *route, const char *name) {
+  const bf_parameter *parameter = bf_parameter_named(&route->question->usage, name);
+  if (!parameter || parameter->place == BF_ARGUMENT || parameter->place == BF_COMMAND_OPTION)
+    return NULL;
+  if (bf_json_get(route->query.parameters, name))
+    return name;
+  if (parameter->alias && bf_json_get(route->query.parameters, parameter->alias))
+    return parameter->alias;
+  return NULL;
 }
 
-/* A program that reads the JSON gets every event unless it asks for fewer. */
-static bool read_historic(bf_route *route, bf_error *error) {
-  int64_t included = route->rendering == BF_AS_JSON || route->view != &bf_events_view;
-  bool is_read = read_count(route, "historic", 0, 1, &included, error);
-  route->query.no_historic = !included;
-  return is_read;
-}
-
-static bool narrow_sources(bf_arena *arena, bf_query *query, bf_error *error) {
+static bool read_source(bf_route *route, bf_arena *arena, bf_error *error) {
+  bf_query *query = &route->query;
+  query->source = bf_json_text(query->parameters, "source");
   if (!query->source)
     return true;
   json_t *allowed = bf_json_read_text(query->sources);
   bool shown = !allowed || bf_json_find_text(allowed, query->source) >= 0;
-  query->sources = bf_canonical_text_of_new(arena, json_pack("[s]", query->source));
   json_decref(allowed);
-  return shown || BF_FAIL(error, BF_ERROR_NOT_FOUND, "no source here is called '%s'", query->source);
+  if (!shown) {
+    route->unreadable = "source";
+    return BF_FAIL(error, BF_ERROR_NOT_FOUND, "no source here is called '%s'", query->source);
+  }
+  query->sources = bf_canonical_text_of_new(arena, json_pack("[s]", query->source));
+  return true;
 }
 
-static bool read_query(bf_route *route, bf_arena *arena, bf_error *error) {
+static bool read_parameters(bf_route *route, bf_arena *arena, bf_error *error) {
+  const bf_usage *usage = &route->question->usage;
   bf_query *query = &route->query;
-  const char **pattern = BF_NEW(arena, const char *);
-  *pattern = bf_format_or(parameter(route, "benchmark"), parameter(route, "kernel"));
-  query->patterns = pattern;
-  query->pattern_count = *pattern != NULL;
-  query->source = parameter(route, "source");
-  query->user = parameter(route, "user");
-  query->rival = parameter(route, "with");
-  query->stack = parameter(route, "stack");
-  query->gpu = parameter(route, "gpu");
-  query->shape = parameter(route, "shape");
-  query->group = parameter(route, "group");
-  query->search = parameter(route, "q");
-  query->sort = parameter(route, "sort");
-  query->kinds = parameter(route, "kind");
   query->limit = PAGE_LENGTH;
   query->page = 1;
-  return blame(route, "source", narrow_sources(arena, query, error)) &&
-         read_time(route, "at", &query->at, error) &&
-         read_time(route, "since", &query->period.since, error) &&
-         read_time(route, "until", &query->period.until, error) &&
-         read_count(route, "page", 1, LAST_PAGE, &query->page, error) &&
-         read_count(route, "after", 0, INT64_MAX, &query->after, error) &&
-         read_count(route, "before", 0, INT64_MAX, &query->before, error) && read_historic(route, error);
-}
-
-/* Other pages ignore these parameters. */
-static bool check_choices(bf_route *route, bf_error *error) {
-  const bf_view *view = route->view;
-  if (view == &bf_events_view)
-    return blame(route, "kind", bf_check_event_kinds(route->query.kinds, error));
-  bool lists_boards = view == &bf_overview_view || view == &bf_boards_view || view == &bf_participant_view;
-  return !lists_boards || blame(route, "sort", bf_check_sort(&route->query, error));
-}
-
-static const char *path_within(const char *path, bf_rendering *rendering) {
-  if (strcmp(path, FEED_PATH) == 0) {
-    *rendering = BF_AS_FEED;
-    return "/events";
-  }
-  bool api = strcmp(path, API_PREFIX) == 0 || bf_text_starts_with(path, API_PREFIX "/");
-  *rendering = api ? BF_AS_JSON : BF_AS_PAGE;
-  path += api ? strlen(API_PREFIX) : 0;
-  return strcmp(path, "/") == 0 ? "" : path;
-}
-
-bool bf_route_find(const char *address, json_t *parameters, const char *sources, bf_arena *arena,
-                   bf_route *route, bf_error *error) {
-  *route = (bf_route){.query = BF_QUERY, .path = address};
-  route->query.parameters = parameters;
-  route->query.sources = sources;
-  const char *path = path_within(address, &route->rendering);
-  for (size_t i = 0; i < BF_COUNT(routes); i++) {
-    if (!(routes[i].subject ? bf_text_starts_with(path, routes[i].path)
-                            : bf_text_equal(path, routes[i].path)))
-      continue;
-    route->view = routes[i].view;
-    route->stem = BF_JOIN(arena, "", route->rendering == BF_AS_JSON ? API_PREFIX : NULL, routes[i].path);
-    if (!read_query(route, arena, error))
+  /* People are spared the historic runs unless they ask for them. A program gets every event. */
+  query->no_historic = route->rendering != BF_AS_JSON && bf_parameter_named(usage, "historic");
+  BF_EACH_PARAMETER (parameter, usage) {
+    const char *name = bf_route_given(route, parameter->name);
+    if (name && !bf_parameter_read(parameter, bf_json_text(query->parameters, name), query, arena, error)) {
+      route->unreadable = name;
+      bf_error_wrap(error, "%s", name);
       return false;
-    route->api_link = bf_link_query(
-        arena, BF_JOIN(arena, "", API_PREFIX, bf_link_encode(arena, *path ? path : "/")), &route->query);
-    if (routes[i].subject)
-      *(const char **)((char *)&route->query + routes[i].subject) = path + strlen(routes[i].path);
-    return check_choices(route, error);
+    }
   }
-  return BF_FAIL(error, BF_ERROR_NOT_FOUND, "there is no page at this address");
+  return true;
 }
 
-const char *bf_route_parameter(const bf_route *route, const char *member) {
-  static const struct {
-    const char *member, *parameter;
-  } origins[] = {{"patterns", "benchmark"}, {"patterns", "kernel"}, {"user", "user"},
-                 {"rival", "with"},         {NULL, "stack"},        {NULL, "gpu"}};
-  if (route->view == &bf_participant_view && bf_text_equal(member, "user"))
-    return NULL;
-  for (size_t i = 0; i < BF_COUNT(origins); i++)
-    if (bf_text_equal(member, origins[i].member) && parameter(route, origins[i].parameter))
-      return origins[i].parameter;
-  return NULL;
+static bool check_parameters(bf_route *route, bf_error *error) {
+  BF_EACH_PARAMETER (parameter, &route->question->usage) {
+    const char *name = bf_route_given(route, parameter->name);
+    if (name && parameter->check && !parameter->check(&route->query, error)) {
+      route->unreadable = name;
+      return false;
+    }
+  }
+  return true;
+}
+
+bool bf_route_find(bf_route *route, bf_arena *arena, bf_error *error) {
+  const char *path = page_path(route);
+  const bf_question *question = route->question = question_at(path);
+  if (!question)
+    return BF_FAIL(error, BF_ERROR_NOT_FOUND, "there is no page at this address");
+  route->stem = question->route;
+  if (route->rendering == BF_AS_JSON)
+    route->stem = bf_arena_format(arena, API_PREFIX "%s", question->route);
+  if (!read_source(route, arena, error) || !read_parameters(route, arena, error))
+    return false;
+  /* The link is made before the name is read, which it has in its path already. */
+  const char *api_path = bf_arena_format(arena, API_PREFIX "%s", bf_link_encode(arena, path));
+  route->api_link = bf_link_query(arena, api_path, &route->query);
+  const bf_parameter *name = path_parameter(question);
+  if (name && !bf_parameter_read(name, path + strlen(question->route), &route->query, arena, error))
+    return false;
+  return check_parameters(route, error);
 }

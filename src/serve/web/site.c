@@ -1,28 +1,25 @@
+/* Answers requests: with a file from assets/, or with the answer to a question as a page, as JSON or as a
+ * feed. */
 #include "http/http.h"
-#include "manifest/manifest.h"
 #include "private.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct bf_site {
-  bf_site_options options;
+  bf_query base;
   bf_pool pool;
   bf_listener *listener;
 };
 
 static bool send_asset(const char *path, bf_http_response *response) {
-  static const struct {
-    const char *path, *type;
-  } assets[] = {{"/style.css", "text/css; charset=utf-8"}, {"/icon.svg", "image/svg+xml"}};
-  for (size_t i = 0; i < BF_COUNT(assets); i++) {
-    if (strcmp(path, assets[i].path) == 0) {
-      response->content_type = assets[i].type;
-      bf_buffer_text(&response->body, bf_asset(path + 1));
-      return true;
-    }
-  }
-  return false;
+  if (strcmp(path, "/style.css") == 0)
+    response->content_type = "text/css; charset=utf-8";
+  else if (strcmp(path, "/icon.svg") == 0)
+    response->content_type = "image/svg+xml";
+  else
+    return false;
+  bf_buffer_text(&response->body, bf_asset(path + 1));
+  return true;
 }
 
 static void send_json(const json_t *document, bf_http_response *response) {
@@ -38,6 +35,41 @@ static void send_page(json_t *sheet, bf_http_response *response) {
   json_decref(sheet);
 }
 
+static json_t *feed_entry(bf_arena *arena, const char *origin, json_t *event) {
+  json_t *entry = json_copy(event);
+  /* With the time, an id stays unique when a database is filled anew. */
+  const char *name = BF_JOIN(arena, ":", bf_format_member(arena, event, "id"),
+                             bf_link_encode(arena, bf_json_text(event, "at")));
+  json_object_update_new(entry, json_pack("{ss ss*}", "id", name, "link",
+                                          bf_format_around(arena, origin, bf_link_event(arena, event), "")));
+  return entry;
+}
+
+/* A feed's links are absolute. They start with public-url, or else with the host that was asked. */
+static void send_feed(const char *host, const bf_query *query, const json_t *document,
+                      bf_http_response *response) {
+  bf_arena arena = {0};
+  const char *origin = query->public_url;
+  if (!origin)
+    origin = bf_format_or(bf_format_around(&arena, "http://", host, ""), "");
+  json_t *entries = json_array();
+  bf_time updated = 0;
+  BF_JSON_EACH (event, bf_json_get(document, "events")) {
+    json_array_append_new(entries, feed_entry(&arena, origin, event));
+    updated = BF_MAX(updated, bf_json_time(event, "at"));
+  }
+  const char *self = bf_link_filter(&arena, "/feed.atom", query);
+  json_t *feed = json_pack("{ss* ss ss ss ss so}", "about", bf_json_text(document, "about"), "id",
+                           bf_digest_format(bf_digest_of_bytes(bf_bytes_of(self))).text, "self",
+                           BF_JOIN(&arena, "", origin, self), "page",
+                           BF_JOIN(&arena, "", origin, bf_link_filter(&arena, "/events", query)), "updated",
+                           bf_time_format(updated, 6).text, "entries", entries);
+  response->content_type = "application/atom+xml; charset=utf-8";
+  bf_template_fill(&response->body, "feed.atom", feed);
+  json_decref(feed);
+  bf_arena_free(&arena);
+}
+
 static void send_mistake(const bf_route *route, const json_t *mistake, bf_http_response *response) {
   response->status = (unsigned)bf_json_integer(mistake, "status");
   if (route->rendering == BF_AS_JSON)
@@ -46,15 +78,14 @@ static void send_mistake(const bf_route *route, const json_t *mistake, bf_http_r
     send_page(bf_sheet_of(bf_lay_out_mistake, &route->query, mistake), response);
 }
 
-static void send_document(const bf_route *route, const char *origin, const json_t *document,
-                          const json_t *mistakes, bf_http_response *response) {
+static void send_answer(const bf_route *route, const char *host, const json_t *document,
+                        const json_t *mistakes, bf_http_response *response) {
   if (route->rendering == BF_AS_JSON) {
     send_json(document, response);
   } else if (route->rendering == BF_AS_FEED) {
-    response->content_type = "application/atom+xml; charset=utf-8";
-    bf_feed_write(&response->body, origin, &route->query, document);
+    send_feed(host, &route->query, document, response);
   } else {
-    json_t *sheet = bf_sheet_of(route->view->lay_out, &route->query, document);
+    json_t *sheet = bf_sheet_of(route->question->lay_out, &route->query, document);
     json_object_set_new(sheet, "search", json_string(route->query.search));
     json_object_set_new(sheet, "api", json_string(route->api_link));
     bf_add_mistakes(sheet, mistakes);
@@ -64,57 +95,56 @@ static void send_document(const bf_route *route, const char *origin, const json_
   }
 }
 
-typedef struct {
-  const char *host, *path;
-  json_t *parameters, *mistyped, *mistakes;
-} visit;
-
-/* A page is asked for again without a parameter that is wrong, so that its form can be put right. That is
- * when this returns false. */
-static bool answer(bf_site *site, visit *self, bf_http_response *response) {
+/* A page with a wrong parameter is still shown, so that its form can be put right. In that case this moves
+ * the parameter to the query's `mistyped`, notes the mistake, and returns false to be called again. */
+static bool answer(bf_site *site, const bf_http_request *request, const bf_query *query, json_t *mistakes,
+                   bf_http_response *response) {
   bf_arena arena = {0};
   bf_error error = {0};
-  bf_route route;
-  bool found = bf_route_find(self->path, self->parameters, site->options.sources, &arena, &route, &error);
-  route.query.report_url = site->options.report_url;
-  route.query.public_url = site->options.public_url;
-  route.query.mistyped = self->mistyped;
-  json_t *document = found ? bf_pool_ask(&site->pool, route.view, &route.query, &error) : NULL;
-  json_t *mistake = document ? NULL : bf_mistake_of(&site->pool, &route, &error);
-  const char *wrong = route.rendering == BF_AS_PAGE ? bf_json_text(mistake, "parameter") : NULL;
-  if (wrong) {
-    json_array_append(self->mistakes, mistake);
-    json_object_set(self->mistyped, wrong, json_object_get(self->parameters, wrong));
-    json_object_del(self->parameters, wrong);
-  } else if (document) {
-    const char *asked = bf_format_or(bf_format_around(&arena, "http://", self->host, ""), "");
-    send_document(&route, bf_format_or(site->options.public_url, asked), document, self->mistakes, response);
+  bf_route route = {bf_http_path(request), *query};
+  json_t *document = NULL;
+  const char *wrong = NULL;
+  if (bf_route_find(&route, &arena, &error))
+    document = bf_pool_ask(&site->pool, route.question, &route.query, &error);
+  if (document) {
+    send_answer(&route, bf_http_host(request), document, mistakes, response);
   } else {
-    send_mistake(&route, mistake, response);
+    json_t *mistake = bf_mistake_of(&site->pool, &route, &error);
+    json_array_append_new(mistakes, mistake);
+    if (route.rendering == BF_AS_PAGE)
+      wrong = bf_json_text(mistake, "parameter");
+    if (wrong) {
+      json_object_set(query->mistyped, wrong, json_object_get(query->parameters, wrong));
+      json_object_del(query->parameters, wrong);
+    } else {
+      send_mistake(&route, mistake, response);
+    }
   }
-  json_decref(mistake);
   json_decref(document);
   bf_arena_free(&arena);
   return !wrong;
 }
 
-static void handle(void *site, const bf_http_request *request, bf_http_response *response) {
+static void handle(void *context, const bf_http_request *request, bf_http_response *response) {
+  bf_site *site = context;
   if (send_asset(bf_http_path(request), response))
     return;
-  visit self = {bf_http_host(request), bf_http_path(request), bf_http_parameters(request), json_object(),
-                json_array()};
-  while (!answer(site, &self, response))
+  bf_query query = site->base;
+  query.parameters = bf_http_parameters(request);
+  query.mistyped = json_object();
+  json_t *mistakes = json_array();
+  while (!answer(site, request, &query, mistakes, response))
     continue;
-  json_decref(self.parameters);
-  json_decref(self.mistyped);
-  json_decref(self.mistakes);
+  json_decref(query.parameters);
+  json_decref(query.mistyped);
+  json_decref(mistakes);
 }
 
-bf_site *bf_site_start(const bf_site_options *options, bf_error *error) {
+bf_site *bf_site_start(const char *address, bf_db_options database, const bf_query *base, bf_error *error) {
   bf_site *site = bf_alloc(sizeof *site);
-  site->options = *options;
-  bf_pool_init(&site->pool, options->database);
-  site->listener = bf_listener_start(options->address, BF_POOL_SIZE, handle, site, error);
+  site->base = *base;
+  bf_pool_init(&site->pool, database);
+  site->listener = bf_listener_start(address, BF_POOL_SIZE, handle, site, error);
   if (site->listener)
     return site;
   free(site);

@@ -1,4 +1,11 @@
-#include "base/json.h"
+/* Fills the templates in assets/ from JSON, in a subset of Mustache:
+ *
+ *   {{a.b}}          a value, always escaped
+ *   {{#a}}...{{/a}}  repeats for an array's items, enters an object, or tests any other value
+ *   {{^a}}...{{/a}}  is for what is absent
+ *   {{>file}}        includes a template
+ *
+ * Names are not looked up in enclosing objects. */
 #include "private.h"
 #include "web_files.h"
 
@@ -38,7 +45,10 @@ typedef struct {
 } tag;
 
 static bool find_tag(const char *text, tag *found) {
-  const char *start = strstr(text, "{{"), *close = start ? strstr(start, "}}") : NULL;
+  const char *start = strstr(text, "{{");
+  if (!start)
+    return false;
+  const char *close = strstr(start, "}}");
   if (!close)
     return false;
   *found = (tag){.start = start, .end = close + 2};
@@ -66,13 +76,15 @@ static void fill(bf_buffer *out, const char *text, const json_t *values) {
   while (find_tag(text, &next)) {
     const json_t *value = bf_json_at(values, next.name);
     bf_buffer_add(out, text, (size_t)(next.start - text));
-    text = next.sign == '#' || next.sign == '^' ? skip_section(next.end) : next.end;
+    text = next.end;
+    if (next.sign == '#' || next.sign == '^')
+      text = skip_section(text);
     if (next.sign == '/')
       return;
     if (next.sign == '>') {
       bf_template_fill(out, next.name, values);
     } else if (!next.sign) {
-      add_escaped(out, json_is_string(value) ? json_string_value(value) : "");
+      add_escaped(out, bf_format_or(json_string_value(value), ""));
     } else if (next.sign == '#' && json_is_array(value)) {
       BF_JSON_EACH (item, value)
         fill(out, next.end, item);

@@ -1,18 +1,12 @@
+/* The read-only site. Each question that has a route is a page, and the same as JSON under /api/. Events are
+ * also an Atom feed. */
 #pragma once
 
-#include "db/postgres/postgres.h"
-
-/* The read-only site: pages, the same as JSON under /api/, and a feed. */
+#include "read/query/query.h"
 
 typedef struct bf_site bf_site;
 
-/* The text must outlive the site. */
-typedef struct {
-  const char *address;
-  bf_db_options database;
-  const char *sources; /* a JSON array of names, or NULL for all */
-  const char *report_url, *public_url;
-} bf_site_options;
-
-bf_site *bf_site_start(const bf_site_options *, bf_error *);
+/* Every request's query starts as a copy of `base`, which says what sources may be shown and has the settings
+ * for links. All text must outlive the site. */
+bf_site *bf_site_start(const char *address, bf_db_options, const bf_query *base, bf_error *);
 void bf_site_stop(bf_site *);

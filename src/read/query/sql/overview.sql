@@ -13,7 +13,7 @@ SELECT to_json(ARRAY(
                      WHERE source_id = s.id AND kind <> 'removed' GROUP BY kind) d))
   FROM source s JOIN freshness f ON f.source_id = s.id WHERE $1 IS NULL OR $1::jsonb ? name ORDER BY id))
 
--- name: doubted_benchmarks
+-- name: benchmarks_with_warnings
 -- What cannot be read now comes before what was missed long ago.
 SELECT to_json(ARRAY(
   SELECT json_build_object('source', s.name, 'benchmark_key', d.key, 'benchmark', n.name, 'doubt', d.doubt)

@@ -1,9 +1,8 @@
+/* The command `check`. It tries the configuration, then the database, then each source, and prints what
+ * collect/check found. It loads the configuration itself, so that a mistake there is a finding too. */
 #include "collect/check/check.h"
-#include "../private.h"
 #include "collect/poll/poll.h"
-#include "config/config.h"
-
-#include <stdlib.h>
+#include "private.h"
 
 enum { CONFIGURATION, DATABASE, FIRST_SOURCE };
 
@@ -43,17 +42,20 @@ static void print_json(const check *self, bool ok) {
 
 /* Also frees the findings. Returns the exit code. */
 static int conclude(const check *self, bool as_json) {
+  static const int codes[] = {[CONFIGURATION] = 2, [DATABASE] = 3, [FIRST_SOURCE] = 1};
   int code = 0;
   for (size_t i = 0; i < self->count; i++) {
     if (!code && !bf_findings_are_ok(&self->subjects[i]))
-      code = i == CONFIGURATION ? 2 : i == DATABASE ? 3 : 1;
+      code = codes[BF_MIN(i, FIRST_SOURCE)];
     if (!as_json)
       print_text(&self->subjects[i]);
   }
   if (as_json)
     print_json(self, !code);
+  else if (code)
+    bf_print_line("Something is wrong: see the lines marked FAIL.");
   else
-    bf_print_line("%s", code ? "Something is wrong: see the lines marked FAIL." : "Nothing is wrong.");
+    bf_print_line("Nothing is wrong.");
   for (size_t i = 0; i < self->count; i++)
     bf_arena_free(&self->subjects[i].arena);
   return code;
@@ -82,49 +84,45 @@ static void check_database_and_sources(const bf_call *call, check *self) {
 
 /* The error goes to standard error too, as with any other command. */
 static int report_bad_config(const bf_call *call, const bf_error *error) {
-  bool as_json = call->config.settings.json;
-  BF_EACH (flag, call->input.flags)
-    as_json |= bf_text_equal(flag->setting->key, "json");
+  bool as_json = call->config.settings.json || bf_call_flag(call, "json");
   bf_findings findings = {"configuration"};
   bf_findings_add(&findings, BF_PROBLEM, "%s", error->message);
   return conclude(&(check){&findings, 1}, as_json);
 }
 
-static int run(bf_call *call, bf_error *error) {
+static int run_check(bf_call *call, bf_error *error) {
   if (!bf_config_load(&call->config, &call->input, error) || !bf_config_check_rates(&call->config, error) ||
       !bf_config_read_tokens(&call->config, error))
     return report_bad_config(call, error);
-  bool offline = bf_call_option(call, "offline");
   check self = {
       bf_arena_alloc(&call->arena, (FIRST_SOURCE + call->config.sources.count) * sizeof(bf_findings)), 1,
-      bf_call_option(call, "save")};
-  if (self.folder && offline) {
-    bf_error_set(error, BF_ERROR_USAGE, "with --offline there are no replies for --save");
-    return 2;
-  }
+      call->path};
+  if (self.folder && call->offline)
+    return BF_FAIL(error, BF_ERROR_USAGE, "with --offline there are no replies for --save");
   if (self.folder && !bf_make_folder(self.folder, error))
     return 2;
   self.subjects[CONFIGURATION].subject = "configuration";
   bf_check_config(&call->config, &self.subjects[CONFIGURATION]);
-  if (!offline && bf_findings_are_ok(&self.subjects[CONFIGURATION]))
+  if (!call->offline && bf_findings_are_ok(&self.subjects[CONFIGURATION]))
     check_database_and_sources(call, &self);
   return conclude(&self, call->config.settings.json);
 }
 
-const bf_command bf_check_command = {
-    .name = "check",
-    .summary = "Try the configuration, the database and each source, and store nothing",
-    .details = "Prints the settings in force and where each came from, looks up the database's rights, and "
-               "reads each kind of "
-               "reply once, with at most 12 requests per source. Exits with 2, 3 or 1 for the first of the "
-               "three that is wrong.",
-    .examples =
-        "benchfeed check\nbenchfeed check --offline --config new.conf\nbenchfeed check --save replies --json",
-    .options =
-        (const bf_option[]){{"offline", NULL, "Try the configuration alone"},
-                            {"save", "DIR", "Keep the replies there, for import or a private bug report"},
-                            {0}},
-    .audiences = BF_FOR_FETCHING | BF_FOR_DAEMON | BF_FOR_READERS,
-    .skips_config = true,
-    .run = run,
+/* clang-format off */
+const bf_command bf_check_commands[] = {
+  {{"check", "Try the configuration, the database and each source, and store nothing",
+    "Prints the settings in force and where each came from, looks up the database's rights, and reads each "
+    "kind of reply once, with at most 12 requests per source. Exits with 2, 3 or 1 for the first of the three "
+    "that is wrong.",
+    "benchfeed check\n"
+    "benchfeed check --offline --config new.conf\n"
+    "benchfeed check --save replies --json",
+    BF_PARAMETERS({"offline", BF_TYPE_FLAG, BF_IN_CALL(offline), BF_OPTION, NULL, "Try the configuration alone"},
+                  {"save", BF_TYPE_TEXT, BF_IN_CALL(path), BF_OPTION, "DIR",
+                   "Keep the replies there, for import or a private bug report"}),
+    BF_FOR_FETCHING | BF_FOR_DAEMON | BF_FOR_READERS},
+   run_check, .skips_config = true},
+
+  {{0}},
 };
+/* clang-format on */

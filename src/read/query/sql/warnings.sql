@@ -1,4 +1,4 @@
--- name: doubt
+-- name: warnings
 -- $1 is a source's name, and $2 a benchmark's key. A GPU, $3, and a stack, $4, narrow it to one board.
 WITH asked AS (
   SELECT s.id, s.last_success_at, f.stale, f.fed_by FROM source s JOIN freshness f ON f.source_id = s.id WHERE s.name = $1

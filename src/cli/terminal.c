@@ -1,5 +1,6 @@
+/* Prints a document that a layout has arranged, as text for a terminal: paragraphs, and facts and tables in
+ * aligned columns. The site renders the same blocks as HTML. */
 #include "private.h"
-#include "read/view/view.h"
 
 #include <string.h>
 #include <utf8proc.h>

@@ -1,0 +1,239 @@
+/* The table of questions. Answerers are in read/query and read/estimate, and layouts in read/view. */
+#include "read/questions/questions.h"
+#include "config/config.h"
+#include "read/estimate/estimate.h"
+
+static bool check_sort(const bf_query *query, bf_error *error) {
+  bool by_gain = bf_text_equal(query->sort, BF_SORT_GAIN);
+  if (by_gain && !query->user)
+    return BF_FAIL(error, BF_ERROR_USAGE, "sorting by gain needs a user");
+  if (!by_gain && !bf_text_equal(query->sort, BF_SORT_GAP))
+    return BF_FAIL(error, BF_ERROR_USAGE, "sort: '%s' is neither gap nor gain", query->sort);
+  return true;
+}
+
+static bool check_kinds(const bf_query *query, bf_error *error) {
+  return bf_check_event_kinds(query->kinds, error);
+}
+
+static bool check_view(const bf_query *query, bf_error *error) {
+  if (bf_export_columns(query->view))
+    return true;
+  return BF_FAIL(error, BF_ERROR_USAGE, "cannot export '%s'; choose one of " BF_EXPORT_VIEWS, query->view);
+}
+
+static bool check_format(const bf_query *query, bf_error *error) {
+  if (bf_text_equal(query->format, "jsonl") || bf_text_equal(query->format, "csv"))
+    return true;
+  return BF_FAIL(error, BF_ERROR_USAGE, "--format: '%s' is neither jsonl nor csv", query->format);
+}
+
+static bool score_fails(const bf_query *query, const json_t *document) {
+  (void)query;
+  return json_array_size(bf_json_get(document, "problems")) > 0;
+}
+
+static bool status_fails(const bf_query *query, const json_t *document) {
+  if (query->strict && bf_json_holds(document, "incomplete"))
+    return true;
+  return (query->strict || query->check) && bf_json_holds(document, "stale");
+}
+
+/* clang-format off */
+
+/* The parameters that several questions have. */
+#define NAME {"name", BF_TYPE_TEXT, BF_IN_QUERY(benchmark), BF_ARGUMENT, "NAME", "A benchmark's name or key"}
+#define RUN {"run", BF_TYPE_TEXT, BF_IN_QUERY(run), BF_ARGUMENT, "RUN", "A run's external id or digest"}
+#define USER(help) {"user", BF_TYPE_TEXT, BF_IN_QUERY(user), BF_OPTION, "USER", help}
+#define ANY_USER USER("A present or former name, or id:5")
+#define STACK {"stack", BF_TYPE_TEXT, BF_IN_QUERY(stack), BF_OPTION, "VERSION", "Only this evaluation stack"}
+#define GPU {"gpu", BF_TYPE_TEXT, BF_IN_QUERY(gpu), BF_OPTION, "NAME", \
+             "Only this GPU, with or without its maker's name"}
+#define SHAPE(place) {"shape", BF_TYPE_TEXT, BF_IN_QUERY(shape), place, "AXES", \
+                      "Only the shapes with these axes, such as batch_size=8,seq_len=128"}
+#define GROUP(place) {"group", BF_TYPE_TEXT, BF_IN_QUERY(group), place, "KEY", \
+                      "Only the group whose comparison key starts so"}
+#define SORT {"sort", BF_TYPE_TEXT, BF_IN_QUERY(sort), BF_OPTION, "gap|gain", \
+              "The order with --user (default: gap)", .check = check_sort}
+#define SEARCH {"q", BF_TYPE_TEXT, BF_IN_QUERY(search), BF_ADDRESS_OPTION, "WORDS", "Only what these words fit"}
+#define SINCE(help) {"since", BF_TYPE_TIME, BF_IN_QUERY(period.since), BF_OPTION, "WHEN", help}
+#define PERIOD SINCE("Only from this time on"), \
+               {"until", BF_TYPE_TIME, BF_IN_QUERY(period.until), BF_OPTION, "WHEN", "Only before this time"}
+#define AFTER(help) {"after", BF_TYPE_COUNT, BF_IN_QUERY(after), BF_OPTION, "ID", help}
+#define BENCHMARKS(help) {"benchmark", BF_TYPE_LIST, BF_IN_QUERY(benchmarks), BF_OPTION, "NAME", help, \
+                          .alias = "kernel"}
+#define LIMIT(fallback, help) {"limit", BF_TYPE_COUNT, BF_IN_QUERY(limit), BF_COMMAND_OPTION, "N", help, fallback}
+#define PAGE {"page", BF_TYPE_PAGE, BF_IN_QUERY(page), BF_ADDRESS_OPTION, "N", "Which page of the list"}
+#define FLAG(name, member, help) {name, BF_TYPE_FLAG, BF_IN_QUERY(member), BF_COMMAND_OPTION, NULL, help}
+
+const bf_question bf_questions[] = {
+  {{"find", "Find kernels with their best known results, and participants",
+    "Each word must fit a kernel's name, a tag, a dtype or an axis value. A kernel comes with its lowest "
+    "latency for each GPU and stack, from a stored run or from its board. Results under different comparison "
+    "keys are listed apart.",
+    "benchfeed find rmsnorm 4096 bf16\n"
+    "benchfeed find llama --gpu B200",
+    BF_PARAMETERS({"query", BF_TYPE_WORDS, BF_IN_QUERY(search), BF_ARGUMENT, "WORD", "What to look for"},
+                  STACK, GPU, LIMIT("50", "At most N kernels and N participants; 0 is all"))},
+   .answer = bf_answer_find, .lay_out = bf_lay_out_find},
+
+  {{"boards", "List every board with its leader, or with one user's place",
+    "With --user it shows the gaps to the next rank and to the leader, closest first, and then the boards "
+    "that the user has not tried. --sort gain lists the benchmarks by what matching their leader would add "
+    "to the user's collection score.",
+    "benchfeed boards\n"
+    "benchfeed boards --user id:5 --sort gain",
+    BF_PARAMETERS(ANY_USER, SORT, STACK, GPU, SEARCH, PAGE)},
+   .route = "/boards", .answer = bf_answer_boards, .lay_out = bf_lay_out_boards},
+
+  {{"board", "Print one board's official standings, now or then",
+    "NAME is a name, a unique part of one, or a key such as kernel/4. Without --stack it shows the current "
+    "stack. A date alone means the start of that day, in UTC.",
+    "benchfeed board 025_rmsnorm_h4096\n"
+    "benchfeed board kernel/4 --at 2026-07-05\n"
+    "benchfeed board l1 --user id:5",
+    BF_PARAMETERS(NAME, STACK, GPU,
+                  {"at", BF_TYPE_TIME, BF_IN_QUERY(at), BF_OPTION, "WHEN", "The standings at that time"},
+                  USER("Mark this user's row, and list how their rank has moved"),
+                  LIMIT(NULL, "At most N rows (default: all)"),
+                  SHAPE(BF_ADDRESS_OPTION), GROUP(BF_ADDRESS_OPTION), PAGE)},
+   .route = "/boards/", .answer = bf_answer_board, .lay_out = bf_lay_out_board},
+
+  {{"runs", "List a benchmark's comparison groups, ranked by latency",
+    "NAME is a name, a unique part of one, or a key such as kernel/4. Runs that are held, retracted or "
+    "failed follow the ranked ones.",
+    "benchfeed runs 025_rmsnorm_h4096\n"
+    "benchfeed runs kernel/4 --stack v1.0 --user id:5",
+    BF_PARAMETERS(NAME, STACK, GPU, USER("Only this user's runs, with their ranks among all"),
+                  SHAPE(BF_OPTION), GROUP(BF_OPTION), LIMIT("200", "At most N runs of each group; 0 is all"),
+                  PAGE)},
+   .route = "/benchmarks/", .answer = bf_answer_groups, .lay_out = bf_lay_out_groups},
+
+  {{"show", "Print all that is known of one run",
+    "RUN is an external id, its number, a digest or the start of one, or a link to its page. An id means its "
+    "current run.",
+    "benchfeed show 17405\n"
+    "benchfeed show sha256:c37324d6 --json",
+    BF_PARAMETERS(RUN), BF_FOR_READERS},
+   .route = "/runs/", .answer = bf_answer_run, .word = bf_word_run, .explain = bf_explain_absent_run,
+   .lay_out = bf_lay_out_run},
+
+  {{"why", "Say what became of a result, stored or not",
+    "RUN is an external id, its number, or a digest or the start of one. The answer is: stored, skipped, "
+    "rejected, known only from a board, perhaps inside a gap, or never seen. Each exits with 0.",
+    "benchfeed why 17405\n"
+    "benchfeed why submission/17405 --json",
+    BF_PARAMETERS(RUN)},
+   .route = "/why/", .answer = bf_answer_why, .word = bf_word_why, .lay_out = bf_lay_out_why},
+
+  {{"compare", "Put two runs side by side, by default against latency rank 1",
+    "Only ranked runs with one comparison key have a winner; for others it says which part of the key "
+    "differs. Latency rank 1 itself is compared with the next best.",
+    "benchfeed compare 17405\n"
+    "benchfeed compare 17405 18319",
+    BF_PARAMETERS(RUN, {"with", BF_TYPE_TEXT, BF_IN_QUERY(rival), BF_OPTIONAL_ARGUMENT, "RUN", "The other run"}),
+    BF_FOR_READERS},
+   .route = "/compare/", .answer = bf_answer_comparison, .word = bf_word_comparison,
+   .lay_out = bf_lay_out_comparison},
+
+  {{"score", "Estimate the score and rank of traces from your own machine",
+    "A PATH is a file that the harness wrote, a folder with such files, or - for standard input. Nothing is "
+    "stored. A solution with a failed or missing workload, another GPU or an unknown benchmark gets no "
+    "estimate, and the exit code is 1; the others are still scored.",
+    "benchfeed score traces.jsonl --slowdown 1.2\n"
+    "benchfeed score out/ --user id:5",
+    BF_PARAMETERS({"paths", BF_TYPE_LIST, BF_IN_QUERY(paths), BF_ARGUMENT, "PATH", "Files or folders of traces"},
+                  {"slowdown", BF_TYPE_FACTOR, BF_IN_QUERY(slowdown), BF_OPTION, "FACTOR",
+                   "Multiply the local times by this"},
+                  USER("Show the change for this user, whose own entry is no rival"))},
+   .answer = bf_answer_score, .lay_out = bf_lay_out_estimates, .fails = score_fails},
+
+  {{"events", "Tell what changed",
+    "It prints the newest events, oldest first. With --after it prints every later one, and logs the next "
+    "cursor as cursor.next. --follow then goes on until it is stopped, and skips none, also across a lost "
+    "connection.",
+    "benchfeed events --user id:5 --since 7d --no-historic\n"
+    "benchfeed events --kind leader.changed --follow\n"
+    "benchfeed events --after 1200 --json",
+    BF_PARAMETERS(PERIOD, AFTER("Only events with a higher id"),
+                  {"before", BF_TYPE_COUNT, BF_IN_QUERY(before), BF_ADDRESS_OPTION, "ID",
+                   "Only events with a lower id"},
+                  {"kind", BF_TYPE_COMMAS, BF_IN_QUERY(kinds), BF_OPTION, "KIND",
+                   "Only this kind, such as leader.changed; may be repeated", .check = check_kinds},
+                  USER("Only about this user, on either side of an overtake"),
+                  BENCHMARKS("Only about this benchmark or board; takes a glob, and may be repeated"),
+                  FLAG("no-historic", no_historic, "Leave out runs that were found more than a day after they ran"),
+                  {"historic", BF_TYPE_ZERO_SETS, BF_IN_QUERY(no_historic), BF_ADDRESS_OPTION, "0|1",
+                   "Whether to list runs that were found more than a day after they ran"},
+                  LIMIT("1000", "At most N; 0 is all, and so is --after without a limit"),
+                  FLAG("follow", follow, "Keep printing new events; with --json, one object per line"))},
+   .route = "/events", .answer = bf_answer_events, .word = bf_word_events, .lay_out = bf_lay_out_events},
+
+  {{"status", "Show how polling is doing, and what history is missing", NULL,
+    "benchfeed status\n"
+    "benchfeed status --since 12h\n"
+    "benchfeed status --check --strict",
+    BF_PARAMETERS(SINCE("Add the passes, failures and outages from this time on"),
+                  FLAG("check", check, "Exit with 1 if polling is stale"),
+                  FLAG("strict", strict,
+                       "As --check, and also if anything is missing or has a warning, or a reject is open"),
+                  {"max-age", BF_TYPE_DURATION, BF_IN_QUERY(max_age), BF_OPTION, "DURATION",
+                   "Stale is this long without a successful poll (default: three of the daemon's intervals, "
+                   "or 18h with the timer)"})},
+   .answer = bf_answer_status, .lay_out = bf_lay_out_status, .fails = status_fails},
+
+  {{"rejects", "List what could not be ingested, and why",
+    "A reject is resolved when the source mends the row, or when a replay understands it. --json adds each "
+    "one's URL.",
+    "benchfeed rejects\n"
+    "benchfeed rejects --all --json",
+    BF_PARAMETERS(FLAG("all", with_resolved, "Include the resolved ones"))},
+   .answer = bf_answer_rejects, .lay_out = bf_lay_out_rejects},
+
+  {{"export", "Write a view's rows, from one snapshot and in a fixed order",
+    "By default the manifests, one per line as {digest, manifest}, each after those it points to. To stay in "
+    "step, start with --after 0 and then pass the cursor that standard error gets.",
+    "benchfeed export > manifests.jsonl\n"
+    "benchfeed export runs --format csv --since 30d > runs.csv\n"
+    "benchfeed export runs --after 1200",
+    BF_PARAMETERS({"view", BF_TYPE_TEXT, BF_IN_QUERY(view), BF_OPTIONAL_ARGUMENT, BF_EXPORT_VIEWS,
+                   "What to export", "manifests", .check = check_view},
+                  {"format", BF_TYPE_TEXT, BF_IN_QUERY(format), BF_OPTION, "jsonl|csv",
+                   "JSON Lines (the default), or CSV for a spreadsheet", .check = check_format},
+                  AFTER("Only what was added or changed after this cursor"), PERIOD,
+                  BENCHMARKS("A name, a unique part of one, kernel/4 or a glob; may be repeated"), ANY_USER)},
+   .answer_in_rows = bf_answer_export},
+
+  {{"overview", "Show the sources, the latest lead changes and the boards, or the results of a search",
+    .parameters = BF_PARAMETERS(SEARCH, ANY_USER, SORT, STACK, GPU, PAGE)},
+   .is_only_page = true, .route = "/", .answer = bf_answer_overview, .word = bf_word_overview,
+   .lay_out = bf_lay_out_overview},
+
+  {{"health", "Show what is missing or out of date, without the details that are the operator's alone",
+    .parameters = BF_PARAMETERS(PAGE)},
+   .is_only_page = true, .route = "/status", .answer = bf_answer_health, .lay_out = bf_lay_out_health},
+
+  {{"participant", "Show one participant's places, latest runs and events",
+    .parameters = BF_PARAMETERS({"user", BF_TYPE_TEXT, BF_IN_QUERY(user), BF_ARGUMENT, "USER",
+                                 "A present or former name, or id:5"},
+                                SORT, STACK, GPU, SEARCH, PAGE)},
+   .is_only_page = true, .route = "/users/", .answer = bf_answer_participant, .word = bf_word_participant,
+   .lay_out = bf_lay_out_participant},
+
+  {{"participant-runs", "List one participant's runs, newest first",
+    .parameters = BF_PARAMETERS(ANY_USER, STACK, GPU, SEARCH, PAGE)},
+   .is_only_page = true, .route = "/runs", .answer = bf_answer_participant_runs,
+   .lay_out = bf_lay_out_participant_runs},
+
+  {{0}},
+};
+/* clang-format on */
+
+json_t *bf_question_ask(bf_db *db, const bf_question *question, const bf_query *query, bf_error *error) {
+  json_t *document = bf_ask(db, question->answer, query, error);
+  if (document && question->word)
+    question->word(document);
+  if (!document && question->explain && error->kind == BF_ERROR_NOT_FOUND)
+    question->explain(db, query, error);
+  return document;
+}
