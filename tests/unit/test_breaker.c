@@ -25,7 +25,7 @@ TEST(a_retry_alone_starts_no_probes) {
   assert_false(breaker.probe_is_next);
 }
 
-TEST(in_doubt_every_second_request_probes_until_four_are_spent) {
+TEST(after_a_failure_every_second_request_probes_until_four_are_spent) {
   bf_breaker breaker = {0};
   bf_breaker_gave_up(&breaker, 0, BF_FETCH_TRANSIENT);
   for (int sent = 0; sent < 8; sent++) {
@@ -65,7 +65,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(slots_grow_with_success_and_shrink_with_trouble),
       cmocka_unit_test(a_retry_alone_starts_no_probes),
-      cmocka_unit_test(in_doubt_every_second_request_probes_until_four_are_spent),
+      cmocka_unit_test(after_a_failure_every_second_request_probes_until_four_are_spent),
       cmocka_unit_test(three_exhausted_tasks_lose_a_stage_its_retries_until_it_succeeds),
       cmocka_unit_test(a_refusal_says_nothing_about_retries),
   };

@@ -1,4 +1,3 @@
-#include "collect/poll/poll.h"
 #include "collect/poll/private.h"
 #include "unit.h"
 
@@ -44,7 +43,7 @@ TEST(second_readings_double_their_gaps_and_end_after_seven_hours) {
   assert_int_equal(count, BF_COUNT(expected));
 }
 
-TEST(what_falls_between_two_ticks_goes_to_the_nearer) {
+TEST(what_falls_between_two_passes_goes_to_the_nearer) {
   bf_schedule schedule = after(after_first_pass(), &two, BF_DAY);
   assert_int_equal(bf_schedule_due(&schedule, "2", BF_DAY + 29 * BF_SECOND, INTERVAL), BF_NOT_DUE);
   assert_int_equal(bf_schedule_due(&schedule, "2", BF_DAY + 31 * BF_SECOND, INTERVAL), BF_DUE_AGAIN);
@@ -123,7 +122,7 @@ TEST(a_series_that_found_a_result_ends_after_the_first_hour) {
   bf_schedule schedule = after(after_first_pass(), &two, BF_DAY);
   while (schedule.again_at != BF_NONE) {
     bf_scope_reading reading = reading_of(&two, schedule.again_at);
-    reading.was_glance = true;
+    reading.was_partial = true;
     reading.has_news = reading.at == BF_DAY + 3 * INTERVAL;
     schedule = bf_schedule_after(schedule, &reading);
   }
@@ -131,10 +130,10 @@ TEST(a_series_that_found_a_result_ends_after_the_first_hour) {
   assert_int_equal(schedule.read_at, BF_DAY);
 }
 
-TEST(a_member_of_a_group_has_one_second_reading_of_its_own) {
+TEST(a_scope_that_moved_with_others_has_one_second_reading_of_its_own) {
   bf_schedule schedule = after_first_pass();
   bf_scope_reading reading = reading_of(&two, BF_DAY);
-  reading.joined_group = true;
+  reading.moved_together = true;
   reading.in_flight = 7;
   schedule.together_at = BF_DAY;
   schedule = bf_schedule_after(schedule, &reading);
@@ -145,11 +144,11 @@ TEST(a_member_of_a_group_has_one_second_reading_of_its_own) {
   assert_int_equal(bf_schedule_due(&schedule, "2", end + BF_DAY, INTERVAL), BF_NOT_DUE);
 }
 
-TEST(scouts_double_their_gaps_up_to_ten_intervals) {
+TEST(samples_double_their_gaps_up_to_ten_intervals) {
   static const int64_t expected[] = {1, 3, 7, 15, 25, 35};
   bf_time last = 0, now = 0;
   for (size_t i = 0; i < BF_COUNT(expected); i++, last = now) {
-    while (!bf_scouts_are_due(0, last, now, INTERVAL))
+    while (!bf_samples_are_due(0, last, now, INTERVAL))
       now += INTERVAL;
     assert_int_equal(now, expected[i] * INTERVAL);
   }
@@ -176,7 +175,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_scope_is_due_when_it_is_unread_or_its_hint_moves),
       cmocka_unit_test(second_readings_double_their_gaps_and_end_after_seven_hours),
-      cmocka_unit_test(what_falls_between_two_ticks_goes_to_the_nearer),
+      cmocka_unit_test(what_falls_between_two_passes_goes_to_the_nearer),
       cmocka_unit_test(an_exact_hint_needs_no_second_reading),
       cmocka_unit_test(a_moved_hint_stays_due_until_the_replies_are_as_new),
       cmocka_unit_test(a_row_in_flight_starts_one_series),
@@ -185,8 +184,8 @@ int main(void) {
       cmocka_unit_test(a_sweep_reaches_each_scope_once_in_its_time),
       cmocka_unit_test(a_sweep_makes_up_neither_for_a_stop_nor_for_a_clock_set_back),
       cmocka_unit_test(a_series_that_found_a_result_ends_after_the_first_hour),
-      cmocka_unit_test(a_member_of_a_group_has_one_second_reading_of_its_own),
-      cmocka_unit_test(scouts_double_their_gaps_up_to_ten_intervals),
+      cmocka_unit_test(a_scope_that_moved_with_others_has_one_second_reading_of_its_own),
+      cmocka_unit_test(samples_double_their_gaps_up_to_ten_intervals),
       cmocka_unit_test(a_rare_task_is_read_once_and_then_weekly),
       cmocka_unit_test(without_hints_a_sweep_takes_what_is_left_of_the_budget),
   };

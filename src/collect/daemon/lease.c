@@ -9,10 +9,10 @@ typedef struct {
   bf_client *client;
   bf_health *health;
   const bf_notifier *notifier;
-  bf_tick tick;
+  bf_poller poller;
   bf_lease lease;
   bool stands_by;
-} poller;
+} lease_state;
 
 void bf_name_lease_owner(char name[static BF_LEASE_OWNER_SIZE]) {
   char host[65] = "";
@@ -22,12 +22,12 @@ void bf_name_lease_owner(char name[static BF_LEASE_OWNER_SIZE]) {
 }
 
 static bool take_lease(bf_store *store, void *context, bf_error *error) {
-  poller *self = context;
+  lease_state *self = context;
   const bf_settings *settings = self->source->settings;
   return bf_store_take_lease(store, settings->interval, settings->budget, &self->lease, error);
 }
 
-static void announce_role(poller *self) {
+static void announce_role(lease_state *self) {
   bool stands_by = !self->lease.held;
   if (stands_by != self->stands_by)
     bf_log(BF_INFO, stands_by ? "lease.standby" : "lease.taken", &(bf_log_field){0});
@@ -36,24 +36,24 @@ static void announce_role(poller *self) {
 }
 
 /* Returns when to look again. The lease is renewed each interval, even while the source is left alone. */
-static bf_time take_turn(poller *self, bf_error *error) {
-  bf_tick *tick = &self->tick;
+static bf_time take_turn(lease_state *self, bf_error *error) {
+  bf_poller *poller = &self->poller;
   bf_duration interval = self->source->settings->interval;
   bf_time now = bf_time_monotonic();
   if (!self->lease.held)
     return now + BF_MAX(BF_MIN(self->lease.left, interval), 0) + BF_MILLISECOND;
   if (self->lease.not_before != BF_NONE)
-    tick->due_at =
-        BF_MAX(tick->due_at, now + self->lease.not_before - bf_store_time(&self->source->store, now));
-  if (now >= tick->due_at) {
+    poller->due_at =
+        BF_MAX(poller->due_at, now + self->lease.not_before - bf_store_time(&self->source->store, now));
+  if (now >= poller->due_at) {
     bf_finished_pass pass = {0};
-    if (!bf_poll_tick(self->source, self->client, tick, &pass.report, &pass.error))
+    if (!bf_poll_due(self->source, self->client, poller, &pass.report, &pass.error))
       *error = pass.error;
     bf_health_add_pass(self->health, &pass);
   }
   /* Also without a pass: a backlog must not wait for a source that has asked for a pause. */
   bf_notifier_wake(self->notifier);
-  return BF_MIN(tick->due_at, bf_time_monotonic() + interval);
+  return BF_MIN(poller->due_at, bf_time_monotonic() + interval);
 }
 
 static void on_database(void *health, const bf_error *outage) {
@@ -69,11 +69,11 @@ static bool needs_operator(const bf_error *error) {
 }
 
 bool bf_lease_serve(bf_source *source, bf_client *client, const bf_lease_holder *holder, bf_error *error) {
-  poller self = {source,
-                 client,
-                 holder->health,
-                 holder->notifier,
-                 {.on_progress = on_progress, .observer = holder->health}};
+  lease_state self = {source,
+                      client,
+                      holder->health,
+                      holder->notifier,
+                      {.on_progress = on_progress, .observer = holder->health}};
   source->on_database = on_database;
   source->observer = holder->health;
   source->store.lease_owner = holder->owner;

@@ -1,4 +1,8 @@
-#include "db/store/store.h"
+/* The second part of a reply's way. Replies are gathered into a batch, and each batch is one transaction:
+ * load what it may change, apply the rules, and save.
+ *
+ * A full batch is committed on a second thread while the next is gathered. That thread has the connection
+ * until bf_committer_wait(), which also repeats a commit that failed, and reports one that got through. */
 #include "private.h"
 
 #include <pthread.h>
@@ -10,14 +14,20 @@
 /* How long what has been seen may wait for more to share its transaction. */
 #define COMMIT_DELAY (250 * BF_MILLISECOND)
 
+/* A dry run writes nothing, so it remembers the definitions and runs that a later batch would have loaded. */
+typedef struct {
+  bf_arena arena;
+  bf_map benchmarks, run_digests;
+} dry_run_memory;
+
 struct bf_committer {
+  bf_ingest *ingest;
   bf_source *source;
-  bf_report *report;
   bf_batch gathered;
   size_t gathered_bytes;
   bf_time due_at;
   json_t *unstored; /* scopes with a reply that the database refused */
-  bf_dry_run dry_run;
+  dry_run_memory dry_run;
 
   /* The batch before. While the thread runs, this and the connection are its alone. */
   bf_batch sent;
@@ -45,18 +55,59 @@ void bf_pending_reply_free(bf_pending_reply *pending) {
   free(pending);
 }
 
+/* ---- Dry runs ---- */
+
+static void copy_definition(bf_arena *arena, bf_ledger_benchmark *to, const bf_ledger_benchmark *from) {
+  to->name = bf_arena_text(arena, from->name);
+  to->operation = from->operation;
+  to->suite = from->suite;
+  to->definition_at = from->definition_at;
+  to->suites.count = 0;
+  BF_EACH (suite, from->suites)
+    BF_PUSH(arena, to->suites, *suite);
+}
+
+static void keep_for_dry_run(dry_run_memory *dry_run, const bf_ledger *ledger) {
+  BF_EACH (entry, ledger->results)
+    for (const bf_ledger_run *run = ((const bf_ledger_result *)entry->value)->runs; run; run = run->next)
+      if (run->fresh)
+        bf_map_put(&dry_run->run_digests, &dry_run->arena,
+                   bf_arena_text(&dry_run->arena, bf_digest_format(run->digest).text), dry_run);
+  BF_EACH (entry, ledger->benchmarks) {
+    const bf_ledger_benchmark *benchmark = entry->value;
+    if (!benchmark->dirty)
+      continue;
+    bf_ledger_benchmark *kept = BF_NEW(&dry_run->arena, bf_ledger_benchmark);
+    *kept = (bf_ledger_benchmark){.key = bf_arena_text(&dry_run->arena, benchmark->key)};
+    copy_definition(&dry_run->arena, kept, benchmark);
+    bf_map_put(&dry_run->benchmarks, &dry_run->arena, kept->key, kept);
+  }
+}
+
+static void restore_for_dry_run(const dry_run_memory *dry_run, const bf_batch *batch, bf_ledger *ledger) {
+  for (size_t i = 0; dry_run->run_digests.count && i < batch->replies.count; i++)
+    BF_EACH (row, batch->replies.items[i]->mapped.rows)
+      if (row->run && bf_map_get(&dry_run->run_digests, bf_digest_format(row->run->manifest->digest).text))
+        bf_ledger_note_run_digest(ledger, row->run->manifest->digest);
+  BF_EACH (entry, ledger->benchmarks) {
+    const bf_ledger_benchmark *kept = bf_map_get(&dry_run->benchmarks, entry->key);
+    if (kept)
+      copy_definition(&ledger->arena, entry->value, kept);
+  }
+}
+
 /* ---- One attempt: load, apply, save ---- */
 
-static bool decide(bf_committer *self, bf_ledger *ledger, bf_batch *batch, bf_error *error) {
+static bool apply_rules(bf_committer *self, bf_ledger *ledger, bf_batch *batch, bf_error *error) {
   if (!bf_catalog_match_batch(&self->source->store, batch, error) ||
       !bf_ledger_load(&self->source->store, ledger, batch, error))
     return false;
-  bf_dry_run_restore(&self->dry_run, batch, ledger);
+  restore_for_dry_run(&self->dry_run, batch, ledger);
   BF_EACH (pending, batch->replies)
     if ((*pending)->fate == BF_REPLY_MAPPED)
       (*pending)->outcome = bf_ledger_apply(ledger, &(*pending)->reading);
   if (self->source->store.dry_run)
-    bf_dry_run_keep(&self->dry_run, ledger);
+    keep_for_dry_run(&self->dry_run, ledger);
   return true;
 }
 
@@ -73,17 +124,20 @@ static bool write_batch(bf_committer *self, bf_ledger *ledger, bf_batch *batch, 
   bf_store *store = &self->source->store;
   bool was_committed;
   bool written = bf_batch_begin(store, batch, &was_committed, error) && !was_committed &&
-                 decide(self, ledger, batch, error) && bf_batch_save(store, ledger, batch, error);
+                 apply_rules(self, ledger, batch, error) && bf_batch_save(store, ledger, batch, error);
   if (written)
     note_new_runs(ledger, batch);
-  /* The replies still have the outcomes of the attempt that got through. */
+  /* If an earlier attempt got through and only its answer was lost, the replies still have its outcomes. */
   return bf_db_end(store->db, written, error) || was_committed;
 }
 
 static bool attempt(bf_committer *self, bf_batch *batch, bf_error *error) {
   bf_ledger ledger = {0};
-  bool done = self->source->store.dry_run ? decide(self, &ledger, batch, error)
-                                          : write_batch(self, &ledger, batch, error);
+  bool done;
+  if (self->source->store.dry_run)
+    done = apply_rules(self, &ledger, batch, error);
+  else
+    done = write_batch(self, &ledger, batch, error);
   bf_ledger_free(&ledger);
   return done;
 }
@@ -115,16 +169,18 @@ static bool next_attempt(bf_store *store, void *context, bf_error *error) {
 static bool commit(bf_committer *self, bf_batch *batch, bool thread_has_tried, bf_error *error) {
   if (!bf_source_use_store(self->source, next_attempt, &(attempts){self, batch, thread_has_tried}, error))
     return false;
-  bf_account_batch(self->source, self->report, batch);
+  bf_report_batch(self->ingest, batch);
   return true;
 }
 
+/* Lets a second attempt find out whether the first was committed. */
 static int64_t new_token(void) {
   uint64_t random = (uint64_t)bf_time_now();
   (void)!getrandom(&random, sizeof random, GRND_NONBLOCK);
   return (int64_t)(random >> 1 | 1);
 }
 
+/* A scope with a reply that the database refused counts as failed, so that it is read again. */
 static void make_unstored_scopes_due(bf_committer *self) {
   bf_map stored = {0};
   BF_EACH (scope, self->sent.finished_scopes)
@@ -149,14 +205,16 @@ static bool commit_one_by_one(bf_committer *self, bf_error *error) {
       continue;
     if (error->kind != BF_ERROR_DB_VALUE)
       return false;
-    bf_account_failure(self->source, self->report, "store.failed", bf_pending_reply_name(*pending),
-                       error->message);
+    bf_ingest_fail(self->ingest, "store.failed", bf_pending_reply_name(*pending), error->message);
     json_object_set_new(self->unstored, (*pending)->task.scope, json_true());
   }
   make_unstored_scopes_due(self);
-  bf_batch rest = self->sent;
-  rest.replies.count = 0;
-  return commit(self, &rest, false, error);
+  /* What is left is the poller's state. This commit allocates in the batch's arena, so it gets no copy. */
+  size_t count = self->sent.replies.count;
+  self->sent.replies.count = 0;
+  bool committed = commit(self, &self->sent, false, error);
+  self->sent.replies.count = count;
+  return committed;
 }
 
 static void clear(bf_batch *batch) {
@@ -174,8 +232,9 @@ bool bf_committer_wait(bf_committer *self, bf_error *error) {
     pthread_join(self->thread, NULL);
   self->sent_state = IDLE;
   bf_error cause;
-  bool committed = commit(self, &self->sent, on_thread, &cause) ||
-                   (cause.kind == BF_ERROR_DB_VALUE && commit_one_by_one(self, &cause));
+  bool committed = commit(self, &self->sent, on_thread, &cause);
+  if (!committed && cause.kind == BF_ERROR_DB_VALUE)
+    committed = commit_one_by_one(self, &cause);
   if (!committed)
     *error = cause;
   clear(&self->sent);
@@ -201,15 +260,6 @@ bool bf_committer_flush(bf_committer *self, bf_error *error) {
   return send_gathered(self, error) && bf_committer_wait(self, error);
 }
 
-static bool commit_in_background(bf_committer *self, bf_error *error) {
-  if (!send_gathered(self, error))
-    return false;
-  if (self->source->store.db && pthread_create(&self->thread, NULL, attempt_on_thread, self) == 0)
-    self->sent_state = ON_THREAD;
-  self->due_at = bf_time_monotonic() + COMMIT_DELAY;
-  return true;
-}
-
 static bool shares_board(const bf_batch *batch, const bf_mapped_reply *reply) {
   BF_EACH (shown, reply->boards)
     BF_EACH (pending, batch->replies)
@@ -233,7 +283,14 @@ bool bf_committer_add(bf_committer *self, bf_pending_reply *pending, bf_error *e
   BF_PUSH(&self->gathered.arena, self->gathered.replies, pending);
   self->gathered_bytes += sizeof *pending + pending->mapped.arena.size + pending->arena.size;
   start_waiting(self);
-  return self->gathered_bytes < BATCH_BYTES || commit_in_background(self, error);
+  if (self->gathered_bytes < BATCH_BYTES)
+    return true;
+  if (!send_gathered(self, error))
+    return false;
+  if (self->source->store.db && pthread_create(&self->thread, NULL, attempt_on_thread, self) == 0)
+    self->sent_state = ON_THREAD;
+  self->due_at = bf_time_monotonic() + COMMIT_DELAY;
+  return true;
 }
 
 void bf_committer_set_schedule(bf_committer *self, const char *scope, bf_schedule schedule) {
@@ -271,9 +328,9 @@ bool bf_committer_has_notes(const bf_committer *self, const char *scope) {
   return has_notes(&self->gathered, scope) || has_notes(&self->sent, scope);
 }
 
-bf_committer *bf_committer_new(bf_source *source, bf_report *report) {
+bf_committer *bf_committer_new(bf_ingest *ingest) {
   bf_committer *self = bf_alloc(sizeof *self);
-  *self = (bf_committer){.source = source, .report = report, .due_at = BF_NEVER, .unstored = json_object()};
+  *self = (bf_committer){ingest, ingest->source, .due_at = BF_NEVER, .unstored = json_object()};
   return self;
 }
 
@@ -282,7 +339,7 @@ void bf_committer_free(bf_committer *self) {
     pthread_join(self->thread, NULL);
   clear(&self->sent);
   clear(&self->gathered);
-  bf_dry_run_free(&self->dry_run);
+  bf_arena_free(&self->dry_run.arena);
   json_decref(self->unstored);
   free(self);
 }

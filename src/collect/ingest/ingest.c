@@ -1,10 +1,16 @@
-#include "base/stream.h"
-#include "db/store/store.h"
-#include "manifest/manifest.h"
+/* The start and the end of a pass, and the first part of a reply's way: from its body to a mapped reply that
+ * waits for its commit. bf_ingest_reply() has the steps. */
 #include "private.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <stdlib.h>
+
+/* On its way to the database and back, a body is held several times over. */
+enum { LARGEST_KEPT_PIECE = 6 << 20 };
+/* What is mapped from this much fills about one batch. */
+enum { PIECE_SIZE = 1 << 19 };
+/* After so many pieces that were not understood, the rest of a file is not tried. */
+enum { MOST_REFUSED_PIECES = 3 };
 
 /* ---- The pass ---- */
 
@@ -15,21 +21,26 @@ static bool begin_pass(bf_store *store, void *context, bf_error *error) {
 
 bool bf_ingest_begin(bf_ingest *ingest, bf_source *source, bf_report *report, bf_error *error) {
   *ingest = (bf_ingest){source, report};
-  *report = bf_report_start(source->adapter->name);
+  *report = (bf_report){.source = source->adapter->name,
+                        .started_at = bf_time_monotonic(),
+                        .whole_from = BF_NONE,
+                        .totals.last_success_at = BF_NONE};
   bf_log_set_context(source->adapter->name, BF_NONE);
   if (!bf_source_use_store(source, begin_pass, ingest, error))
     return false;
   report->cycle = ingest->state.cycle;
   report->budget_used = ingest->state.budget_used;
-  ingest->committer = bf_committer_new(source, report);
+  ingest->committer = bf_committer_new(ingest);
+  ingest->split = bf_alloc(sizeof *ingest->split);
   bf_log_set_context(source->adapter->name, report->cycle);
   return true;
 }
 
 void bf_ingest_commit_the_rest(bf_ingest *ingest, bf_error *ended_by) {
+  if (ended_by->kind >= BF_ERROR_LEASE)
+    return; /* nothing more can be written */
   bf_error error;
-  if (ended_by->kind < BF_ERROR_LEASE && !bf_committer_flush(ingest->committer, &error) &&
-      ended_by->kind != BF_ERROR_INTERRUPTED)
+  if (!bf_committer_flush(ingest->committer, &error) && ended_by->kind != BF_ERROR_INTERRUPTED)
     *ended_by = error;
 }
 
@@ -47,9 +58,14 @@ void bf_ingest_end(bf_ingest *ingest, bf_pass_summary summary, bf_error *ended_b
   bf_source *source = ingest->source;
   bf_report *report = ingest->report;
   bf_committer_free(ingest->committer);
-  bf_split_reply_free(&ingest->split);
-  summary.error = ended_by->kind ? ended_by->message : report->failed ? report->last_failure.message : NULL;
-  summary.error_scope = ended_by->kind ? NULL : report->last_failed_scope;
+  bf_split_reply_clear(ingest->split);
+  free(ingest->split);
+  if (ended_by->kind) {
+    summary.error = ended_by->message;
+  } else if (report->failed) {
+    summary.error = report->last_failure.message;
+    summary.error_scope = report->last_failed_scope;
+  }
   static const char *const kinds[] = {[BF_MODE_DAEMON] = "tick",
                                       [BF_MODE_BACKFILL] = "backfill",
                                       [BF_MODE_IMPORT] = "import",
@@ -63,7 +79,7 @@ void bf_ingest_end(bf_ingest *ingest, bf_pass_summary summary, bf_error *ended_b
                                     ended_by->kind != BF_ERROR_NONE};
   /* A replay or an import must not remove what it is there to read. */
   summary.keep_replies = bf_source_is_polled(source) ? source->settings->keep_replies : BF_NEVER;
-  /* Only what the source did is worth recording, and only a working database can take it. */
+  /* A pass that was stopped, or that lost its database or its lease, says nothing about the source. */
   if (ended_by->kind == BF_ERROR_NONE || ended_by->kind == BF_ERROR_SYSTEM)
     (void)!bf_source_use_store(source, end_pass, &(ending){&summary, &report->totals}, ended_by);
   if (ingest->reads_again && !ended_by->kind)
@@ -80,15 +96,15 @@ bool bf_ingest_use_store(bf_ingest *ingest, bf_store_operation operation, void *
 typedef struct {
   const bf_map *states;
   bf_time as_of;
-} wanted_scopes;
+} scopes_to_load;
 
 static bool load_scopes(bf_store *store, void *context, bf_error *error) {
-  const wanted_scopes *wanted = context;
-  return bf_store_load_scopes(store, wanted->states, wanted->as_of, error);
+  const scopes_to_load *asked = context;
+  return bf_store_load_scopes(store, asked->states, asked->as_of, error);
 }
 
 bool bf_ingest_load_scopes(bf_ingest *ingest, const bf_map *states, bf_time as_of, bf_error *error) {
-  return bf_ingest_use_store(ingest, load_scopes, &(wanted_scopes){states, as_of}, error);
+  return bf_ingest_use_store(ingest, load_scopes, &(scopes_to_load){states, as_of}, error);
 }
 
 /* ---- One reply ---- */
@@ -97,8 +113,9 @@ static bf_mapping_inputs inputs_of(const bf_ingest *ingest, const bf_incoming_re
   return (bf_mapping_inputs){ingest->source->adapter, incoming->reply.task, incoming->url, incoming->notes};
 }
 
-static bool take_as_same(const bf_ingest *ingest, const bf_incoming_reply *incoming,
-                         bf_pending_reply *pending, bf_receipt *receipt) {
+/* Fills in the pending reply from the reply cache, if that has the same body and the same inputs. */
+static bool take_from_cache(const bf_ingest *ingest, const bf_incoming_reply *incoming,
+                            bf_pending_reply *pending, bf_receipt *status) {
   const bf_cached_reply *cached = incoming->cached;
   if (!cached || (!incoming->not_modified && !bf_digest_equal(cached->body_hash, pending->body_hash)))
     return false;
@@ -111,14 +128,80 @@ static bool take_as_same(const bf_ingest *ingest, const bf_incoming_reply *incom
   pending->outcome.tally = bf_reply_cache_repeat(content, &pending->mapped);
   if (!incoming->not_modified && bf_reply_cache_set_validators(content, incoming->validators))
     pending->to_cache = bf_canonical_text(&pending->arena, content);
-  receipt->in_flight = bf_reply_cache_in_flight(content);
+  status->in_flight = bf_json_integer(content, "in_flight");
   json_decref(content);
   return true;
 }
 
-/* On its way to the database and back, a body is held several times over. */
-enum { LARGEST_KEPT_PIECE = 6 << 20 };
+typedef struct {
+  const bf_pending_reply *pending;
+  bf_notes into;
+} notes_to_load;
 
+static bool load_replaced(bf_store *store, void *context, bf_error *error) {
+  const notes_to_load *asked = context;
+  return bf_store_load_replaced_notes(store, asked->pending->task.scope, asked->pending->reading.seen_at,
+                                      asked->into, error);
+}
+
+/* For a reply that a cache had held: the earlier values of the adapter's notes that have changed since. */
+static bool find_replaced_notes(bf_ingest *ingest, const bf_pending_reply *pending, bf_notes *notes,
+                                bf_error *error) {
+  if (!pending->age)
+    return true;
+  if (bf_committer_has_notes(ingest->committer, pending->task.scope) &&
+      !bf_committer_flush(ingest->committer, error))
+    return false;
+  *notes = (bf_notes){{json_object(), json_object()}};
+  return bf_ingest_use_store(ingest, load_replaced, &(notes_to_load){pending, *notes}, error);
+}
+
+static bool has_any(bf_notes notes) {
+  return json_object_size(notes.of[BF_THIS_SCOPE]) || json_object_size(notes.of[BF_WHOLE_SOURCE]);
+}
+
+/* An old reply is mapped with the notes of its time, and does not overwrite later ones. */
+static bool map_with_past_notes(bf_mapped_reply *mapped, const bf_adapter *adapter, const bf_reply *reply,
+                                bf_notes notes, bf_notes replaced, bf_error *error) {
+  bf_notes past = notes;
+  for (size_t i = 0; i < BF_COUNT(past.of); i++) {
+    past.of[i] = json_copy(notes.of[i]);
+    json_object_update(past.of[i], replaced.of[i]);
+  }
+  bool done = bf_map_reply(mapped, adapter, reply, past, error);
+  BF_EACH (note, mapped->notes)
+    if (done && note->value && !json_object_get(replaced.of[note->reach], note->key))
+      json_object_set(notes.of[note->reach], note->key, json_object_get(past.of[note->reach], note->key));
+  for (size_t i = 0; i < BF_COUNT(past.of); i++)
+    json_decref(past.of[i]);
+  mapped->known = notes;
+  return done;
+}
+
+/* Returns whether the adapter understood the reply. */
+static bool map(const bf_ingest *ingest, const bf_incoming_reply *incoming, bf_notes replaced,
+                bf_pending_reply *pending, bf_error *cause) {
+  if (incoming->piece.kind == BF_TOO_LONG) {
+    bf_arena *arena = &pending->arena;
+    const char *item = bf_arena_format(arena, "long line %s of %s",
+                                       bf_digest_start(arena, pending->body_hash, 16), pending->task.key);
+    bf_reject(&pending->mapped, item,
+              bf_arena_format(arena,
+                              "line %" PRId64 ": longer than the limit of %" PRId64 " bytes (max-reply-size)",
+                              pending->piece.lines_before + 1, ingest->source->settings->max_reply_size));
+    return true;
+  }
+  bf_reply reply = incoming->reply;
+  reply.can_ask_again &= !bf_digest_equal(incoming->previous_body, pending->body_hash);
+  reply.is_piece = incoming->piece.kind != BF_WHOLE;
+  reply.lines_before = incoming->piece.lines_before;
+  const bf_adapter *adapter = ingest->source->adapter;
+  if (has_any(replaced))
+    return map_with_past_notes(&pending->mapped, adapter, &reply, incoming->notes, replaced, cause);
+  return bf_map_reply(&pending->mapped, adapter, &reply, incoming->notes, cause);
+}
+
+/* Compresses the body, which is stored for a later replay. */
 static void keep_body(bf_pending_reply *pending, bf_bytes body) {
   if (pending->reading.replayed)
     return;
@@ -130,84 +213,25 @@ static void keep_body(bf_pending_reply *pending, bf_bytes body) {
   pending->compressed_body.data = bf_buffer_finish(&compressed, &pending->arena);
 }
 
-static void cache(const bf_ingest *ingest, const bf_incoming_reply *incoming, bf_pending_reply *pending) {
-  bf_mapping_inputs inputs = inputs_of(ingest, incoming);
-  json_t *content = bf_reply_cache_make(&inputs, &pending->mapped);
-  bf_reply_cache_set_validators(content, incoming->validators);
-  if (incoming->reply.task->watched)
-    bf_news_remember(content, &pending->mapped);
-  pending->to_cache = bf_canonical_text_of_new(&pending->arena, content);
-}
-
-typedef struct {
-  const bf_pending_reply *pending;
-  bf_notes notes;
-} replaced_notes;
-
-static bool load_replaced(bf_store *store, void *context, bf_error *error) {
-  const replaced_notes *wanted = context;
-  return bf_store_load_replaced_notes(store, wanted->pending->task.scope, wanted->pending->reading.seen_at,
-                                      wanted->notes, error);
-}
-
-static bool find_replaced_notes(bf_ingest *ingest, const bf_pending_reply *pending, bf_notes *notes,
-                                bf_error *error) {
-  if (!pending->age)
-    return true;
-  *notes = (bf_notes){{json_object(), json_object()}};
-  return (!bf_committer_has_notes(ingest->committer, pending->task.scope) ||
-          bf_committer_flush(ingest->committer, error)) &&
-         bf_ingest_use_store(ingest, load_replaced, &(replaced_notes){pending, *notes}, error);
-}
-
-static bool reject_long_line(const bf_ingest *ingest, bf_pending_reply *pending) {
-  bf_arena *arena = &pending->arena;
-  bf_reject(&pending->mapped,
-            bf_arena_format(arena, "long line %s of %s", bf_digest_start(arena, pending->body_hash, 16),
-                            pending->task.key),
-            bf_arena_format(arena,
-                            "line %" PRId64 ": longer than the limit of %" PRId64 " bytes (max-reply-size)",
-                            pending->piece.lines_before + 1, ingest->source->settings->max_reply_size));
-  return true;
-}
-
-/* Returns whether there is anything to commit: a reply that was not understood is kept for a replay. */
-static bool map(bf_ingest *ingest, const bf_incoming_reply *incoming, bf_notes replaced,
-                bf_pending_reply *pending, bf_receipt *receipt) {
-  bf_reply reply = incoming->reply;
-  reply.can_ask_again &= !bf_digest_equal(incoming->previous_body, pending->body_hash);
-  reply.is_piece = incoming->piece.kind != BF_WHOLE;
-  reply.lines_before = incoming->piece.lines_before;
-  const bf_adapter *adapter = ingest->source->adapter;
-  bool has_newer_notes =
-      json_object_size(replaced.of[BF_THIS_SCOPE]) || json_object_size(replaced.of[BF_WHOLE_SOURCE]);
-  if (incoming->piece.kind == BF_TOO_LONG ? reject_long_line(ingest, pending)
-      : has_newer_notes ? bf_map_with_past_notes(&pending->mapped, adapter, &reply, incoming->notes, replaced,
-                                                 &receipt->cause)
-                        : bf_map_reply(&pending->mapped, adapter, &reply, incoming->notes, &receipt->cause)) {
-    pending->fate = BF_REPLY_MAPPED;
-    keep_body(pending, reply.body);
-    if (bf_reading_is_live(&pending->reading) && !incoming->was_kept && !pending->mapped.drift &&
-        pending->compressed_body.size)
-      pending->kept_version = pending->task.version;
-    bf_split_reply_add(&ingest->split, pending, reply.body);
-    receipt->in_flight = bf_mapped_reply_in_flight(&pending->mapped);
-    if (bf_reading_is_live(&pending->reading) && !pending->age)
-      pending->mapped_at = bf_source_now(ingest->source);
-    if (incoming->is_cacheable && !has_newer_notes && pending->is_complete && !pending->earlier_rejects.count)
-      cache(ingest, incoming, pending);
-  } else {
-    pending->fate = BF_REPLY_NOT_UNDERSTOOD;
-    receipt->verdict = BF_NOT_TAKEN;
-    bf_mapped_reply_free(&pending->mapped);
-    if (receipt->cause.kind != BF_ERROR_INVALID || incoming->may_be_ignored)
-      return false;
-    keep_body(pending, reply.body);
+/* Adds what is stored beside a mapped reply: its body, and its entry in the reply cache. */
+static void keep_mapped(bf_ingest *ingest, const bf_incoming_reply *incoming, bool may_cache,
+                        bf_pending_reply *pending) {
+  bool is_live = bf_reading_is_live(&pending->reading);
+  pending->fate = BF_REPLY_MAPPED;
+  keep_body(pending, incoming->reply.body);
+  if (is_live && !incoming->was_kept && !pending->mapped.drift && pending->compressed_body.size)
+    pending->kept_version = pending->task.version;
+  if (is_live && !pending->age)
+    pending->mapped_at = bf_source_now(ingest->source);
+  bf_split_reply_add(ingest->split, pending, incoming->reply.body);
+  if (may_cache && pending->is_complete && !pending->earlier_rejects.count) {
+    bf_mapping_inputs inputs = inputs_of(ingest, incoming);
+    json_t *content = bf_reply_cache_make(&inputs, &pending->mapped, incoming->validators);
+    pending->to_cache = bf_canonical_text_of_new(&pending->arena, content);
   }
-  return true;
 }
 
-bool bf_ingest_reply(bf_ingest *ingest, const bf_incoming_reply *incoming, bf_receipt *receipt,
+bool bf_ingest_reply(bf_ingest *ingest, const bf_incoming_reply *incoming, bf_receipt *status,
                      bf_error *error) {
   bf_pending_reply *pending =
       bf_pending_reply_new(incoming->reply.task, incoming->benchmark, incoming->url, incoming->reading);
@@ -215,35 +239,43 @@ bool bf_ingest_reply(bf_ingest *ingest, const bf_incoming_reply *incoming, bf_re
   pending->age = incoming->age;
   pending->piece = incoming->piece;
   pending->is_filtered = ingest->is_filtered;
-  *receipt = (bf_receipt){BF_TAKEN, .body_hash = pending->body_hash, .seen_at = incoming->reading.seen_at,
-                          .in_flight = BF_NONE};
+  *status = (bf_receipt){BF_TAKEN, .body_hash = pending->body_hash, .seen_at = incoming->reading.seen_at,
+                         .in_flight = BF_NONE};
 
-  bool to_commit = take_as_same(ingest, incoming, pending, receipt), going_on = true;
+  bool going_on = true, is_stored = false;
   bf_notes replaced = {0};
-  /* A note changed while the request was out. */
-  if (!to_commit && incoming->not_modified)
-    receipt->verdict = BF_NEEDS_BODY;
-  else if (!to_commit && (going_on = find_replaced_notes(ingest, pending, &replaced, error)))
-    to_commit = map(ingest, incoming, replaced, pending, receipt);
+  if (take_from_cache(ingest, incoming, pending, status)) {
+    status->mapped = &pending->mapped;
+    is_stored = true;
+  } else if (incoming->not_modified) {
+    status->verdict = BF_NEEDS_BODY;
+  } else if (!find_replaced_notes(ingest, pending, &replaced, error)) {
+    going_on = false;
+  } else if (map(ingest, incoming, replaced, pending, &status->cause)) {
+    keep_mapped(ingest, incoming, incoming->is_cacheable && !has_any(replaced), pending);
+    status->mapped = &pending->mapped;
+    status->in_flight = bf_mapped_reply_in_flight(&pending->mapped);
+    is_stored = true;
+  } else {
+    status->verdict = BF_NOT_TAKEN;
+    pending->fate = BF_REPLY_NOT_UNDERSTOOD;
+    bf_mapped_reply_free(&pending->mapped);
+    /* A whole reply in an unknown format is kept, so that a corrected adapter can replay it. */
+    is_stored = status->cause.kind == BF_ERROR_INVALID && !incoming->may_be_ignored;
+    if (is_stored)
+      keep_body(pending, incoming->reply.body);
+  }
   json_decref(replaced.of[BF_THIS_SCOPE]);
   json_decref(replaced.of[BF_WHOLE_SOURCE]);
-  if (!to_commit) {
-    bf_pending_reply_free(pending);
-    return going_on;
-  }
-  receipt->mapped = receipt->verdict == BF_TAKEN ? &pending->mapped : NULL;
-  return bf_committer_add(ingest->committer, pending, error);
+
+  if (is_stored)
+    return bf_committer_add(ingest->committer, pending, error);
+  bf_pending_reply_free(pending);
+  return going_on;
 }
 
-/* ---- A reply in pieces ---- */
-
-/* What is mapped from this much fills about one batch. */
-enum { PIECE_SIZE = 1 << 19 };
-/* After so many that were not taken, the file is not of its kind. */
-enum { MOST_REFUSED_PIECES = 3 };
-
 bool bf_ingest_lines(bf_ingest *ingest, const bf_incoming_reply *incoming, bf_stream *stream,
-                     bf_receipt *receipt, bf_error *error) {
+                     bf_receipt *status, bf_error *error) {
   bf_pieces pieces = {stream, PIECE_SIZE, (size_t)ingest->source->settings->max_reply_size};
   bf_receipt refused = {BF_TAKEN};
   bool going_on = true;
@@ -252,23 +284,21 @@ bool bf_ingest_lines(bf_ingest *ingest, const bf_incoming_reply *incoming, bf_st
     piece.reply.body = pieces.text;
     piece.piece = pieces.piece;
     piece.reply.can_ask_again &= bf_piece_is_last(pieces.piece);
-    piece.cached = pieces.piece.kind == BF_WHOLE ? incoming->cached : NULL;
-    going_on = bf_ingest_reply(ingest, &piece, receipt, error);
-    if (receipt->verdict != BF_TAKEN && !refusals++)
-      refused = *receipt;
+    if (pieces.piece.kind != BF_WHOLE)
+      piece.cached = NULL;
+    going_on = bf_ingest_reply(ingest, &piece, status, error);
+    if (status->verdict != BF_TAKEN && !refusals++)
+      refused = *status;
+    if (!going_on || bf_piece_is_last(pieces.piece))
+      continue;
     /* A long line is not left to wait in memory beside the next. */
-    if (going_on && !bf_piece_is_last(pieces.piece))
-      going_on =
-          (pieces.text.size < 4 * (size_t)PIECE_SIZE || bf_committer_flush(ingest->committer, error)) &&
-          bf_may_go_on(error);
+    if (pieces.text.size >= 4 * (size_t)PIECE_SIZE)
+      going_on = bf_committer_flush(ingest->committer, error);
+    going_on = going_on && bf_may_go_on(error);
   }
   if (!bf_pieces_close(&pieces, &refused.cause))
     refused.verdict = BF_NOT_TAKEN;
   if (refused.verdict != BF_TAKEN)
-    *receipt = refused;
+    *status = refused;
   return going_on;
-}
-
-void bf_ingest_fail(bf_ingest *ingest, const char *event, bf_reply_name name, const char *cause) {
-  bf_account_failure(ingest->source, ingest->report, event, name, cause);
 }

@@ -1,30 +1,47 @@
+/* What the files of this folder share. Calls go one way: ingest.c uses split_reply.c, reply_cache.c and
+ * commit.c; commit.c uses report.c and source.c. */
 #pragma once
 
-#include "adapter/core.h"
 #include "collect/ingest/ingest.h"
-#include "db/store/store.h"
 
-/* ---- dry_run.c ---- */
+/* Whether its replies come from the network. */
+bool bf_source_is_polled(const bf_source *);
 
-/* A dry run writes nothing, so it keeps the definitions and new runs itself that a later batch would have
- * loaded. */
+/* ---- The reply cache ---- */
 
-/* Zeroed is empty. */
-typedef struct {
-  bf_arena arena;
-  bf_map benchmarks, run_digests;
-} bf_dry_run;
+/* Call it after mapping, when the notes are up to date. The caller owns the result. */
+json_t *bf_reply_cache_make(const bf_mapping_inputs *, const bf_mapped_reply *, bf_validators);
+/* Returns whether they differ from those it had. */
+bool bf_reply_cache_set_validators(json_t *content, bf_validators);
+/* Emits the scopes and tasks again, and counts the rows as unchanged or skipped. */
+bf_tally bf_reply_cache_repeat(const json_t *content, bf_sink *);
 
-/* After the rules have run. */
-void bf_dry_run_keep(bf_dry_run *, const bf_ledger *);
-/* After a ledger is loaded. */
-void bf_dry_run_restore(const bf_dry_run *, const bf_batch *, bf_ledger *);
-void bf_dry_run_free(bf_dry_run *);
+/* ---- A reply in pieces ---- */
 
-/* ---- past_notes.c ---- */
+/* What the pieces so far have shown. Zeroed is ready. */
+typedef struct bf_split_reply {
+  bf_mapped_reply gathered;
+  void *runs; /* a search tree of those seen so far */
+  const char *task;
+  bf_time seen_at;
+  int64_t next_line;
+  bool is_unbroken; /* no piece so far is missing, or was not understood */
+  bool is_kept_in_part;
+} bf_split_reply;
 
-/* A reply from a cache is mapped with the adapter notes of its time, and replaces no later one. */
+/* Call it with every reply that was mapped, in order. It sets `is_complete` and `earlier_rejects`. */
+void bf_split_reply_add(bf_split_reply *, bf_pending_reply *, bf_bytes body);
+void bf_split_reply_clear(bf_split_reply *);
 
-/* As bf_map_reply. `replaced` has the earlier values of those `notes` that have changed since the reply. */
-BF_MUST_CHECK bool bf_map_with_past_notes(bf_mapped_reply *, const bf_adapter *, const bf_reply *,
-                                          bf_notes notes, bf_notes replaced, bf_error *);
+/* ---- Committing and reporting ---- */
+
+bf_committer *bf_committer_new(bf_ingest *);
+/* Drops what has not been committed. */
+void bf_committer_free(bf_committer *);
+/* Finishes the commit that is under way, if one is. The connection is free afterwards. */
+BF_MUST_CHECK bool bf_committer_wait(bf_committer *, bf_error *);
+
+bf_reply_name bf_pending_reply_name(const bf_pending_reply *);
+void bf_report_batch(bf_ingest *, const bf_batch *committed);
+/* Notes the duration, and logs cycle.done. */
+void bf_report_finish(bf_report *);

@@ -1,19 +1,102 @@
-#include "collect/ingest/ingest.h"
+/* The last part of a reply's way: once it is committed or has failed, it is counted in the pass's report and
+ * logged. A daemon meets the same fault in pass after pass, and logs it at growing gaps. */
+#include "private.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-
-bf_report bf_report_start(const char *source) {
-  return (bf_report){.source = source,
-                     .started_at = bf_time_monotonic(),
-                     .whole_from = BF_NONE,
-                     .totals.last_success_at = BF_NONE};
-}
 
 void bf_report_fail(bf_report *report, const char *url, const char *cause) {
   report->failed++;
   bf_error_set(&report->last_failure, BF_ERROR_SYSTEM, "%s: %s", url, cause);
 }
+
+bf_reply_name bf_pending_reply_name(const bf_pending_reply *pending) {
+  return (bf_reply_name){pending->task.key, pending->benchmark, pending->url, pending->task.scope};
+}
+
+void bf_ingest_fail(bf_ingest *ingest, const char *event, bf_reply_name name, const char *cause) {
+  bf_report *report = ingest->report;
+  bf_report_fail(report, name.url, cause);
+  snprintf(report->last_failed_scope, sizeof report->last_failed_scope, "%s", name.scope ? name.scope : "");
+  int64_t failures = bf_source_failures_of(ingest->source, name.task) + 1;
+  if (ingest->source->mode == BF_MODE_DAEMON)
+    json_object_set_new(ingest->source->failures, name.task, json_integer(failures));
+  BF_LOG(bf_log_is_due(failures) ? BF_ERROR : BF_DEBUG, event, BF_TEXT("benchmark", name.benchmark),
+         BF_TEXT("url", name.url), BF_TEXT("error", cause));
+}
+
+/* ---- A committed batch ---- */
+
+static void log_rejects(const bf_source *source, const bf_batch *batch, const bf_pending_reply *pending) {
+  BF_EACH (reject, pending->mapped.rejects) {
+    if (!bf_reading_covers(&pending->reading, reject->observed_at))
+      continue;
+    bool is_news = source->mode != BF_MODE_DAEMON || bf_map_get(&batch->new_rejects, reject->item);
+    BF_LOG(is_news ? BF_WARN : BF_DEBUG, "row.rejected", BF_TEXT("benchmark", pending->benchmark),
+           BF_TEXT(reject->is_row ? "external_id" : "item", reject->item), BF_TEXT("url", pending->url),
+           BF_TEXT("reason", reject->reason));
+  }
+}
+
+static void log_skipped_rows(const bf_pending_reply *pending) {
+  BF_EACH (row, pending->mapped.rows) {
+    bool left_out = !bf_reading_covers(&pending->reading, row->row.observed_at);
+    if (left_out || (!row->run && !row->rejected))
+      BF_LOG(BF_DEBUG, "row.skipped", BF_TEXT("benchmark", pending->benchmark),
+             BF_TEXT("external_id", row->row.external_id), BF_TEXT("url", pending->url),
+             BF_TEXT("reason", left_out ? "left_out" : row->reason));
+  }
+}
+
+static void log_gap(const bf_pending_reply *pending) {
+  const bf_range *gap = &pending->outcome.gap;
+  BF_LOG(BF_WARN, "coverage.gap", BF_TEXT("benchmark", pending->benchmark), BF_TEXT("url", pending->url),
+         BF_NUMBER("after_id", gap->from), BF_NUMBER("before_id", gap->to),
+         BF_TEXT("after", gap->from_at == BF_NONE ? NULL : bf_time_format(gap->from_at, 0).text),
+         BF_TEXT("before", gap->to_at == BF_NONE ? NULL : bf_time_format(gap->to_at, 0).text));
+}
+
+static void report_reply(bf_ingest *ingest, const bf_batch *batch, bf_pending_reply *pending) {
+  bf_source *source = ingest->source;
+  bf_report *report = ingest->report;
+  const bf_outcome *outcome = &pending->outcome;
+  const char *drift = pending->mapped.drift;
+  bf_tally_add(&report->tally, &outcome->tally);
+  report->boards_left_out += outcome->board_left_out;
+  log_rejects(source, batch, pending);
+  log_skipped_rows(pending);
+  if (outcome->board_doubted)
+    BF_LOG(BF_WARN, "board.doubted", BF_TEXT("benchmark", pending->benchmark), BF_TEXT("url", pending->url));
+  if (outcome->has_gap)
+    log_gap(pending);
+  if (outcome->doubted)
+    drift = bf_arena_format(&pending->arena,
+                            "%" PRId64 " stored rows vanished from the list at once, so none is withdrawn; "
+                            "`benchfeed status` lists them",
+                            outcome->doubted);
+  if (drift) {
+    bf_ingest_fail(ingest, "schema.drift", bf_pending_reply_name(pending), drift);
+    return;
+  }
+  report->replies++;
+  int64_t failures = bf_source_failures_of(source, pending->task.key);
+  if (failures) {
+    json_object_del(source->failures, pending->task.key);
+    BF_LOG(BF_INFO, "fetch.recovered", BF_TEXT("url", pending->url), BF_NUMBER("failures", failures));
+  }
+}
+
+void bf_report_batch(bf_ingest *ingest, const bf_batch *committed) {
+  BF_EACH (pending, committed->replies)
+    if ((*pending)->fate != BF_REPLY_NOT_UNDERSTOOD)
+      report_reply(ingest, committed, *pending);
+  bf_tally_add(&ingest->report->tally, &committed->tally);
+  BF_EACH (run, committed->new_runs)
+    BF_LOG(BF_DEBUG, "run.stored", BF_TEXT("external_id", run->external_id),
+           BF_TEXT("run", bf_digest_format(run->digest).text));
+}
+
+/* ---- The whole pass ---- */
 
 void bf_report_show_progress(const bf_report *report, int64_t done, int64_t total, const char *of_what) {
   static _Thread_local bf_time shown_at;

@@ -1,8 +1,8 @@
-#include "adapter/core.h"
-#include "collect/ingest/ingest.h"
+/* A source as a command works on it, and its connection to the database. Every use of the database goes
+ * through bf_source_use_store(), which is the one place that reconnects and waits out an outage. */
+#include "private.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define BRIEF_OUTAGE (10 * BF_SECOND)
 
@@ -21,7 +21,7 @@ bf_sources bf_sources_new(const bf_config *config, bf_mode mode, bool dry_run) {
                   .title = adapter->title,
                   .dry_run = dry_run,
                   .targets = config->target_names},
-        .faults = bf_faults_new(mode == BF_MODE_DAEMON),
+        .failures = json_object(),
     };
   }
   return sources;
@@ -30,7 +30,7 @@ bf_sources bf_sources_new(const bf_config *config, bf_mode mode, bool dry_run) {
 void bf_sources_free(bf_sources *sources) {
   BF_EACH (source, *sources) {
     bf_store_close(&source->store);
-    bf_faults_free(&source->faults);
+    json_decref(source->failures);
   }
   free(sources->items);
 }
@@ -41,6 +41,10 @@ bool bf_source_is_polled(const bf_source *source) {
 
 bf_time bf_source_now(const bf_source *source) {
   return bf_store_now(&source->store);
+}
+
+int64_t bf_source_failures_of(const bf_source *source, const char *task) {
+  return json_integer_value(json_object_get(source->failures, task));
 }
 
 static void tell_observer(const bf_source *source, const bf_error *outage) {
@@ -83,7 +87,8 @@ bool bf_source_use_store(bf_source *source, bf_store_operation operation, void *
       break;
     bf_store_close(&source->store);
     tell_observer(source, &cause);
-    lost_at = failures++ ? lost_at : bf_time_monotonic();
+    if (failures++ == 0)
+      lost_at = bf_time_monotonic();
     if (!source->outage.cause.kind)
       source->outage = (bf_outage){lost_at, lost_at, cause};
     if (!is_worth_waiting(source, lost_at))

@@ -1,4 +1,7 @@
-#include "collect/ingest/ingest.h"
+/* A long reply of JSON Lines comes in pieces, and each is mapped and committed as a reply of its own. This
+ * makes them count as one: the last piece gets the follow-ups, the notes and the rejects of all, and of runs
+ * with one external id only the first is kept. */
+#include "private.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -40,10 +43,12 @@ static void leave_to_arena(void *run) {
 }
 
 static int64_t count_lines(const bf_pending_reply *pending, bf_bytes body) {
+  if (pending->piece.kind == BF_TOO_LONG)
+    return 1;
   int64_t count = 0;
   for (const char *at = body.data, *end = at + body.size; (at = memchr(at, '\n', (size_t)(end - at))); at++)
     count++;
-  return pending->piece.kind == BF_TOO_LONG ? 1 : count;
+  return count;
 }
 
 static void copy_follow_ups_and_notes(bf_mapped_reply *to, const bf_mapped_reply *from) {
@@ -62,7 +67,7 @@ void bf_split_reply_add(bf_split_reply *self, bf_pending_reply *pending, bf_byte
     return;
   if (!pending->piece.lines_before || !bf_text_equal(self->task, pending->task.key) ||
       self->seen_at != pending->reading.seen_at) {
-    bf_split_reply_free(self);
+    bf_split_reply_clear(self);
     self->task = bf_arena_text(&gathered->arena, pending->task.key);
     self->seen_at = pending->reading.seen_at;
     self->is_unbroken = true;
@@ -86,10 +91,10 @@ void bf_split_reply_add(bf_split_reply *self, bf_pending_reply *pending, bf_byte
     BF_EACH (reject, gathered->rejects)
       BF_PUSH(&pending->arena, pending->earlier_rejects, bf_arena_text(&pending->arena, reject->item));
   }
-  bf_split_reply_free(self);
+  bf_split_reply_clear(self);
 }
 
-void bf_split_reply_free(bf_split_reply *self) {
+void bf_split_reply_clear(bf_split_reply *self) {
   tdestroy(self->runs, leave_to_arena);
   bf_mapped_reply_free(&self->gathered);
   *self = (bf_split_reply){0};

@@ -1,3 +1,8 @@
+/* A circuit breaker, which tells a source that is down from a few benchmarks or one endpoint that fail.
+ *
+ * Once a request has failed for good, every second one is a probe: the first of a scope far down the queue.
+ * The others go on in order, and so reach the failing scopes' other endpoints. Any success ends the probing.
+ */
 #include "private.h"
 
 enum { LEAST_SLOTS = 4, PROBES = 4, EXHAUSTED_UNTIL_DISTRUST = 3 };
@@ -7,18 +12,20 @@ static size_t place_of(int stage) {
 }
 
 int bf_breaker_slots(const bf_breaker *breaker) {
-  return breaker->probes < PROBES ? LEAST_SLOTS + breaker->extra_slots : 0;
+  if (breaker->probes >= PROBES)
+    return 0;
+  return LEAST_SLOTS + breaker->extra_slots;
 }
 
 void bf_breaker_sent(bf_breaker *breaker, bool is_probe) {
   breaker->probes += is_probe;
-  breaker->probe_is_next = breaker->in_doubt && !is_probe;
+  breaker->probe_is_next = breaker->is_probing && !is_probe;
 }
 
 void bf_breaker_succeeded(bf_breaker *breaker, int stage) {
   breaker->extra_slots = BF_MIN(breaker->extra_slots + 1, BF_MOST_REQUESTS_AT_ONCE - LEAST_SLOTS);
   breaker->successes++;
-  breaker->in_doubt = breaker->probe_is_next = false;
+  breaker->is_probing = breaker->probe_is_next = false;
   breaker->probes = breaker->exhausted[place_of(stage)] = 0;
 }
 
@@ -28,7 +35,7 @@ void bf_breaker_retried(bf_breaker *breaker) {
 
 void bf_breaker_gave_up(bf_breaker *breaker, int stage, bf_fetch_outcome outcome) {
   breaker->extra_slots /= 2;
-  breaker->in_doubt = true;
+  breaker->is_probing = true;
   breaker->exhausted[place_of(stage)] += outcome == BF_FETCH_TRANSIENT;
 }
 

@@ -1,274 +1,218 @@
-#include "db/store/store.h"
+/* One pass over a source, for a backfill or a daemon. read_source() near the end lists the steps. */
 #include "private.h"
 
 #define LONGEST_BACKOFF (15 * BF_MINUTE)
 
-typedef struct {
-  bf_ingest ingest;
-  bf_plan plan;
-  bf_queue queue;
-  bf_requests requests;
-  bf_reach reach;
-  bf_tick tick;         /* a daemon's */
-  bf_pace pace;         /* likewise */
-  bf_digest root_notes; /* of the source-wide notes as the root left them, if it lists files */
-} pass;
-
-static bool is_daemon(const pass *self) {
-  return self->ingest.source->mode == BF_MODE_DAEMON;
-}
-
-/* Without a response, takes the one that the job holds. */
-static bool receive(pass *self, bf_job *job, bf_response *response, bf_error *error) {
-  bool older_pages_work = self->reach.trials[BF_BY_DATE].state == BF_WORKS;
-  bf_receipt receipt = {0};
-  int64_t failed = self->ingest.report->failed;
-  if (response ? !bf_requests_receive(&self->requests, response, older_pages_work, &receipt, error)
-               : !bf_requests_take_held(&self->requests, job, older_pages_work, &receipt, error))
-    return false;
-  if (job->task.rare && job->state == BF_JOB_DONE && self->ingest.report->failed == failed)
-    bf_rare_note_reading(&job->visit->schedule, &self->plan.arena, job->task.key, job->visit->started_at);
-  if (job->is_filtered && job->state == BF_JOB_DONE)
-    bf_reach_done(&self->reach, job, receipt.mapped, receipt.seen_at);
-  if (!receipt.mapped)
-    return true;
-  bf_visit_note_reply(job->visit, receipt.mapped, receipt.in_flight);
-  return bf_plan_add_follow_ups(&self->plan, job, receipt.mapped, error);
-}
-
-/* Sets `*moved` if a job ended without a request, which may have finished its visit. */
-static bool fill_slots(pass *self, bool *moved, bf_error *error) {
-  bf_breaker *breaker = &self->requests.breaker;
-  while (self->requests.out < bf_breaker_slots(breaker)) {
-    bf_job *probe = breaker->probe_is_next ? bf_queue_next_probe(&self->queue, breaker->successes) : NULL;
-    bf_job *job = probe ? probe : bf_queue_next_job(&self->queue);
-    if (!job)
-      break;
-    if (!bf_requests_hold_if_known(&self->requests, job, error))
-      return false;
-    if (job->state == BF_JOB_HELD) {
-      *moved = true;
-      if (!receive(self, job, NULL, error))
-        return false;
-      continue;
-    }
-    if (bf_requests_send(&self->requests, job, 0)) {
-      bf_breaker_sent(breaker, probe);
-      continue;
-    }
-    *moved = true;
-    if (job->is_filtered)
-      bf_reach_stop(&self->reach);
-  }
-  return true;
-}
-
-/* Closes, opens and advances visits until the slots are full. */
-static bool dispatch(pass *self, bf_error *error) {
-  for (bool moved = true; moved;) {
-    bf_queue_close_finished(&self->queue, &self->reach);
-    moved = bf_queue_can_open(&self->queue);
-    if (moved && !bf_queue_open_group(&self->queue, error))
-      return false;
-    if (!fill_slots(self, &moved, error))
-      return false;
-  }
-  return self->requests.out || bf_breaker_slots(&self->requests.breaker) ||
-         BF_FAIL(error, BF_ERROR_SYSTEM, "gave up, since every request fails; the last: %s",
-                 self->ingest.report->last_failure.message);
-}
+/* ---- Working through the plan ---- */
 
 /* A commit also renews a daemon's lease, so one is due even with nothing to store. */
-static bf_time commit_deadline(const pass *self, bf_time committed_at) {
-  bf_time renewal = is_daemon(self) ? committed_at + self->ingest.source->settings->interval / 2 : BF_NEVER;
-  return BF_MIN(renewal, bf_committer_due_at(self->ingest.committer));
+static bf_time commit_deadline(const bf_pass *pass, bf_time committed_at) {
+  bf_time due_at = bf_committer_due_at(pass->ingest.committer);
+  if (pass->poller)
+    return BF_MIN(due_at, committed_at + pass->ingest.source->settings->interval / 2);
+  return due_at;
 }
 
-static bool commit(pass *self, bf_error *error) {
-  const bf_report *report = self->ingest.report;
+static bool commit(bf_pass *pass, bf_error *error) {
+  const bf_report *report = pass->ingest.report;
   int64_t replies = report->replies;
-  if (!bf_committer_flush(self->ingest.committer, error))
+  if (!bf_committer_flush(pass->ingest.committer, error))
     return false;
-  /* A long pass is healthy once it has read the index; after a failed one, only while it gets on. */
-  if (is_daemon(self) && self->plan.chosen && (!self->tick.failures || report->replies > replies + 1))
-    self->tick.on_progress(self->tick.observer);
+  /* A long pass is healthy once it has read the index. After a failed pass, it must also bring replies. */
+  if (pass->poller && pass->plan.chosen && (!pass->poller->failures || report->replies > replies + 1))
+    pass->poller->on_progress(pass->poller->observer);
   return true;
 }
 
-static bool run_queue_dry(pass *self, bf_error *error) {
+/* Sends requests and takes their responses until every scope in the plan's order is finished. */
+static bool run_plan(bf_pass *pass, bf_error *error) {
+  const bf_plan *plan = &pass->plan;
   bf_time committed_at = bf_time_monotonic();
-  while (dispatch(self, error)) {
-    if (!self->requests.out)
-      return true;
-    bf_response *response = bf_client_next(self->requests.client, commit_deadline(self, committed_at));
-    if (response && !receive(self, response->owner, response, error))
+  for (;;) {
+    if (!bf_queue_advance(pass, error))
+      return false;
+    if (!pass->requests_out)
+      break;
+    bf_response *response = bf_client_next(pass->client, commit_deadline(pass, committed_at));
+    if (response && !bf_requests_receive(pass, response, error))
       return false;
     if (!bf_may_go_on(error))
       return false;
-    if (bf_time_monotonic() >= commit_deadline(self, committed_at)) {
-      if (!commit(self, error))
+    if (bf_time_monotonic() >= commit_deadline(pass, committed_at)) {
+      if (!commit(pass, error))
         return false;
       committed_at = bf_time_monotonic();
     }
-    if (self->plan.chosen && !is_daemon(self))
-      bf_report_show_progress(self->ingest.report, (int64_t)self->queue.finished - 1,
-                              (int64_t)self->plan.order.count - 1, "read");
+    if (plan->chosen && !pass->poller)
+      bf_report_show_progress(pass->ingest.report, (int64_t)plan->finished - 1,
+                              (int64_t)plan->order.count - 1, "read");
   }
-  return false;
+  if (!bf_breaker_slots(&pass->breaker))
+    return BF_FAIL(error, BF_ERROR_SYSTEM, "gave up, since every request fails; the last: %s",
+                   pass->ingest.report->last_failure.message);
+  return true;
 }
+
+/* ---- The steps ---- */
 
 static bool load_schedules(bf_store *store, void *context, bf_error *error) {
   bf_plan *plan = context;
   return bf_store_load_schedules(store, &plan->arena, &plan->schedules, error);
 }
 
-static bool read_root(pass *self, bf_error *error) {
-  const bf_report *report = self->ingest.report;
-  return bf_ingest_use_store(&self->ingest, load_schedules, &self->plan, error) &&
-         run_queue_dry(self, error) &&
-         (!self->plan.root.failed ||
-          BF_FAIL(error, BF_ERROR_SYSTEM, "cannot read the source: %s",
-                  report->failed ? report->last_failure.message : "its index was not understood"));
+static bool read_root(bf_pass *pass, bf_error *error) {
+  const bf_report *report = pass->ingest.report;
+  if (!bf_ingest_use_store(&pass->ingest, load_schedules, &pass->plan, error) || !run_plan(pass, error))
+    return false;
+  if (!pass->plan.root.reading.failed)
+    return true;
+  if (!report->failed)
+    return BF_FAIL(error, BF_ERROR_SYSTEM, "cannot read the source: its index was not understood");
+  return BF_FAIL(error, BF_ERROR_SYSTEM, "cannot read the source: %s", report->last_failure.message);
 }
 
 static bool close_unlisted_rejects(bf_store *store, void *context, bf_error *error) {
   const bf_plan *plan = context;
-  return bf_store_close_unlisted_rejects(store, &plan->jobs, plan->root.started_at - plan->root.age, error);
+  return bf_store_close_unlisted_rejects(store, &plan->tasks, plan->root.reading.at - plan->root.reading.age,
+                                         error);
 }
 
-/* Before any file is read, since one that was renamed brings its rejects again. The commit lets a file that
- * the root has read stand in for itself. */
-static bool note_listed_files(pass *self, bf_error *error) {
-  if (!bf_plan_hint_by_versions(&self->plan))
+/* For a source whose index lists files. The rejects of files that are gone are closed before any file is
+ * read, because a file that was only renamed brings its rejects again. */
+static bool note_listed_files(bf_pass *pass, bf_error *error) {
+  if (!bf_plan_hint_by_versions(&pass->plan))
     return true;
-  self->root_notes = bf_digest_of_json(self->plan.root.state.notes);
-  if (bf_visit_has_versions(&self->plan.root) && !commit(self, error))
+  pass->root_notes = bf_digest_of_json(pass->plan.root.state.notes);
+  /* Once committed, a file that the root has read need not be fetched a second time. */
+  if (bf_scope_has_versions(&pass->plan.root) && !commit(pass, error))
     return false;
-  return self->ingest.is_filtered || self->ingest.source->store.dry_run || self->ingest.report->failed ||
-         bf_ingest_use_store(&self->ingest, close_unlisted_rejects, &self->plan, error);
+  if (pass->ingest.is_filtered || pass->ingest.source->store.dry_run || pass->ingest.report->failed)
+    return true;
+  return bf_ingest_use_store(&pass->ingest, close_unlisted_rejects, &pass->plan, error);
 }
 
-static bool choose_visits(pass *self, bf_error *error) {
-  if (!note_listed_files(self, error) || !bf_plan_filter(&self->plan, error))
+static bool read_scopes(bf_pass *pass, const bf_filter *filter, bf_error *error) {
+  bf_plan_init(&pass->plan, pass->ingest.source, filter);
+  if (!read_root(pass, error) || !note_listed_files(pass, error) || !bf_plan_filter(&pass->plan, error))
     return false;
-  bf_groups_form(&self->plan);
-  if (is_daemon(self)) {
-    const bf_tick *tick = &self->tick;
-    bf_source_state *state = &self->ingest.state;
-    bf_groups_send_scouts(&self->plan);
-    self->pace = bf_sweep_plan(
-        &self->plan, state,
-        tick->last_started_at && !tick->failures ? bf_time_monotonic() - tick->last_started_at : 0);
-    bf_committer_set_swept_until(self->ingest.committer, state->swept_until);
+  bf_recheck_mark_moved(&pass->plan);
+  if (pass->poller) {
+    bf_duration since_last_pass = 0;
+    if (pass->poller->last_started_at && !pass->poller->failures)
+      since_last_pass = bf_time_monotonic() - pass->poller->last_started_at;
+    pass->pace = bf_recheck_plan(&pass->plan, &pass->ingest.state, since_last_pass);
+    bf_committer_set_swept_until(pass->ingest.committer, pass->ingest.state.swept_until);
   }
-  bf_plan_choose(&self->plan);
-  return true;
+  bf_plan_choose(&pass->plan);
+  return run_plan(pass, error);
 }
 
-/* Lists and boards can be compared only once both are stored. */
-static bool cross_check(pass *self, bf_error *error) {
-  if (self->plan.order.count == 1 && !self->tick.has_backlog)
+/* A listed file may change a note that the root was mapped with. A dry run does not keep that note. */
+static bool read_again_if_stale(bf_pass *pass, const bf_filter *filter, bf_error *error) {
+  if (!bf_digest_is_set(pass->root_notes) || pass->ingest.source->store.dry_run ||
+      bf_digest_equal(pass->root_notes, bf_digest_of_json(pass->plan.root.state.notes)))
     return true;
-  return commit(self, error) &&
-         bf_reach_plan_wanted_rows(&self->reach, &self->plan, &self->ingest, self->tick.has_backlog, error) &&
-         run_queue_dry(self, error) && (!self->reach.rows_asked_for || commit(self, error)) &&
-         bf_reach_settle(&self->reach, &self->ingest, error);
+  if (!commit(pass, error))
+    return false;
+  bf_plan_free(&pass->plan);
+  pass->breaker = (bf_breaker){0};
+  pass->budget_turned_down = false;
+  pass->ingest.reads_again = true;
+  return read_scopes(pass, filter, error);
 }
 
-static void log_late_starts(const bf_report *report) {
-  if (report->starts_late)
-    BF_LOG(BF_WARN, "coverage.gap", BF_NUMBER("benchmarks", report->starts_late),
-           BF_TEXT("whole_from",
-                   report->whole_from == BF_NONE ? NULL : bf_time_format(report->whole_from, 0).text),
-           BF_TEXT("reason", "full pages at the first reading: the source no longer lists the earlier rows"));
+/* Asks for the rows on which lists and boards disagree. They can be compared only once both are stored. */
+static bool cross_check(bf_pass *pass, bf_error *error) {
+  bool has_backlog = pass->poller && pass->poller->has_backlog;
+  if (pass->plan.order.count == 1 && !has_backlog)
+    return true;
+  if (!commit(pass, error) || !bf_older_rows_plan_single(pass, has_backlog, error) || !run_plan(pass, error))
+    return false;
+  if (pass->rows_asked_for && !commit(pass, error))
+    return false;
+  return bf_older_rows_settle(pass, error);
 }
 
 static bool store_pace(bf_store *store, void *pace, bf_error *error) {
   return bf_store_note_pace(store, pace, error);
 }
 
-static bool note_pace(pass *self, bf_error *error) {
-  bf_report *report = self->ingest.report;
-  self->pace.turned_down |= self->requests.budget_turned_down;
-  if (!bf_ingest_use_store(&self->ingest, store_pace, &self->pace, error))
+/* Tells `status` whether the budget has held a daemon back. */
+static bool note_pace(bf_pass *pass, bf_error *error) {
+  if (!pass->poller)
+    return true;
+  bf_report *report = pass->ingest.report;
+  pass->pace.turned_down |= pass->budget_turned_down;
+  if (!bf_ingest_use_store(&pass->ingest, store_pace, &pass->pace, error))
     return false;
-  report->budget_spent = self->pace.budget_spent;
-  if (self->pace.newly_spent)
-    BF_LOG(BF_WARN, "budget.spent", BF_NUMBER("budget", self->ingest.source->settings->budget),
+  report->budget_spent = pass->pace.budget_spent;
+  if (pass->pace.newly_spent)
+    BF_LOG(BF_WARN, "budget.spent", BF_NUMBER("budget", pass->ingest.source->settings->budget),
            BF_NUMBER("used", report->budget_used),
            BF_TEXT("effect",
                    "withheld results may be found late until midnight UTC; moved counts are still read"));
   return true;
 }
 
-static bool read_scopes(pass *self, bf_client *client, const bf_filter *filter, bf_error *error) {
-  bf_plan_init(&self->plan, self->ingest.source, filter);
-  self->queue = (bf_queue){&self->plan, &self->ingest};
-  self->requests = (bf_requests){&self->ingest, client, &self->plan.root.state, filter->period};
-  return read_root(self, error) && choose_visits(self, error) && run_queue_dry(self, error);
-}
-
-/* A listed file may leave a note for the root. A dry run does not keep it. */
-static bool read_again_if_stale(pass *self, bf_client *client, const bf_filter *filter, bf_error *error) {
-  if (!bf_digest_is_set(self->root_notes) || self->ingest.source->store.dry_run ||
-      bf_digest_equal(self->root_notes, bf_digest_of_json(self->plan.root.state.notes)))
-    return true;
-  if (!commit(self, error))
-    return false;
-  bf_plan_free(&self->plan);
-  self->ingest.reads_again = true;
-  return read_scopes(self, client, filter, error);
-}
-
-/* Leaves the ingest to be ended with the summary. `ended_by` has no kind if the pass ran to its end. */
-static bf_pass_summary read_source(pass *self, bf_client *client, const bf_filter *filter,
-                                   bf_error *ended_by) {
-  self->ingest.is_filtered = filter->benchmark_count || !bf_period_is_all(filter->period);
-  if (read_scopes(self, client, filter, ended_by) && read_again_if_stale(self, client, filter, ended_by) &&
-      cross_check(self, ended_by) && (!is_daemon(self) || note_pace(self, ended_by)))
+/* The caller ends the ingest with the summary. `ended_by` has no kind if the pass ran to its end. */
+static bf_pass_summary read_source(bf_pass *pass, const bf_filter *filter, bf_error *ended_by) {
+  pass->ingest.is_filtered = filter->benchmark_count || !bf_period_is_all(filter->period);
+  if (read_scopes(pass, filter, ended_by) && read_again_if_stale(pass, filter, ended_by) &&
+      cross_check(pass, ended_by) && note_pace(pass, ended_by))
     ended_by->kind = BF_ERROR_NONE;
-  bf_client_cancel(client);
-  bf_ingest_commit_the_rest(&self->ingest, ended_by);
-  log_late_starts(self->ingest.report);
-  bool succeeded = !ended_by->kind;
-  return (bf_pass_summary){succeeded,
-                           succeeded && !filter->benchmark_count && bf_period_is_all(filter->period),
-                           .next_attempt_at = BF_NONE, .not_before = BF_NONE};
+  bf_client_cancel(pass->client);
+  bf_ingest_commit_the_rest(&pass->ingest, ended_by);
+
+  const bf_report *report = pass->ingest.report;
+  if (report->starts_late)
+    BF_LOG(BF_WARN, "coverage.gap", BF_NUMBER("benchmarks", report->starts_late),
+           BF_TEXT("whole_from",
+                   report->whole_from == BF_NONE ? NULL : bf_time_format(report->whole_from, 0).text),
+           BF_TEXT("reason", "full pages at the first reading: the source no longer lists the earlier rows"));
+  return (bf_pass_summary){.poll_succeeded = !ended_by->kind,
+                           .read_everything = !ended_by->kind && !pass->ingest.is_filtered,
+                           .next_attempt_at = BF_NONE,
+                           .not_before = BF_NONE};
 }
 
-static bool end(pass *self, bf_pass_summary summary, bf_error *ended_by) {
-  bf_ingest_end(&self->ingest, summary, ended_by);
-  bf_plan_free(&self->plan);
+static bool end(bf_pass *pass, bf_pass_summary summary, bf_error *ended_by) {
+  bf_ingest_end(&pass->ingest, summary, ended_by);
+  bf_plan_free(&pass->plan);
   return !ended_by->kind;
 }
 
 bool bf_poll_backfill(bf_source *source, bf_client *client, const bf_filter *filter, bf_report *report,
                       bf_error *error) {
-  pass self = {0};
-  return bf_ingest_begin(&self.ingest, source, report, error) &&
-         end(&self, read_source(&self, client, filter, error), error);
+  bf_pass pass = {.client = client};
+  if (!bf_ingest_begin(&pass.ingest, source, report, error))
+    return false;
+  return end(&pass, read_source(&pass, filter, error), error);
 }
 
-bool bf_poll_tick(bf_source *source, bf_client *client, bf_tick *tick, bf_report *report, bf_error *error) {
+bool bf_poll_due(bf_source *source, bf_client *client, bf_poller *poller, bf_report *report,
+                 bf_error *error) {
   const bf_filter everything = {.period = BF_ALL_TIME};
   bf_duration interval = source->settings->interval;
   bf_time started_at = bf_time_monotonic();
-  pass self = {.tick = *tick};
-  if (!bf_ingest_begin(&self.ingest, source, report, error))
+  bf_pass pass = {.client = client, .poller = poller};
+  if (!bf_ingest_begin(&pass.ingest, source, report, error))
     return false;
-  bf_pass_summary summary = read_source(&self, client, &everything, error);
+  bf_pass_summary summary = read_source(&pass, &everything, error);
 
   bf_time now = bf_time_monotonic();
-  tick->last_started_at = started_at;
-  tick->has_backlog = self.reach.has_backlog || (error->kind && tick->has_backlog);
-  tick->failures = error->kind == BF_ERROR_SYSTEM ? tick->failures + 1 : 0;
-  tick->due_at = BF_MAX(started_at + interval, now);
-  if (tick->failures)
-    tick->due_at = now + bf_backoff(interval, tick->failures, BF_MIN(16 * interval, LONGEST_BACKOFF));
-  if (report->retry_after) {
-    tick->due_at = now + BF_MIN(report->retry_after, BF_LONGEST_HOLD);
-    summary.not_before = bf_store_time(&source->store, tick->due_at);
+  poller->last_started_at = started_at;
+  poller->has_backlog = pass.leaves_backlog || (error->kind && poller->has_backlog);
+  if (error->kind == BF_ERROR_SYSTEM) {
+    poller->failures++;
+    poller->due_at = now + bf_backoff(interval, poller->failures, BF_MIN(16 * interval, LONGEST_BACKOFF));
+  } else {
+    poller->failures = 0;
+    poller->due_at = BF_MAX(started_at + interval, now);
   }
-  summary.next_attempt_at = bf_store_time(&source->store, tick->due_at);
-  return end(&self, summary, error);
+  if (report->retry_after) {
+    poller->due_at = now + BF_MIN(report->retry_after, BF_LONGEST_HOLD);
+    summary.not_before = bf_store_time(&source->store, poller->due_at);
+  }
+  summary.next_attempt_at = bf_store_time(&source->store, poller->due_at);
+  return end(&pass, summary, error);
 }

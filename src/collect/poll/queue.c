@@ -1,109 +1,165 @@
+/* Works through the plan's order. A scope is opened by loading its state, its tasks are started stage by
+ * stage, and it is closed by saving when it is due next. Only a few dozen are open, which bounds memory. */
 #include "private.h"
 
-/* State is held per open scope. Opening several at once saves round trips to the database. */
-enum { SCOPES_PER_GROUP = 32 };
+/* Opening several at once saves round trips to the database. */
+enum { SCOPES_OPENED_AT_ONCE = 32 };
 enum { SCOPES_WORTH_FINISHING = 20 };
 
-static void close_visit(bf_queue *queue, bf_visit *visit) {
-  const bf_plan *plan = queue->plan;
-  visit->done = true;
-  queue->finished++;
-  if (visit == &plan->root)
-    return;
-  if (visit->wants.count) {
-    bf_scope_state_clear(&visit->state);
-    return;
-  }
-  bf_older_pages_report_missing(plan, visit, queue->ingest->report);
-  /* A reading that left rows out by their time has not dealt with the hint. */
-  if (visit->tasks_sent && bf_period_is_all(plan->filter->period)) {
-    bf_scope_reading reading = {.scope = &visit->scope,
-                                .at = visit->started_at,
-                                .interval = plan->source->settings->interval,
-                                .requests = visit->tasks_sent,
-                                .in_flight = visit->in_flight_row,
-                                .failed = visit->failed || visit->hung,
-                                .first_pass = !queue->ingest->state.first_pass_done,
-                                .was_glance = visit->is_glance || visit->due == BF_DUE_LIVE,
-                                .age = visit->age,
-                                .lags = visit->lags && visit->due == BF_DUE_LIVE,
-                                .has_news = visit->has_news,
-                                .joined_group = visit->joins_group,
-                                .is_one_of_many = visit->is_one_of_many,
-                                .scouted = visit->scouts_for != NULL,
-                                .hung_for =
-                                    visit->hung ? bf_source_now(plan->source) - visit->started_at : 0};
-    bf_committer_set_schedule(queue->ingest->committer, visit->scope.key,
-                              bf_schedule_after(visit->schedule, &reading));
-    if (!reading.failed && !reading.was_glance && bf_visit_has_versions(visit))
-      bf_committer_finish_scope(queue->ingest->committer, visit->scope.key);
-  }
-  bf_groups_follow_news(queue->plan, visit, queue->opened);
-  bf_scope_state_clear(&visit->state);
-}
+/* ---- Opening ---- */
 
-void bf_queue_close_finished(bf_queue *queue, bf_reach *reach) {
-  size_t kept = 0;
-  BF_EACH (visit, queue->open) {
-    if (bf_visit_has_jobs_left(*visit) || bf_reach_ask(reach, queue->plan, *visit, queue->ingest->report))
-      queue->open.items[kept++] = *visit;
-    else
-      close_visit(queue, *visit);
-  }
-  queue->open.count = kept;
-}
-
-static bool may_open_next(const bf_queue *queue) {
-  if (queue->opened == queue->plan->order.count)
+/* Late scopes wait until all others are closed. */
+static bool may_open_next(const bf_plan *plan) {
+  if (plan->opened == plan->order.count)
     return false;
-  return !queue->plan->order.items[queue->opened]->scope.late || !queue->open.count ||
-         queue->open.items[0]->scope.late;
+  return !plan->order.items[plan->opened]->info.late || !plan->open.count || plan->open.items[0]->info.late;
 }
 
-bool bf_queue_can_open(const bf_queue *queue) {
-  return queue->open.count <= SCOPES_PER_GROUP && may_open_next(queue);
+/* A reply that still has to be confirmed is not cached, and must not be left out of the next reading. */
+static bool is_settled(const bf_planned_scope *scope) {
+  BF_EACH (each, scope->tasks) {
+    const bf_task *task = &(*each)->info;
+    if (!task->optional && !task->rare && !bf_map_get(&scope->state.cached_replies, task->key))
+      return false;
+  }
+  return !scope->schedule.failures;
 }
 
-bool bf_queue_open_group(bf_queue *queue, bf_error *error) {
+static bool open_scopes(bf_pass *pass, bf_error *error) {
+  bf_plan *plan = &pass->plan;
   bf_arena scratch = {0};
   bf_map states = {0};
-  while (may_open_next(queue) && states.count < SCOPES_PER_GROUP) {
-    bf_visit *visit = queue->plan->order.items[queue->opened++];
-    visit->state.scope = visit->scope.key;
-    visit->in_flight_row = BF_NONE;
-    visit->older_below = BF_NEVER;
-    BF_PUSH(&queue->plan->arena, queue->open, visit);
-    bf_map_put(&states, &scratch, visit->scope.key, &visit->state);
+  size_t first = plan->open.count;
+  while (may_open_next(plan) && states.count < SCOPES_OPENED_AT_ONCE) {
+    bf_planned_scope *scope = plan->order.items[plan->opened++];
+    scope->state.scope = scope->info.key;
+    scope->reading.in_flight = BF_NONE;
+    scope->older_below = BF_NEVER;
+    BF_PUSH(&plan->arena, plan->open, scope);
+    bf_map_put(&states, &scratch, scope->info.key, &scope->state);
   }
-  bool loaded = bf_ingest_load_scopes(queue->ingest, &states, BF_NEVER, error);
-  if (queue->plan->source->mode == BF_MODE_DAEMON)
-    BF_EACH (entry, states)
-      bf_visit_choose_manner(*entry->key ? bf_map_get(&queue->plan->visits, entry->key) : &queue->plan->root);
+  bool loaded = bf_ingest_load_scopes(&pass->ingest, &states, BF_NEVER, error);
   bf_arena_free(&scratch);
+
+  for (size_t i = first; pass->poller && i < plan->open.count; i++) {
+    bf_planned_scope *scope = plan->open.items[i];
+    if (scope->wants.count)
+      continue;
+    bool may_have_no_news =
+        scope->due == BF_DUE_AGAIN || scope->reading.moved_together || scope->reading.is_one_of_many;
+    scope->watched_only = may_have_no_news && bf_scope_has_watched_task(scope) && is_settled(scope);
+    scope->all_at_once = scope->schedule.hung;
+  }
   return loaded;
 }
 
-bf_job *bf_queue_next_job(const bf_queue *queue) {
-  bf_job *job = NULL;
-  for (size_t i = 0; !job && i < queue->open.count; i++)
-    job = bf_visit_next_job(queue->open.items[i]);
-  return job;
+/* ---- Closing ---- */
+
+static void save_schedule(bf_pass *pass, const bf_planned_scope *scope) {
+  bf_scope_reading reading = scope->reading;
+  reading.scope = &scope->info;
+  reading.interval = pass->ingest.source->settings->interval;
+  reading.failed |= scope->hung;
+  reading.first_pass = !pass->ingest.state.first_pass_done;
+  reading.was_partial = scope->watched_only || scope->due == BF_DUE_LIVE;
+  reading.was_sample = scope->sample_of != NULL;
+  reading.lags &= scope->due == BF_DUE_LIVE;
+  if (scope->hung)
+    reading.hung_for = bf_source_now(pass->ingest.source) - reading.at;
+  bf_committer_set_schedule(pass->ingest.committer, scope->info.key,
+                            bf_schedule_after(scope->schedule, &reading));
+  if (!reading.failed && !reading.was_partial && bf_scope_has_versions(scope))
+    bf_committer_finish_scope(pass->ingest.committer, scope->info.key);
+}
+
+static void close_scope(bf_pass *pass, bf_planned_scope *scope) {
+  scope->done = true;
+  pass->plan.finished++;
+  if (scope == &pass->plan.root)
+    return;
+  if (!scope->wants.count) {
+    bf_older_rows_report_missing(pass, scope);
+    /* A reading that left rows out by their time has not dealt with the hint. */
+    if (scope->reading.requests && bf_period_is_all(pass->plan.filter->period))
+      save_schedule(pass, scope);
+    bf_recheck_follow_news(&pass->plan, scope);
+  }
+  bf_scope_state_clear(&scope->state);
+}
+
+static void close_finished_scopes(bf_pass *pass) {
+  bf_planned_scopes *open = &pass->plan.open;
+  size_t kept = 0;
+  BF_EACH (scope, *open) {
+    if (bf_scope_stage(*scope) != BF_NO_STAGE || bf_older_rows_ask(pass, *scope))
+      open->items[kept++] = *scope;
+    else
+      close_scope(pass, *scope);
+  }
+  open->count = kept;
+}
+
+/* ---- The next task; these return NULL if there is none ---- */
+
+static bf_planned_task *next_task_of(const bf_planned_scope *scope) {
+  int stage = bf_scope_stage(scope);
+  BF_EACH (each, scope->tasks) {
+    bf_planned_task *task = *each;
+    if (!bf_task_is_left(task) || task->state == BF_TASK_SENT)
+      continue;
+    bool may_go_early = scope->all_at_once && task->state == BF_TASK_WAITING && !task->info.pinned;
+    if (task->info.stage == stage || may_go_early)
+      return task;
+  }
+  return NULL;
+}
+
+static bf_planned_task *next_task(const bf_plan *plan) {
+  bf_planned_task *task = NULL;
+  for (size_t i = 0; !task && i < plan->open.count; i++)
+    task = next_task_of(plan->open.items[i]);
+  return task;
 }
 
 /* Giving up would save little near the end of a pass that has worked beyond its root, or when only the few
  * scopes that failed last time are left, and it would starve the late scopes behind them. */
-static bool is_worth_finishing(const bf_queue *queue, const bf_visit *visit, int64_t successes) {
-  size_t left = queue->plan->order.count - queue->finished;
-  return (successes > 1 && left <= SCOPES_WORTH_FINISHING) ||
-         (visit->schedule.failures && left <= queue->plan->visits.count / 3);
+static bool is_worth_finishing(const bf_pass *pass, const bf_planned_scope *scope) {
+  size_t left = pass->plan.order.count - pass->plan.finished;
+  if (pass->breaker.successes > 1 && left <= SCOPES_WORTH_FINISHING)
+    return true;
+  return scope->schedule.failures && left <= pass->plan.scopes.count / 3;
 }
 
-/* Broken scopes tend to be neighbours, so it is the first job of the farthest untouched one. */
-bf_job *bf_queue_next_probe(const bf_queue *queue, int64_t successes) {
-  for (size_t i = queue->open.count; i-- > 0;) {
-    const bf_visit *visit = queue->open.items[i];
-    if (!visit->tasks_sent && !is_worth_finishing(queue, visit, successes))
-      return bf_visit_next_job(visit);
+/* Broken scopes tend to be neighbours, so the farthest untouched one says most about the whole source. */
+static bf_planned_task *next_probe(const bf_pass *pass) {
+  if (!pass->breaker.probe_is_next)
+    return NULL;
+  for (size_t i = pass->plan.open.count; i-- > 0;) {
+    const bf_planned_scope *scope = pass->plan.open.items[i];
+    if (!scope->reading.requests && !is_worth_finishing(pass, scope))
+      return next_task_of(scope);
   }
   return NULL;
+}
+
+bool bf_queue_advance(bf_pass *pass, bf_error *error) {
+  for (bool again = true; again;) {
+    close_finished_scopes(pass);
+    again = pass->plan.open.count <= SCOPES_OPENED_AT_ONCE && may_open_next(&pass->plan);
+    if (again && !open_scopes(pass, error))
+      return false;
+    while (pass->requests_out < bf_breaker_slots(&pass->breaker)) {
+      bf_planned_task *task = next_probe(pass);
+      bool is_probe = task != NULL, sent;
+      if (!task)
+        task = next_task(&pass->plan);
+      if (!task)
+        break;
+      if (!bf_requests_start(pass, task, is_probe, &sent, error))
+        return false;
+      /* A task that ended without a request may have finished its scope. */
+      again |= !sent;
+    }
+  }
+  return true;
 }

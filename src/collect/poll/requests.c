@@ -1,7 +1,5 @@
-#include "base/stream.h"
-#include "collect/ingest/ingest.h"
-#include "config/config.h"
-#include "db/store/store.h"
+/* One task, from its request to its follow-ups. The request is sent within the budget. Its response is then
+ * handed to the ingest, held until the scope's earlier stages are done, tried again, or given up on. */
 #include "private.h"
 
 #include <string.h>
@@ -11,115 +9,85 @@
 #define LONGEST_RETRY_DELAY (30 * BF_SECOND)
 #define LONGEST_PAUSE_IN_A_PASS (5 * BF_MINUTE)
 
-static const char *url_of(const bf_requests *requests, const bf_job *job, bf_arena *arena) {
-  return bf_arena_format(arena, "%s%s", requests->ingest->source->settings->base_url, job->task.path);
-}
-
-static bf_notes notes_of(const bf_requests *requests, const bf_job *job) {
-  return (bf_notes){
-      {[BF_THIS_SCOPE] = job->visit->state.notes, [BF_WHOLE_SOURCE] = requests->source_wide->notes}};
-}
-
-/* A cached reply stands for all of its rows, which a filtered pass does not want. */
-static const bf_cached_reply *cached_reply_of(const bf_requests *requests, const bf_job *job) {
-  return bf_period_is_all(requests->period) ? bf_map_get(&job->visit->state.cached_replies, job->task.key)
-                                            : NULL;
-}
-
-static json_t *open_cached_reply(const bf_requests *requests, const bf_job *job) {
-  bf_arena scratch = {0};
-  bf_mapping_inputs inputs = {requests->ingest->source->adapter, &job->task,
-                              bf_url_for_display(&scratch, url_of(requests, job, &scratch)),
-                              notes_of(requests, job)};
-  json_t *content = bf_reply_cache_open(&inputs, cached_reply_of(requests, job));
-  bf_arena_free(&scratch);
-  return content;
-}
-
-static void count_attempt(const bf_requests *requests, bf_job *job) {
-  if (!job->visit->tasks_sent)
-    job->visit->started_at = bf_source_now(requests->ingest->source);
-  job->visit->tasks_sent += job->attempts++ == 0;
-}
-
-/* ---- Replies that need no request ---- */
-
+/* One step in a task's life, such as sending it or taking its response. Free its arena afterwards. */
 typedef struct {
-  const char *version;
-  bf_spool *spool;
-} wanted_version;
+  bf_pass *pass;
+  const bf_settings *settings;
+  bf_planned_task *task;
+  bf_planned_scope *scope;
+  bf_response *response;
+  bf_arena arena;
+  const char *url;
+  bf_reply_name name;
+  bf_notes notes;
+  const bf_cached_reply *cached;
+  bf_receipt status;
+  int64_t failed_before; /* the report's count when the step began */
+} step;
 
-static bool load_version(bf_store *store, void *context, bf_error *error) {
-  const wanted_version *wanted = context;
-  return bf_store_load_version(store, wanted->version, wanted->spool, error);
+static step begin_step(bf_pass *pass, bf_planned_task *task, bf_response *response) {
+  bf_planned_scope *scope = task->scope;
+  step self = {pass, pass->ingest.source->settings, task, scope, response};
+  self.url = bf_arena_format(&self.arena, "%s%s", self.settings->base_url, task->info.path);
+  self.name = (bf_reply_name){task->info.key, scope->info.name, bf_url_for_display(&self.arena, self.url),
+                              task->info.scope};
+  self.notes =
+      (bf_notes){{[BF_THIS_SCOPE] = scope->state.notes, [BF_WHOLE_SOURCE] = pass->plan.root.state.notes}};
+  /* A cached reply stands for all of its rows, which a pass over a period does not want. */
+  if (bf_period_is_all(pass->plan.filter->period))
+    self.cached = bf_map_get(&scope->state.cached_replies, task->info.key);
+  self.failed_before = pass->ingest.report->failed;
+  return self;
 }
 
-static bool unpack(const bf_requests *requests, const bf_job *job, bf_response *kept) {
-  size_t limit = (size_t)requests->ingest->source->settings->max_reply_size;
-  return job->task.lines ||
-         bf_read_whole(bf_spool_read(&kept->spool, BF_STREAM_BYTES, limit), limit, &kept->body, &kept->error);
-}
-
-bool bf_requests_hold_if_known(bf_requests *requests, bf_job *job, bf_error *error) {
-  if (!job->task.pinned || job->state != BF_JOB_WAITING)
-    return true;
-  json_t *cached = open_cached_reply(requests, job);
-  bf_response known = {job, cached ? BF_FETCH_NOT_MODIFIED : BF_FETCH_OK, .started_at = bf_time_monotonic()};
-  bool going_on = cached || !job->task.version ||
-                  bf_ingest_use_store(requests->ingest, load_version,
-                                      &(wanted_version){job->task.version, &known.spool}, error);
-  if (going_on && (cached || (known.spool.size && unpack(requests, job, &known)))) {
-    count_attempt(requests, job);
-    bf_job_hold(job, &known);
-    job->held_was_kept = true;
-  }
-  json_decref(cached);
-  bf_response_clear(&known);
-  return going_on;
+static json_t *open_cached_reply(const step *self) {
+  bf_mapping_inputs inputs = {self->pass->ingest.source->adapter, &self->task->info, self->name.url,
+                              self->notes};
+  return bf_reply_cache_open(&inputs, self->cached);
 }
 
 /* ---- Sending ---- */
 
-static bool spend_budget(bf_ingest *ingest, const bf_visit *visit) {
-  if ((visit->due != BF_DUE_AGAIN && visit->due != BF_DUE_SWEEP) || visit->has_news)
+static void count_attempt(const step *self) {
+  if (!self->scope->reading.requests)
+    self->scope->reading.at = bf_source_now(self->pass->ingest.source);
+  if (self->task->attempts++ == 0)
+    self->scope->reading.requests++;
+}
+
+/* Only second readings that have found nothing yet, and the sweep, are paid from the budget. */
+static bool spend_budget(const step *self) {
+  bf_ingest *ingest = &self->pass->ingest;
+  if ((self->scope->due != BF_DUE_AGAIN && self->scope->due != BF_DUE_SWEEP) || self->scope->reading.has_news)
     return true;
-  if (ingest->report->budget_used >= ingest->source->settings->budget)
+  if (ingest->report->budget_used >= self->settings->budget)
     return false;
   ingest->report->budget_used++;
   bf_committer_spend_budget(ingest->committer);
   return true;
 }
 
-bool bf_requests_send(bf_requests *requests, bf_job *job, bf_duration delay) {
-  job->state = BF_JOB_DONE;
-  job->held_was_kept = false;
-  if (!spend_budget(requests->ingest, job->visit)) {
-    requests->budget_turned_down = job->visit->held_is_stale = true;
+/* False if the budget does not allow it. The task is then done. */
+static bool send_request(const step *self, bf_duration delay) {
+  bf_planned_task *task = self->task;
+  task->was_kept = false;
+  if (!spend_budget(self)) {
+    task->state = BF_TASK_DONE;
+    self->pass->budget_turned_down = self->scope->held_is_stale = true;
     return false;
   }
-  bf_arena scratch = {0};
-  const char *url = url_of(requests, job, &scratch);
-  json_t *cached = open_cached_reply(requests, job);
+  json_t *cached = open_cached_reply(self);
   bf_validators validators = bf_reply_cache_validators(cached);
-  bf_client_submit(requests->client, &(bf_request){url, validators.etag, validators.last_modified, delay, job,
-                                                   .streamed = job->task.lines});
+  bf_client_submit(self->pass->client, &(bf_request){self->url, validators.etag, validators.last_modified,
+                                                     delay, task, .streamed = task->info.lines});
   json_decref(cached);
-  bf_arena_free(&scratch);
-
-  count_attempt(requests, job);
-  job->state = BF_JOB_SENT;
-  requests->out++;
+  count_attempt(self);
+  task->state = BF_TASK_SENT;
+  self->pass->requests_out++;
   return true;
 }
 
 /* ---- Failures ---- */
-
-typedef struct {
-  bf_requests *requests;
-  bf_job *job;
-  bf_response *response;
-  bf_reply_name name;
-} arrival;
 
 /* From half of the delay to one and a half, so that clients that failed together do not return together. */
 static bf_duration jitter(bf_duration delay) {
@@ -128,215 +96,287 @@ static bf_duration jitter(bf_duration delay) {
   return delay / 2 + delay * random / UINT16_MAX;
 }
 
-/* Where retries have just been of no use, one is left, for a fault that passes. */
-static bool has_retry_left(const arrival *self) {
-  const bf_source *source = self->requests->ingest->source;
-  const bf_job *job = self->job;
-  bool unpromising = job->visit->failed ||
-                     (source->mode == BF_MODE_DAEMON && job->visit->schedule.failures) ||
-                     bf_breaker_distrusts(&self->requests->breaker, job->task.stage);
-  return job->attempts <= (unpromising ? BF_MIN(source->settings->retries, 1) : source->settings->retries);
+/* Where retries have just been of no use, a task gets only one. */
+static bool has_retry_left(const step *self) {
+  int64_t retries = self->settings->retries;
+  bool failed_last_pass = self->pass->poller && self->scope->schedule.failures;
+  if (self->scope->reading.failed || failed_last_pass ||
+      bf_breaker_distrusts(&self->pass->breaker, self->task->info.stage))
+    retries = BF_MIN(retries, 1);
+  return self->task->attempts <= retries;
 }
 
-static bool retry(const arrival *self) {
-  if (self->response->outcome != BF_FETCH_TRANSIENT || self->job->visit->hung || !has_retry_left(self))
+static bool retry(const step *self) {
+  if (self->response->outcome != BF_FETCH_TRANSIENT || self->scope->hung || !has_retry_left(self))
     return false;
-  int attempt = self->job->attempts;
+  int attempt = self->task->attempts;
   bf_duration delay = jitter(bf_backoff(FIRST_RETRY_DELAY, attempt, LONGEST_RETRY_DELAY));
-  if (!bf_requests_send(self->requests, self->job, delay))
+  if (!send_request(self, delay))
     return false;
-  BF_LOG(bf_faults_has(&self->requests->ingest->source->faults, self->name.task) ? BF_DEBUG : BF_WARN,
+  BF_LOG(bf_source_failures_of(self->pass->ingest.source, self->name.task) ? BF_DEBUG : BF_WARN,
          "fetch.retry", BF_TEXT("benchmark", self->name.benchmark), BF_TEXT("url", self->name.url),
          BF_TEXT("error", self->response->error.message), BF_NUMBER("attempt", attempt),
          BF_NUMBER("wait_ms", BF_MAX(delay, self->response->retry_after) / BF_MILLISECOND));
-  bf_breaker_retried(&self->requests->breaker);
+  bf_breaker_retried(&self->pass->breaker);
   return true;
 }
 
-static void give_up(const arrival *self, const char *event) {
-  const bf_job *job = self->job;
-  bf_fetch_outcome outcome = self->response->outcome;
-  bool refused = bf_response_is_refusal(self->response, job->task.pinned);
-  if (job->is_filtered ? job->is_trial || job->was_ignored : job->task.optional && refused) {
-    BF_LOG(BF_DEBUG, "fetch.declined", BF_TEXT("url", self->name.url),
-           BF_TEXT("error", self->response->error.message));
+static bool is_harmless_refusal(const bf_planned_task *task, const bf_response *response) {
+  if (task->is_filtered)
+    return task->tests_filter || task->filter_ignored;
+  return task->info.optional && bf_response_is_refusal(response, task->info.pinned);
+}
+
+static void give_up(const step *self, const char *event) {
+  const bf_task *task = &self->task->info;
+  const char *cause = self->response->error.message;
+  if (is_harmless_refusal(self->task, self->response)) {
+    BF_LOG(BF_DEBUG, "fetch.declined", BF_TEXT("url", self->name.url), BF_TEXT("error", cause));
     return;
   }
-  /* The list of files is whole without one that the root reads, which the next pass asks for again. */
-  job->visit->failed |= *job->task.scope || !job->task.version;
-  bf_breaker_gave_up(&self->requests->breaker, job->task.stage, outcome);
-  bf_ingest_fail(self->requests->ingest, event, self->name, self->response->error.message);
+  /* The index is whole even if a listed file that the root reads has failed. The next pass asks again. */
+  if (*task->scope || !task->version)
+    self->scope->reading.failed = true;
+  bf_breaker_gave_up(&self->pass->breaker, task->stage, self->response->outcome);
+  bf_ingest_fail(&self->pass->ingest, event, self->name, cause);
 }
 
-static bool stop_for_long_pause(const arrival *self, bf_error *error) {
-  bf_ingest *ingest = self->requests->ingest;
-  bf_duration pause = ingest->report->retry_after = self->response->retry_after;
-  bf_error_wrap(&self->response->error, "the source asks for a pause of %s, until %s",
-                bf_duration_format(pause).text, bf_time_format(bf_time_now() + pause, 0).text);
-  bf_ingest_fail(ingest, "fetch.failed", self->name, self->response->error.message);
-  return BF_FAIL(error, BF_ERROR_SYSTEM, "%s; try again then", self->response->error.message);
-}
-
-/* A daemon's next tick waits for this pass, so a scope that is slow to fail gets no more of its time. */
-static void note_time_lost(const arrival *self) {
-  const bf_source *source = self->requests->ingest->source;
-  bf_visit *visit = self->job->visit;
-  visit->time_lost += bf_time_monotonic() - self->response->started_at;
-  visit->hung |= source->mode == BF_MODE_DAEMON && *visit->scope.key &&
-                 visit->time_lost >= source->settings->timeout / 2;
-}
-
-static bool handle_failure(const arrival *self, bf_error *error) {
-  if (self->response->outcome == BF_FETCH_TRANSIENT)
-    note_time_lost(self);
-  if (self->response->retry_after > LONGEST_PAUSE_IN_A_PASS)
-    return stop_for_long_pause(self, error);
+static bool handle_failure(const step *self, bf_error *error) {
+  bf_response *response = self->response;
+  /* A daemon's next pass waits for this one, so a scope that is slow to fail gets no more of its time. */
+  if (response->outcome == BF_FETCH_TRANSIENT && self->pass->poller && *self->scope->info.key) {
+    self->scope->time_lost += bf_time_monotonic() - response->started_at;
+    self->scope->hung = self->scope->time_lost >= self->settings->timeout / 2;
+  }
+  bf_duration pause = response->retry_after;
+  if (pause > LONGEST_PAUSE_IN_A_PASS) {
+    self->pass->ingest.report->retry_after = pause;
+    bf_error_wrap(&response->error, "the source asks for a pause of %s, until %s",
+                  bf_duration_format(pause).text, bf_time_format(bf_time_now() + pause, 0).text);
+    bf_ingest_fail(&self->pass->ingest, "fetch.failed", self->name, response->error.message);
+    return BF_FAIL(error, BF_ERROR_SYSTEM, "%s; try again then", response->error.message);
+  }
   if (!retry(self))
     give_up(self, "fetch.failed");
   return true;
 }
 
-/* ---- Replies ---- */
-
-static bf_incoming_reply incoming_of(const arrival *self, bool older_pages_work) {
-  const bf_job *job = self->job;
-  const bf_response *response = self->response;
-  bf_time seen_at =
-      bf_store_time(&self->requests->ingest->source->store, response->started_at) - response->age;
-  return (bf_incoming_reply){
-      .reply = {&job->task, bf_buffer_bytes(&response->body), false, older_pages_work, has_retry_left(self)},
-      .benchmark = self->name.benchmark,
-      .url = self->name.url,
-      .reading = {.seen_at = seen_at, .effective_at = seen_at, .period = self->requests->period},
-      .notes = notes_of(self->requests, job),
-      .age = response->age,
-      .not_modified = response->outcome == BF_FETCH_NOT_MODIFIED,
-      .validators = {response->etag, response->last_modified},
-      .is_cacheable = !job->is_filtered,
-      .cached = cached_reply_of(self->requests, job),
-      .previous_body = job->previous_body,
-      .may_be_ignored = job->is_filtered,
-      .was_kept = job->held_was_kept,
-  };
-}
-
-/* For a follow-up that wants the same reply, which takes it from the finished job. */
-static void keep_if_wanted(const arrival *self, const bf_mapped_reply *mapped) {
-  BF_EACH (task, mapped->tasks) {
-    if (task->same_reply && self->response->outcome == BF_FETCH_OK) {
-      bf_job_hold(self->job, self->response);
-      self->job->state = BF_JOB_DONE;
-      return;
-    }
-  }
-}
-
-/* A mirror may pass on its original's links. Their query is then asked of the base URL, and no other host. */
-static const char *next_page_of(const arrival *self, bf_arena *arena) {
-  const char *link = self->response->next_link, *path = self->job->task.path;
-  if (!link)
-    return NULL;
-  const char *base = bf_arena_format(arena, "%s/", self->requests->ingest->source->settings->base_url);
-  return bf_text_starts_with(link, base)
-             ? link + strlen(base) - 1
-             : bf_arena_format(arena, "%.*s%s", (int)strcspn(path, "?"), path, link + strcspn(link, "?"));
-}
-
-static bool hand_in(const arrival *self, bool older_pages_work, bf_receipt *receipt, bf_error *error) {
-  bf_ingest *ingest = self->requests->ingest;
-  bf_arena scratch = {0};
-  bf_incoming_reply incoming = incoming_of(self, older_pages_work);
-  incoming.reply.next_page = next_page_of(self, &scratch);
-  bool going_on =
-      self->job->task.lines && !incoming.not_modified
-          ? bf_ingest_lines(ingest, &incoming,
-                            bf_spool_read(&self->response->spool, BF_STREAM_BYTES, BF_MAX_STREAM_SIZE),
-                            receipt, error)
-          : bf_ingest_reply(ingest, &incoming, receipt, error);
-  bf_arena_free(&scratch);
-  return going_on;
-}
-
-static bool handle_reply(const arrival *self, bool older_pages_work, bf_receipt *receipt, bf_error *error) {
-  if (!hand_in(self, older_pages_work, receipt, error))
-    return false;
-  if (receipt->verdict == BF_TAKEN) {
-    if (!self->job->held_was_kept)
-      bf_breaker_succeeded(&self->requests->breaker, self->job->task.stage);
-    keep_if_wanted(self, receipt->mapped);
-    return true;
-  }
-  if (receipt->verdict == BF_NEEDS_BODY) {
-    bf_requests_send(self->requests, self->job, 0);
-    return true;
-  }
-  self->job->previous_body = receipt->body_hash;
-  self->response->error = receipt->cause;
-  if (receipt->cause.kind == BF_ERROR_INVALID) {
-    self->job->was_ignored = self->job->is_filtered;
+/* A body that the adapter could not map. */
+static bool handle_refused_reply(const step *self, bf_error *error) {
+  bf_response *response = self->response;
+  self->task->previous_body = self->status.body_hash;
+  response->error = self->status.cause;
+  if (response->error.kind == BF_ERROR_INVALID) {
+    self->task->filter_ignored = self->task->is_filtered;
     give_up(self, "schema.drift");
     return true;
   }
-  if (receipt->cause.kind == BF_ERROR_MALFORMED)
-    bf_response_describe(self->response, &self->response->error);
-  /* Only a full parse shows that a body is whole. */
-  self->response->outcome = receipt->cause.kind == BF_ERROR_MALFORMED ? BF_FETCH_TRANSIENT : BF_FETCH_FAILED;
+  response->outcome = BF_FETCH_FAILED;
+  /* A body that does not parse may have been cut short on its way. */
+  if (response->error.kind == BF_ERROR_MALFORMED) {
+    bf_response_describe(response, &response->error);
+    response->outcome = BF_FETCH_TRANSIENT;
+  }
   return handle_failure(self, error);
 }
 
-/* A glance with news becomes a whole reading. Its reply then waits for the earlier stages, since it must be
- * mapped with what they say today. */
-static bool hold_or_handle(const arrival *self, bool older_pages_work, bf_receipt *receipt, bf_error *error) {
-  bf_visit *visit = self->job->visit;
-  if (visit->is_glance) {
-    bf_incoming_reply incoming = incoming_of(self, older_pages_work);
-    bf_news news = bf_ingest_peek(self->requests->ingest, &incoming);
-    visit->is_glance = news == BF_NO_NEWS;
-    visit->has_news = news == BF_NEWS;
+/* ---- Replies ---- */
+
+static bf_incoming_reply incoming_of(const step *self) {
+  const bf_planned_task *task = self->task;
+  const bf_response *response = self->response;
+  bf_time seen_at = bf_store_time(&self->pass->ingest.source->store, response->started_at) - response->age;
+  return (bf_incoming_reply){
+      .reply = {.task = &task->info,
+                .body = bf_buffer_bytes(&response->body),
+                .older_pages_work = self->pass->filters[BF_BY_DATE].state == BF_FILTER_WORKS,
+                .can_ask_again = has_retry_left(self)},
+      .benchmark = self->name.benchmark,
+      .url = self->name.url,
+      .reading = {.seen_at = seen_at, .effective_at = seen_at, .period = self->pass->plan.filter->period},
+      .notes = self->notes,
+      .age = response->age,
+      .not_modified = response->outcome == BF_FETCH_NOT_MODIFIED,
+      .validators = {response->etag, response->last_modified},
+      .may_be_ignored = task->is_filtered,
+      .is_cacheable = !task->is_filtered,
+      .cached = self->cached,
+      .previous_body = task->previous_body,
+      .was_kept = task->was_kept,
+  };
+}
+
+/* A mirror may pass on its original's links. Their query is then asked of the base URL, and no other host. */
+static const char *next_page_of(step *self) {
+  const char *link = self->response->next_link, *path = self->task->info.path;
+  if (!link)
+    return NULL;
+  const char *base = bf_arena_format(&self->arena, "%s/", self->settings->base_url);
+  if (bf_text_starts_with(link, base))
+    return link + strlen(base) - 1;
+  return bf_arena_format(&self->arena, "%.*s%s", (int)strcspn(path, "?"), path, link + strcspn(link, "?"));
+}
+
+static bool hand_in(step *self, bf_error *error) {
+  bf_incoming_reply incoming = incoming_of(self);
+  incoming.reply.next_page = next_page_of(self);
+  if (!self->task->info.lines || incoming.not_modified)
+    return bf_ingest_reply(&self->pass->ingest, &incoming, &self->status, error);
+  bf_stream *lines = bf_spool_read(&self->response->spool, BF_STREAM_BYTES, BF_MAX_STREAM_SIZE);
+  return bf_ingest_lines(&self->pass->ingest, &incoming, lines, &self->status, error);
+}
+
+static bool handle_reply(step *self, bf_error *error) {
+  bf_planned_task *task = self->task;
+  if (!hand_in(self, error))
+    return false;
+  if (self->status.verdict == BF_NOT_TAKEN)
+    return handle_refused_reply(self, error);
+  if (self->status.verdict == BF_NEEDS_BODY) {
+    send_request(self, 0);
+    return true;
   }
-  if (!bf_job_awaits_earlier_stage(self->job))
-    return handle_reply(self, older_pages_work, receipt, error);
-  bf_job_hold(self->job, self->response);
+  if (!task->was_kept)
+    bf_breaker_succeeded(&self->pass->breaker, task->info.stage);
+  /* A follow-up that maps the same reply again takes it from this task. */
+  BF_EACH (next, self->status.mapped->tasks) {
+    if (next->same_reply && self->response->outcome == BF_FETCH_OK) {
+      bf_task_hold(task, self->response);
+      task->state = BF_TASK_DONE;
+      break;
+    }
+  }
   return true;
 }
 
-bool bf_requests_take_held(bf_requests *requests, bf_job *job, bool older_pages_work, bf_receipt *receipt,
-                           bf_error *error) {
-  bf_arena scratch = {0};
-  const char *url = bf_url_for_display(&scratch, url_of(requests, job, &scratch));
-  arrival self = {requests, job, job->held, {job->task.key, job->visit->scope.name, url, job->task.scope}};
-  job->held = NULL;
-  job->state =
-      job->visit->held_is_stale && !job->task.same_reply && !job->task.pinned ? BF_JOB_WAITING : BF_JOB_DONE;
-  receipt->mapped = NULL;
-  bool going_on = job->state == BF_JOB_WAITING || handle_reply(&self, older_pages_work, receipt, error);
-  bf_held_response_free(self.response);
-  bf_arena_free(&scratch);
+/* A watched task with news has its whole scope read. Its reply then waits for the earlier stages, since it
+ * must be mapped with what they say today. */
+static bool hold_or_handle_reply(step *self, bf_error *error) {
+  bf_planned_scope *scope = self->scope;
+  if (scope->watched_only) {
+    bf_incoming_reply incoming = incoming_of(self);
+    bf_news news = bf_ingest_peek(&self->pass->ingest, &incoming);
+    scope->watched_only = news == BF_NO_NEWS;
+    scope->reading.has_news = news == BF_NEWS;
+  }
+  if (bf_scope_stage(scope) >= self->task->info.stage)
+    return handle_reply(self, error);
+  bf_task_hold(self->task, self->response);
+  return true;
+}
+
+/* Puts what came of the response into the plan. */
+static bool update_plan(const step *self, bf_error *error) {
+  bf_pass *pass = self->pass;
+  bf_planned_task *task = self->task;
+  bf_planned_scope *scope = self->scope;
+  const bf_mapped_reply *mapped = self->status.mapped;
+  if (task->state == BF_TASK_DONE && task->info.rare && pass->ingest.report->failed == self->failed_before)
+    bf_rare_note_reading(&scope->schedule, &pass->plan.arena, task->info.key, scope->reading.at);
+  if (task->state == BF_TASK_DONE && task->is_filtered)
+    bf_older_rows_done(pass, task, mapped, self->status.seen_at);
+  if (!mapped)
+    return true;
+  scope->reading.in_flight = BF_MAX(scope->reading.in_flight, self->status.in_flight);
+  scope->reading.failed |= mapped->drift != NULL;
+  BF_EACH (note, mapped->notes)
+    scope->held_is_stale |= note->value != NULL;
+  bf_older_rows_note_page(scope, mapped);
+  return bf_plan_add_follow_ups(&pass->plan, task, mapped, error);
+}
+
+bool bf_requests_receive(bf_pass *pass, bf_response *response, bf_error *error) {
+  step self = begin_step(pass, response->owner, response);
+  bf_scope_reading *reading = &self.scope->reading;
+  self.task->state = BF_TASK_DONE;
+  pass->requests_out--;
+  /* A pinned reply never changes, so it is current however long a cache held it. */
+  if (self.task->info.pinned)
+    response->age = 0;
+  reading->lags |= reading->requests > 1 && response->age > reading->age;
+  reading->age = BF_MAX(reading->age, response->age);
+  BF_LOG(BF_DEBUG, "fetch.done", BF_TEXT("url", self.name.url), BF_NUMBER("status", response->status),
+         BF_NUMBER("bytes", response->body.size + response->spool.size));
+
+  bool going_on;
+  if (response->outcome == BF_FETCH_OK || response->outcome == BF_FETCH_NOT_MODIFIED)
+    going_on = hold_or_handle_reply(&self, error);
+  else
+    going_on = handle_failure(&self, error);
+  pass->ingest.report->requests++;
+  pass->ingest.report->outcomes[response->outcome]++;
+  bf_client_release(pass->client, response);
+  going_on = going_on && update_plan(&self, error);
+  bf_arena_free(&self.arena);
   return going_on;
 }
 
-bool bf_requests_receive(bf_requests *requests, bf_response *response, bool older_pages_work,
-                         bf_receipt *receipt, bf_error *error) {
-  bf_arena scratch = {0};
-  bf_job *job = response->owner;
-  const char *url = bf_url_for_display(&scratch, url_of(requests, job, &scratch));
-  arrival self = {requests, job, response, {job->task.key, job->visit->scope.name, url, job->task.scope}};
-  job->state = BF_JOB_DONE;
-  requests->out--;
-  /* However long a cache held it, it is what the path has now. */
-  response->age = job->task.pinned ? 0 : response->age;
-  job->visit->lags |= job->visit->tasks_sent > 1 && response->age > job->visit->age;
-  job->visit->age = BF_MAX(job->visit->age, response->age);
-  receipt->mapped = NULL;
-  BF_LOG(BF_DEBUG, "fetch.done", BF_TEXT("url", url), BF_NUMBER("status", response->status),
-         BF_NUMBER("bytes", response->body.size + response->spool.size));
+/* ---- Starting a task, whose reply may be at hand ---- */
 
-  bool has_reply = response->outcome == BF_FETCH_OK || response->outcome == BF_FETCH_NOT_MODIFIED;
-  bool going_on =
-      has_reply ? hold_or_handle(&self, older_pages_work, receipt, error) : handle_failure(&self, error);
-  requests->ingest->report->requests++;
-  requests->ingest->report->outcomes[response->outcome]++;
-  bf_client_release(requests->client, response);
-  bf_arena_free(&scratch);
+static bool load_version(bf_store *store, void *context, bf_error *error) {
+  const step *self = context;
+  return bf_store_load_version(store, self->task->info.version, &self->response->spool, error);
+}
+
+/* Has a pinned task hold its reply, if the reply cache or the kept replies have it. */
+static bool hold_if_known(step *self, bf_error *error) {
+  bf_planned_task *task = self->task;
+  bf_response known = {task, BF_FETCH_NOT_MODIFIED, .started_at = bf_time_monotonic()};
+  json_t *cached = open_cached_reply(self);
+  bool is_known = cached != NULL, going_on = true;
+  json_decref(cached);
+  if (!is_known && task->info.version) {
+    size_t limit = (size_t)self->settings->max_reply_size;
+    known.outcome = BF_FETCH_OK;
+    self->response = &known;
+    going_on = bf_ingest_use_store(&self->pass->ingest, load_version, self, error);
+    self->response = NULL;
+    is_known = going_on && known.spool.size;
+    if (is_known && !task->info.lines)
+      is_known = bf_read_whole(bf_spool_read(&known.spool, BF_STREAM_BYTES, limit), limit, &known.body,
+                               &known.error);
+  }
+  if (is_known) {
+    count_attempt(self);
+    bf_task_hold(task, &known);
+    task->was_kept = true;
+  }
+  bf_response_clear(&known);
+  return going_on;
+}
+
+static bool take_held(step *self, bf_error *error) {
+  bf_planned_task *task = self->task;
+  bool going_on = true;
+  self->response = task->held;
+  self->failed_before = self->pass->ingest.report->failed;
+  task->held = NULL;
+  if (self->scope->held_is_stale && !task->info.same_reply && !task->info.pinned) {
+    task->state = BF_TASK_WAITING;
+  } else {
+    task->state = BF_TASK_DONE;
+    going_on = handle_reply(self, error) && update_plan(self, error);
+  }
+  bf_held_response_free(self->response);
+  return going_on;
+}
+
+bool bf_requests_start(bf_pass *pass, bf_planned_task *task, bool is_probe, bool *sent, bf_error *error) {
+  step self = begin_step(pass, task, NULL);
+  bool going_on = true;
+  *sent = false;
+  if (task->info.pinned && task->state == BF_TASK_WAITING)
+    going_on = hold_if_known(&self, error);
+  if (task->state == BF_TASK_HELD) {
+    going_on = take_held(&self, error);
+  } else if (going_on && send_request(&self, 0)) {
+    *sent = true;
+    bf_breaker_sent(&pass->breaker, is_probe);
+  } else if (task->is_filtered) {
+    /* The budget is spent, so no scope may go on waiting for a filter's test. */
+    for (size_t i = 0; i < BF_COUNT(pass->filters); i++)
+      pass->filters[i].state = BF_FILTER_REFUSED;
+  }
+  bf_arena_free(&self.arena);
   return going_on;
 }

@@ -1,3 +1,4 @@
+/* A thread for each source, so that a pass is plain sequential code. One libuv loop does all their HTTP. */
 #include "collect/poll/poll.h"
 
 #include <pthread.h>
