@@ -7,7 +7,7 @@ bf_module(config USES bf_adapter PkgConfig::libcurl PkgConfig::libpq)
 bf_module(http USES bf_config PkgConfig::libmicrohttpd PkgConfig::libuv)
 bf_module(rules USES bf_adapter)
 
-bf_module(db/postgres USES bf_config bf_manifest EMBED *.sql ../../../schema/*.sql)
+bf_module(db/postgres USES bf_config bf_manifest EMBED *.sql ../../../schema/*.sql ../../../schema/migrations/*.sql)
 bf_module(db/store USES bf_postgres bf_rules EMBED sql/*.sql)
 
 # Reading comes first, so that it cannot use anything that writes.

@@ -1,22 +1,22 @@
+/* Everything that talks to PostgreSQL goes through this module: connections on which no wait is endless, the
+ * values that statements take and return, and the schema's version. It knows nothing of benchfeed's tables.
+ */
+
 #pragma once
 
+#include "config/config.h"
 #include "manifest/manifest.h"
 
 #include <libpq-fe.h>
 
-/* ---- params.c ---- */
-
-/* A statement's parameters, in PostgreSQL's binary format, so that no setting can change how they read.
- * NULL, BF_NONE, NAN and an unset digest are sent as NULL. */
-
-enum { BF_MAX_PARAMS = 24 };
+/* ---- Parameters: NULL, BF_NONE, NAN and an unset digest are sent as NULL ---- */
 
 /* Zeroed is empty. Values become $1, $2 and so on. After bf_params_row they go into arrays instead, one
  * per column, for a statement that writes many rows through unnest(). */
 typedef struct {
   int count, first_column, column, rows;
-  Oid types[BF_MAX_PARAMS];
-  bf_buffer values[BF_MAX_PARAMS];
+  Oid *types;
+  bf_buffer *values;
 } bf_params;
 
 void bf_params_row(bf_params *);
@@ -32,14 +32,10 @@ void bf_params_bytes(bf_params *, bf_bytes);
 void bf_params_key_rows(bf_params *, const bf_map *);
 void bf_params_free(bf_params *);
 
-/* PostgreSQL counts from the year 2000. */
-#define BF_POSTGRES_EPOCH (INT64_C(946684800) * BF_SECOND)
-
-/* ---- record.c ---- */
+/* ---- Rows ---- */
 
 /* Reads one row of a result, column after column. NULL reads as NULL, BF_NONE, NAN, false or no digest.
  * Results are binary: cast numeric, arrays and the like to a type below in the statement. */
-
 typedef struct {
   const PGresult *result;
   int row, column;
@@ -55,9 +51,7 @@ bool bf_record_boolean(bf_record *);
 bf_time bf_record_time(bf_record *);
 bf_digest bf_record_digest(bf_record *);
 
-/* ---- db.c ---- */
-
-/* A connection to PostgreSQL on which every wait has a deadline and ends on a stop request. */
+/* ---- Connections: every wait has a deadline, and ends on a stop request ---- */
 
 typedef struct bf_db bf_db;
 
@@ -68,6 +62,7 @@ typedef struct {
   bf_duration patience; /* the longest silence from the server, but at least five seconds */
 } bf_db_options;
 
+bf_db_options bf_db_options_from(const bf_config *, bool writes);
 bf_db *bf_db_open(const bf_db_options *, bf_error *);
 void bf_db_close(bf_db *);
 /* Returns the one it replaces. */
@@ -96,20 +91,16 @@ BF_MUST_CHECK bool bf_db_end(bf_db *, bool succeeded, bf_error *);
 /* A reader for a statement that returns one integer. The context is an int64_t *. */
 bool bf_db_read_integer(bf_record *, void *context);
 
-/* ---- connect.c ---- */
-
-/* Opens libpq connections, and words their errors. */
-
+/* A bare libpq connection, for handing its settings to another program. */
 PGconn *bf_db_connect(const bf_db_options *, bf_error *);
-/* libpq's message on one line. */
+/* Puts a message from libpq or one of PostgreSQL's programs on one line. */
 void bf_db_set_error(bf_error *, bf_error_kind, const char *message);
 
-/* ---- schema.c ---- */
+/* ---- The schema ---- */
 
-/* The schema's version: the number of migrations from schema/ that a database has had. */
-
+/* The version that this program works with: the highest number in schema/migrations/. */
 int64_t bf_schema_latest(void);
-/* Zero for an empty database. One from a newer release is an error. */
+/* Zero for an empty database. A version that cannot be migrated is an error. */
 BF_MUST_CHECK bool bf_schema_version(bf_db *, int64_t *version, bf_error *);
 /* Applies what is missing in one transaction, under a lock. `found` gets the version before. */
 BF_MUST_CHECK bool bf_schema_migrate(bf_db *, int64_t *found, bf_error *);

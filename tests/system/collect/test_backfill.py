@@ -6,7 +6,7 @@ import subprocess
 import time
 
 import pytest
-from support.program import BINARY, ROOT
+from support.program import BINARY
 
 
 def test_stores_every_row_and_a_second_pass_adds_nothing(benchfeed, db, site):
@@ -144,13 +144,3 @@ def test_a_terminal_gets_a_progress_line_that_is_erased(benchfeed):
     os.close(reader)
     assert re.search(r"\d+/\d+ read, \d+ new runs, \S+ left", shown)
     assert re.search(r"\r\x1b\[Kts=\S+ level=info event=cycle.done .*\r\n$", shown)
-
-
-@pytest.mark.empty_database
-def test_an_older_schema_is_migrated_on_start_and_refused_by_readers(benchfeed, db):
-    first = sorted((ROOT / "schema").glob("*.sql"))[0]
-    db.rows("CREATE SCHEMA benchfeed; CREATE TABLE migration (version integer PRIMARY KEY, name text);"
-            f"INSERT INTO migration VALUES (1, '{first.name}'); {first.read_text()}")
-    assert "older schema" in benchfeed("status", code=3).stderr
-    assert benchfeed("backfill").logs("db.migrated")[0]["from"] == 1
-    assert db.count("runs") == 9

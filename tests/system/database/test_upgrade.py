@@ -5,11 +5,16 @@ from collections import Counter
 import pytest
 from support.database import execute
 from support.flashinfer_site import FlashinferSite
+from support.gpu_mode_site import GpuModeSite
 from support.program import ROOT
+from support.receivers import Receiver
 from support.sol_site import SolSite
 
 pytestmark = pytest.mark.empty_database
 RELEASES = sorted(file.parent for file in ROOT.glob("tests/fixtures/upgrade/*/dump.sql"))
+only_schema_2 = pytest.mark.parametrize("release", [ROOT / "tests/fixtures/upgrade/366e2fb"], indirect=True, ids=["2"])
+only_schema_23 = pytest.mark.parametrize("release", [ROOT / "tests/fixtures/upgrade/3771b9d"], indirect=True,
+                                         ids=["23"])
 SOURCES = ("sol-execbench", "flashinfer-bench")
 RUNS = "SELECT digest, external_id, state, reason, participant, latency_rank, first_seen_at FROM runs ORDER BY digest"
 
@@ -38,6 +43,11 @@ def assert_the_views_are_as_released(db, release):
         assert list(map(tuple, types[:len(columns)])) == list(columns.items()), view
         found = db.column(f"SELECT row_to_json(part) FROM (SELECT {', '.join(columns)} FROM {view}) part")
         wanted = [line["row"] for line in lines if line["view"] == view and "row" in line]
+        if view == "events" and release.name == "366e2fb":
+            for event in found:  # what the migration adds; a test below checks it
+                if event["kind"] == "leader.changed":
+                    del event["detail"]["previous_leader_left"]
+                    event["detail"].pop("second", None)
         assert wanted and Counter(map(json.dumps, found)) == Counter(map(json.dumps, wanted)), view
 
 
@@ -60,7 +70,7 @@ def backfill(benchfeed, sites):
 
 
 def test_there_is_a_dump_to_upgrade():
-    assert "366e2fb" in [folder.name for folder in RELEASES]
+    assert {"366e2fb", "3771b9d"} <= {folder.name for folder in RELEASES}
 
 
 def test_every_row_of_every_view_is_kept(benchfeed, db, release):
@@ -70,6 +80,24 @@ def test_every_row_of_every_view_is_kept(benchfeed, db, release):
     assert_the_views_are_as_released(db, release)
 
 
+def test_every_change_of_leader_says_whether_the_previous_one_left(db, release):
+    changes = [event["detail"] for event in db.events("leader.changed")]
+    assert {change["previous_leader_left"] for change in changes} == {False}
+    assert all(change["second"]["score"] == change["previous_leader"]["score"] for change in changes)
+
+
+def test_a_previous_leader_with_the_better_score_had_left(benchfeed, db):
+    db.rows((ROOT / "tests/fixtures/upgrade/366e2fb/dump.sql").read_text(encoding="utf-8"))
+    db.rows("UPDATE event SET detail = jsonb_set(detail, '{previous_leader,score}', '2') WHERE kind = 'leader.changed'")
+    benchfeed("migrate")
+    assert {event["detail"]["previous_leader_left"] for event in db.events("leader.changed")} == {True}
+
+
+def test_every_absent_result_has_the_time_of_its_absence(db, release):
+    assert db.column("SELECT DISTINCT absent_at IS NOT NULL FROM result WHERE presence <> 'listed'") == [True]
+
+
+@only_schema_2
 def test_runs_that_the_release_imported_have_that_origin(db, release):
     origins = "SELECT DISTINCT origin FROM runs WHERE source = 'flashinfer-bench' ORDER BY 1"
     assert db.column(origins) == ["import", "poll"]
@@ -77,14 +105,14 @@ def test_runs_that_the_release_imported_have_that_origin(db, release):
 
 
 def test_notes_are_kept(benchfeed, db, release):
-    run = db.value("SELECT digest FROM runs WHERE participant_id = '7'")
+    run = db.value("SELECT digest FROM runs WHERE participant_id = '7' ORDER BY state = 'superseded' DESC LIMIT 1")
     assert [(note["author"], note["text"]) for note in benchfeed("show", run, "--json").json["notes"]] == [
         ("operator", "A made-up note."), ("operator", "It's another; 新")]
 
 
 def test_a_replay_reads_the_stored_replies_and_mints_no_run(benchfeed, db, release):
     before = db.rows(RUNS)
-    for source in SOURCES:
+    for source in db.column("SELECT DISTINCT source FROM runs"):
         cycle = benchfeed("replay", "--source", source).cycle
         assert cycle["new"] == 0 and cycle["unchanged"] > 0
     after = db.rows(RUNS)
@@ -110,6 +138,28 @@ def test_a_backfill_adds_only_what_is_new_and_keeps_the_operators_decisions(benc
     benchfeed("verify")
 
 
+@only_schema_23
+def test_a_backfill_of_gpu_mode_adds_only_what_is_new(benchfeed, db, release):
+    saved = json.loads((release / "sites.json").read_text(encoding="utf-8"))["gpu_mode"]
+    before = db.rows(RUNS)
+    with GpuModeSite() as site:
+        site.users, site.runs = saved["users"], saved["runs"]
+        site.runs.append({**site.runs[0], "submission_id": 200, "score": 9.0})
+        assert benchfeed("backfill", "--source", "gpu-mode", "--base-url", site.url).cycle["new"] == 1
+    after = db.rows(RUNS)
+    assert len(after) == len(before) + 1 and [run for run in before if run not in after] == []
+
+
+@only_schema_23
+def test_a_notify_target_goes_on_where_it_was(benchfeed, release, tmp_path):
+    with Receiver() as receiver:
+        (tmp_path / "benchfeed.conf").write_text(f"[notify made-up]\nurl = {receiver.url}\nformat = json\n")
+        benchfeed("notify", "--config", tmp_path / "benchfeed.conf")
+    sources = {event["source"] for event in receiver.events}
+    assert "gpu-mode" in sources and "sol-execbench" not in sources
+
+
+@only_schema_2
 def test_scores_and_bounds_read_right_before_any_poll(benchfeed, db, release):
     assert db.rows("SELECT DISTINCT lower_wins, score_unit FROM boards") == [{"lower_wins": False, "score_unit": None}]
     digest = db.value("SELECT digest FROM runs WHERE source = 'sol-execbench' AND state = 'live'"

@@ -1,70 +1,31 @@
--- Replies from a cache ------------------------------------------------------------------------------------
-
--- The last copy that a cache served for a task. Served again, it keeps its date, and so is no second reading.
-CREATE TABLE benchfeed.aged_reply (
-  source_id integer NOT NULL,
-  task text COLLATE "C" NOT NULL,
-  body_hash bytea NOT NULL,
-  seen_at timestamptz NOT NULL,
-  fetched_at timestamptz NOT NULL,  -- for the first time
-  PRIMARY KEY (task, source_id)
-);
-
--- When its hint was seen to move, while every reading since has had a reply from before then.
-ALTER TABLE benchfeed.schedule ADD unanswered_since timestamptz;
-
--- The index -----------------------------------------------------------------------------------------------
-
-ALTER TABLE benchfeed.source
-  ADD indexed_at timestamptz,  -- the newest reading of its index
-  ADD last_error_scope text COLLATE "C";
-ALTER TABLE benchfeed.benchmark ADD removed_at timestamptz;
-
--- A scope that the index no longer has. It is in doubt until a later reading agrees.
-CREATE TABLE benchfeed.absent_scope (
-  source_id integer NOT NULL REFERENCES benchfeed.source,
-  scope text COLLATE "C" NOT NULL,
-  since timestamptz NOT NULL,
-  is_confirmed boolean NOT NULL,
-  PRIMARY KEY (scope, source_id)
-);
-
--- An index that was mapped before has not been compared with the benchmarks.
-DELETE FROM benchfeed.reply_cache WHERE scope = '';
-
--- A clock that was ahead ----------------------------------------------------------------------------------
-
--- The latest time that any writer of the source took for the present.
-ALTER TABLE benchfeed.source ADD clock_at timestamptz;
+-- Repairs the stored times after the database's clock has been ahead.
 
 -- How far the stored readings lie in the future, or null if they do not, or by too little to matter.
-CREATE FUNCTION benchfeed.clock_skew() RETURNS interval
-LANGUAGE sql
+CREATE OR REPLACE FUNCTION benchfeed.clock_skew() RETURNS interval LANGUAGE sql
 AS $$ SELECT ahead FROM (SELECT greatest(
         (SELECT max(greatest(clock_at, first_poll_at, last_success_at, last_error_at)) FROM benchfeed.source),
         (SELECT max(greatest(definition_at, listing_at)) FROM benchfeed.checked)) - clock_timestamp()) c (ahead)
       WHERE ahead > interval '5 seconds' $$;
 
--- The columns that hold times by the database's clock: all but those that a source gave.
-CREATE VIEW benchfeed.clock_column AS
+CREATE OR REPLACE VIEW benchfeed.clock_column AS
 SELECT c.relname AS table_name, a.attname AS column_name, a.atttypid = 'timestamptz[]'::regtype AS is_array
 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid
 WHERE c.relnamespace = 'benchfeed'::regnamespace AND c.relkind = 'r' AND a.attgenerated = ''
   AND a.atttypid IN ('timestamptz'::regtype, 'timestamptz[]'::regtype)
   AND a.attname !~ '(observed|submitted|submission|listed|^from|^to)_at$';
+COMMENT ON VIEW benchfeed.clock_column IS
+  'Private. The columns that hold times by the database''s clock, not by a source''s.';
 
 -- A time in the future goes back by the skew, but stays after `base` and after each lesser one of `future`.
-CREATE FUNCTION benchfeed.set_back(at timestamptz, skew interval, base timestamptz, future timestamptz[])
+CREATE OR REPLACE FUNCTION benchfeed.set_back(at timestamptz, skew interval, base timestamptz, future timestamptz[])
 RETURNS timestamptz LANGUAGE sql STABLE
 AS $$ SELECT CASE WHEN at >= future[1]
                   THEN greatest(at - skew, base + width_bucket(at, future) * interval '1 microsecond')
                   ELSE at END $$;
 
--- Moves the stored times out of the future, and returns the skew, or null if there is none. Any two times keep
--- their order, so all that was concluded from the readings still follows from them. Deadlines keep what was
--- left of them.
-CREATE FUNCTION benchfeed.mend_clock_skew() RETURNS interval
-LANGUAGE plpgsql SET enable_seqscan = on
+-- Moves the stored times out of the future, and returns the skew, or null if there is none. Any two times keep their
+-- order, so all that was concluded from the readings still follows from them. Deadlines keep what was left of them.
+CREATE OR REPLACE FUNCTION benchfeed.mend_clock_skew() RETURNS interval LANGUAGE plpgsql SET enable_seqscan = on
 AS $$
 DECLARE
   skew interval;
