@@ -99,9 +99,9 @@ static int run_verify(bf_call *call, bf_error *error) {
     json_t *result = json_pack("{sb sI sI sI sO?}", "ok", !done.problems, "manifests",
                                (json_int_t)done.manifests, "runs", (json_int_t)done.runs, "problem_count",
                                (json_int_t)done.problems, "problems", (json_t *)done.context);
-    bf_print_result(call, result,
-                    "Checked %" PRId64 " manifests and %" PRId64 " runs: %" PRId64 " problem%s.",
-                    done.manifests, done.runs, done.problems, done.problems == 1 ? "" : "s");
+    bf_print_result(call, result, "Checked %" PRId64 " manifests and %" PRId64 " runs: %" PRId64 " %s.",
+                    done.manifests, done.runs, done.problems,
+                    bf_plural(done.problems, "problem", "problems"));
   }
   json_decref(done.context);
   bf_db_close(db);

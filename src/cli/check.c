@@ -15,15 +15,15 @@ typedef struct {
 static void print_text(const bf_findings *findings) {
   static const struct {
     const char *mark;
-    bf_style style;
-  } marks[] = {[BF_FINE] = {"  ok    ", BF_GOOD},
-               [BF_CAUTION] = {"  note  ", BF_WARNING},
-               [BF_PROBLEM] = {"  FAIL  ", BF_BAD}};
-  bf_print_styled(BF_BOLD, findings->subject);
+    bf_tone tone;
+  } marks[] = {[BF_FINE] = {"  ok    ", BF_TONE_GOOD},
+               [BF_CAUTION] = {"  note  ", BF_TONE_WARNING},
+               [BF_PROBLEM] = {"  FAIL  ", BF_TONE_BAD}};
+  bf_print_styled(BF_TONE_STRONG, findings->subject);
   BF_EACH (finding, findings->list) {
     bf_buffer line = {0};
-    bf_add_styled(&line, marks[finding->severity].style, marks[finding->severity].mark);
-    bf_add_styled(&line, BF_PLAIN, finding->text);
+    bf_add_styled(&line, marks[finding->severity].tone, marks[finding->severity].mark);
+    bf_add_styled(&line, BF_TONE_PLAIN, finding->text);
     bf_print_buffer(&line);
   }
 }

@@ -7,73 +7,70 @@
 
 #include <inttypes.h>
 
-static const char *plural(int64_t count) {
-  return count == 1 ? "" : "s";
-}
-
 static void add_count(bf_buffer *line, int64_t count, const char *what) {
   if (count)
     bf_buffer_format(line, ", %" PRId64 " %s", count, what);
 }
 
-static void print_counts(const bf_report *report, bool dry_run) {
+static void print_counts(bf_arena *arena, const bf_report *report, bool dry_run) {
   const bf_tally *tally = &report->tally;
   bf_buffer line = {0};
-  bf_buffer_format(&line, "%s: %s%" PRId64 " new run%s, %" PRId64 " unchanged", report->source,
-                   dry_run ? "would store " : "", tally->added, plural(tally->added), tally->unchanged);
+  bf_buffer_format(&line, "%s: %s%" PRId64 " new %s, %" PRId64 " unchanged", report->source,
+                   dry_run ? "would store " : "", tally->added, bf_plural(tally->added, "run", "runs"),
+                   tally->unchanged);
   add_count(&line, tally->superseded, "superseded");
   add_count(&line, tally->retracted, "retracted");
   add_count(&line, tally->reinstated, "reinstated");
   add_count(&line, tally->held, "held");
   add_count(&line, tally->skipped, "skipped");
+  const char *reasons = NULL;
   for (size_t i = 0; i < BF_MAX_SKIP_REASONS && tally->skips[i].count; i++)
-    bf_buffer_format(&line, "%s%" PRId64 " %s", i ? ", " : " (", tally->skips[i].count,
-                     tally->skips[i].reason);
-  bf_buffer_text(&line, tally->skips[0].count ? ")" : "");
+    reasons =
+        BF_JOIN(arena, ", ", reasons,
+                bf_arena_format(arena, "%" PRId64 " %s", tally->skips[i].count, tally->skips[i].reason));
+  if (reasons)
+    bf_buffer_format(&line, " (%s)", reasons);
   add_count(&line, tally->rejected, "rejected");
-  add_count(&line, tally->standings, tally->standings == 1 ? "new standing" : "new standings");
+  add_count(&line, tally->standings, bf_plural(tally->standings, "new standing", "new standings"));
   if (report->requests)
-    bf_buffer_format(&line, "; %" PRId64 " request%s", report->requests, plural(report->requests));
+    bf_buffer_format(&line, "; %s", bf_format_count(arena, report->requests, "request"));
   else
-    bf_buffer_format(&line, "; %" PRId64 " repl%s", report->replies, report->replies == 1 ? "y" : "ies");
-  bf_print_line("%s in %s.", line.data, bf_duration_format(report->duration).text);
-  bf_buffer_free(&line);
+    bf_buffer_format(&line, "; %" PRId64 " %s", report->replies,
+                     bf_plural(report->replies, "reply", "replies"));
+  bf_print_line("%s in %s.", bf_buffer_finish(&line, arena), bf_duration_format(report->duration).text);
 }
 
-static void print_caveats(const bf_report *report, bool dry_run) {
-  int64_t incomplete = report->totals.incomplete;
+static void print_warnings(bf_arena *arena, const bf_report *report, bool dry_run) {
+  bool is_whole_from_a_time = report->whole_from != BF_NONE;
   if (report->failed)
     bf_print_line("Incomplete: %" PRId64 " could not be read, the last being %s", report->failed,
                   report->last_failure.message);
   if (report->tally.rejected && !dry_run)
     bf_print_line("`benchfeed rejects` says why rows were rejected.");
   if (report->short_of_since)
-    bf_print_line("--since lies further back than the source still lists for %" PRId64
-                  " benchmark%s, so older runs are missing "
+    bf_print_line("--since lies further back than the source still lists for %s, so older runs are missing "
                   "and the history is incomplete before %s.",
-                  report->short_of_since, plural(report->short_of_since),
-                  report->whole_from == BF_NONE ? "the oldest listed row"
-                                                : bf_time_format(report->whole_from, 0).text);
-  else if (incomplete && report->requests && report->whole_from != BF_NONE)
-    bf_print_line("The history of %" PRId64
-                  " benchmark%s is incomplete; `benchfeed status` says from when it is whole.",
-                  incomplete, plural(incomplete));
+                  bf_format_count(arena, report->short_of_since, "benchmark"),
+                  is_whole_from_a_time ? bf_time_format(report->whole_from, 0).text
+                                       : "the oldest listed row");
+  else if (report->totals.incomplete && report->requests && is_whole_from_a_time)
+    bf_print_line("The history of %s is incomplete; `benchfeed status` says from when it is whole.",
+                  bf_format_count(arena, report->totals.incomplete, "benchmark"));
   if (report->tally.left_out)
-    bf_print_line("--since or --until left out %" PRId64 " row%s that the archive lacks%s.",
-                  report->tally.left_out, plural(report->tally.left_out),
+    bf_print_line("--since or --until left out %s that the archive lacks%s.",
+                  bf_format_count(arena, report->tally.left_out, "row"),
                   dry_run ? "" : "; `benchfeed status` says where");
   if (report->totals.unresolved)
-    bf_print_line("Missing: the result of %" PRId64
-                  " row%s seen without a verdict; `benchfeed status` says which.",
-                  report->totals.unresolved, plural(report->totals.unresolved));
+    bf_print_line("Missing: the result of %s seen without a verdict; `benchfeed status` says which.",
+                  bf_format_count(arena, report->totals.unresolved, "row"));
   if (report->undated)
-    bf_print_line("Without --fetched-at, %" PRId64
-                  " file%s dated by the file's modification time; nothing that was polled changed.",
-                  report->undated, report->undated == 1 ? " was" : "s were");
+    bf_print_line("Without --fetched-at, %" PRId64 " %s dated by the file's modification time; nothing that "
+                  "was polled changed.",
+                  report->undated, bf_plural(report->undated, "file was", "files were"));
   if (report->boards_left_out)
-    bf_print_line("Left out: %" PRId64
-                  " board%s whose file is newer than the first poll. Give the real date with --fetched-at.",
-                  report->boards_left_out, plural(report->boards_left_out));
+    bf_print_line(
+        "Left out: %s whose file is newer than the first poll. Give the real date with --fetched-at.",
+        bf_format_count(arena, report->boards_left_out, "board"));
 }
 
 static json_t *counts_of(const bf_report *report) {
@@ -123,9 +120,8 @@ static void add_to_document(json_t *document, const bf_finished_pass *pass) {
 }
 
 /* Prints the reports of a backfill, an import or a replay, and returns the exit code. */
-static int summarise(const bf_call *call, const bf_finished_pass *passes, size_t count) {
-  bool dry_run = call->dry_run;
-  json_t *document = json_pack("{sb s[]}", "dry_run", dry_run, "sources");
+static int summarise(bf_call *call, const bf_finished_pass *passes, size_t count) {
+  json_t *document = json_pack("{sb s[]}", "dry_run", call->dry_run, "sources");
   int code = 0;
   for (const bf_finished_pass *pass = passes; pass < passes + count; pass++) {
     const bf_report *report = &pass->report;
@@ -133,15 +129,15 @@ static int summarise(const bf_call *call, const bf_finished_pass *passes, size_t
     if (report->cycle || pass->error.kind)
       add_to_document(document, pass);
     if (report->cycle && !call->config.settings.json) {
-      print_counts(report, dry_run);
-      print_caveats(report, dry_run);
+      print_counts(&call->arena, report, call->dry_run);
+      print_warnings(&call->arena, report, call->dry_run);
     }
     if (pass->error.kind)
       bf_print_error(&pass->error);
   }
   if (call->config.settings.json)
     bf_print_json(document);
-  else if (dry_run && code < 2)
+  else if (call->dry_run && code < 2)
     bf_print_line("This was a dry run: nothing was written.");
   json_decref(document);
   return code;

@@ -30,7 +30,7 @@ const char *bf_name_arguments(bf_arena *arena, const bf_usage *usage) {
     if (bf_is_argument(parameter))
       all = BF_JOIN(arena, " ", all, name);
   }
-  return bf_format_or(all, "");
+  return bf_text_or(all, "");
 }
 
 /* Continues a line that has reached `column`, and wraps to that column. */
@@ -53,7 +53,7 @@ static void print_wrapped(FILE *out, const char *text, int column) {
 
 static void print_entry(FILE *out, const char *prefix, const char *name, const char *value,
                         const char *help) {
-  int width = fprintf(out, "  %s%s %s", prefix, name, bf_format_or(value, ""));
+  int width = fprintf(out, "  %s%s %s", prefix, name, bf_text_or(value, ""));
   if (width >= HELP_COLUMN)
     fprintf(out, "\n%*s", HELP_COLUMN, "");
   else

@@ -20,7 +20,7 @@ void bf_print_line(const char *format, ...) {
   va_start(arguments, format);
   char *text = bf_vformat(format, arguments);
   va_end(arguments);
-  bf_print_styled(BF_PLAIN, text);
+  bf_print_styled(BF_TONE_PLAIN, text);
   free(text);
 }
 
@@ -38,7 +38,7 @@ void bf_print_result(const bf_call *call, json_t *document, const char *format, 
   if (call->config.settings.json)
     bf_print_json(document);
   else
-    bf_print_styled(BF_PLAIN, text);
+    bf_print_styled(BF_TONE_PLAIN, text);
   free(text);
   json_decref(document);
 }
@@ -82,19 +82,22 @@ static bool wants_colour(void) {
   return isatty(STDOUT_FILENO) && !(refusal && *refusal) && !bf_text_equal(getenv("TERM"), "dumb");
 }
 
-void bf_add_styled(bf_buffer *out, bf_style style, const char *text) {
-  static const char *const codes[] = {
-      [BF_BOLD] = "1", [BF_DIM] = "2", [BF_GOOD] = "32", [BF_WARNING] = "33", [BF_BAD] = "31"};
-  bool coloured = style != BF_PLAIN && wants_colour();
+void bf_add_styled(bf_buffer *out, bf_tone tone, const char *text) {
+  static const char *const codes[] = {[BF_TONE_STRONG] = "1",
+                                      [BF_TONE_FAINT] = "2",
+                                      [BF_TONE_GOOD] = "32",
+                                      [BF_TONE_WARNING] = "33",
+                                      [BF_TONE_BAD] = "31"};
+  bool coloured = tone != BF_TONE_PLAIN && wants_colour();
   if (coloured)
-    bf_buffer_format(out, "\033[%sm", codes[style]);
+    bf_buffer_format(out, "\033[%sm", codes[tone]);
   bf_text_add_printable(out, text);
   if (coloured)
     bf_buffer_text(out, "\033[0m");
 }
 
-void bf_print_styled(bf_style style, const char *text) {
+void bf_print_styled(bf_tone tone, const char *text) {
   bf_buffer line = {0};
-  bf_add_styled(&line, style, text);
+  bf_add_styled(&line, tone, text);
   bf_print_buffer(&line);
 }

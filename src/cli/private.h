@@ -99,11 +99,9 @@ void bf_print_result(const bf_call *, json_t *document, const char *format, ...)
 /* A document that a layout has arranged. Links, forms and charts are for pages, and are left out. */
 void bf_print_sheet(const json_t *sheet);
 
-typedef enum { BF_PLAIN, BF_BOLD, BF_DIM, BF_GOOD, BF_WARNING, BF_BAD } bf_style;
-
 /* Appends printable text, in colour only on a terminal and without NO_COLOR. */
-void bf_add_styled(bf_buffer *, bf_style, const char *text);
-void bf_print_styled(bf_style, const char *text);
+void bf_add_styled(bf_buffer *, bf_tone, const char *text);
+void bf_print_styled(bf_tone, const char *text);
 
 /* Tells a consumer what to give --after next time, as the log event cursor.next, at any log level. After a
  * failed write it says nothing, since nobody can tell what arrived. */

@@ -7,19 +7,14 @@
 #include <signal.h>
 #include <systemd/sd-daemon.h>
 
-static const char *address_of(const bf_call *call) {
-  const char *choices[] = {call->listen, call->config.settings.serve_listen, call->config.settings.listen};
-  for (size_t i = 0; i < BF_COUNT(choices); i++)
-    if (choices[i])
-      return choices[i];
-  return "127.0.0.1:8080";
-}
-
 static int run_serve(bf_call *call, bf_error *error) {
+  const char *address = bf_text_or(call->listen, call->config.settings.serve_listen);
+  if (!address)
+    address = bf_text_or(call->config.settings.listen, "127.0.0.1:8080");
   bf_stop_on_signals(0);
   /* A SIGHUP that is meant for the daemon often goes to every process of this name. */
   signal(SIGHUP, SIG_IGN);
-  bf_site *site = bf_site_start(address_of(call), bf_call_db_options(call, false), &call->query, error);
+  bf_site *site = bf_site_start(address, bf_call_db_options(call, false), &call->query, error);
   if (!site)
     return 1;
   sd_notify(0, "READY=1");
@@ -39,7 +34,7 @@ typedef struct {
 static const char *in_words(bf_call *call, const bf_sender *sender, const char *problem) {
   bf_arena *arena = &call->arena;
   if (call->test)
-    return bf_format_or(problem, "the trial message was accepted");
+    return bf_text_or(problem, "the trial message was accepted");
   const char *sent =
       bf_format_around(arena, "delivered ", bf_format_count(arena, sender->delivered, "event"), "");
   const char *left = NULL;

@@ -8,28 +8,24 @@
 enum { PARAGRAPH_BYTES = 108, LIST_BYTES = 72, INDENT = 2 };
 
 typedef struct {
-  const char *title; /* NULL in every column: no heading */
-  bool right;
-} grid_column;
-
-typedef struct {
   const char *text;
-  bf_style style;
-} styled;
+  bf_tone tone;
+  bool right; /* aligned so, as figures are */
+} grid_cell;
 
 /* Aligned columns, measured in terminal cells so that wide characters line up. Cells follow row by row. */
 typedef struct {
-  const grid_column *columns;
-  size_t column_count;
+  size_t columns;
   bf_arena arena;
-  BF_LIST(styled) cells;
+  BF_LIST(grid_cell) cells;
 } text_grid;
 
 /* The text is copied; NULL is an empty cell. */
-static void grid_add(text_grid *grid, bf_style style, const char *text) {
+static void grid_add(text_grid *grid, grid_cell cell) {
   bf_buffer printable = {0};
-  bf_text_add_printable(&printable, text ? text : "");
-  BF_PUSH(&grid->arena, grid->cells, (styled){bf_buffer_finish(&printable, &grid->arena), style});
+  bf_text_add_printable(&printable, bf_text_or(cell.text, ""));
+  cell.text = bf_buffer_finish(&printable, &grid->arena);
+  BF_PUSH(&grid->arena, grid->cells, cell);
 }
 
 static int width_of(const char *text) {
@@ -39,100 +35,94 @@ static int width_of(const char *text) {
   return width;
 }
 
-static void print_row(const text_grid *grid, const styled *cells, const int *widths) {
+static void print_row(const grid_cell *cells, const int *widths, size_t count) {
   bf_buffer line = {0};
-  int owed = INDENT; /* spaces are written only before text, so that no line ends in them */
-  for (size_t i = 0; i < grid->column_count; i++) {
-    int slack = widths[i] - width_of(cells[i].text);
-    owed += grid->columns[i].right ? slack : 0;
+  int column_start = INDENT, written = 0;
+  for (size_t i = 0; i < count; i++) {
+    int width = width_of(cells[i].text), start = column_start;
+    if (cells[i].right)
+      start += widths[i] - width;
+    /* Spaces are written only before text, so that no line ends in them. */
     if (*cells[i].text) {
-      bf_buffer_format(&line, "%*s", owed, "");
-      bf_add_styled(&line, cells[i].style, cells[i].text);
-      owed = 0;
+      bf_buffer_format(&line, "%*s", start - written, "");
+      bf_add_styled(&line, cells[i].tone, cells[i].text);
+      written = start + width;
     }
-    owed += 2 + (grid->columns[i].right ? 0 : slack);
+    column_start += widths[i] + 2;
   }
   bf_print_buffer(&line);
 }
 
 /* Also frees the grid. */
 static void grid_print(text_grid *grid) {
-  size_t columns = grid->column_count;
+  size_t columns = grid->columns;
   int *widths = bf_arena_alloc(&grid->arena, columns * sizeof *widths);
-  styled *heading = bf_arena_alloc(&grid->arena, columns * sizeof *heading);
-  bool has_heading = false;
-  for (size_t i = 0; i < columns; i++) {
-    heading[i] = (styled){grid->columns[i].title ? grid->columns[i].title : "", BF_BOLD};
-    has_heading |= grid->columns[i].title != NULL;
-    widths[i] = width_of(heading[i].text);
-    for (size_t at = i; at < grid->cells.count; at += columns)
-      widths[i] = BF_MAX(widths[i], width_of(grid->cells.items[at].text));
-  }
-  if (has_heading)
-    print_row(grid, heading, widths);
+  for (size_t at = 0; at < grid->cells.count; at++)
+    widths[at % columns] = BF_MAX(widths[at % columns], width_of(grid->cells.items[at].text));
   for (size_t at = 0; at + columns <= grid->cells.count && bf_output_is_open(); at += columns)
-    print_row(grid, &grid->cells.items[at], widths);
+    print_row(&grid->cells.items[at], widths, columns);
   bf_arena_free(&grid->arena);
 }
 
-static bf_style style_of(const json_t *cell) {
-  static const bf_style styles[BF_TONE_COUNT] = {BF_PLAIN, BF_BOLD, BF_DIM, BF_GOOD, BF_WARNING, BF_BAD};
+static bf_tone tone_of(const json_t *cell) {
   int tone = bf_text_choice(bf_json_text(cell, "tone"), bf_tone_names, BF_TONE_COUNT);
-  return tone < 0 ? BF_PLAIN : styles[tone];
+  return (bf_tone)BF_MAX(tone, BF_TONE_PLAIN);
 }
 
 /* Only explanations are wrapped, so that a search finds any other sentence on one line. */
 static void print_paragraphs(const json_t *block) {
   BF_JSON_EACH (item, bf_json_get(block, "items")) {
     const char *text = bf_json_text(item, "text"), *space;
-    while (style_of(item) == BF_DIM && strlen(text) > PARAGRAPH_BYTES &&
+    while (tone_of(item) == BF_TONE_FAINT && strlen(text) > PARAGRAPH_BYTES &&
            (space = memrchr(text, ' ', PARAGRAPH_BYTES))) {
       bf_buffer line = {0};
       bf_buffer_add(&line, text, (size_t)(space - text));
-      bf_print_styled(BF_DIM, bf_buffer_string(&line));
+      bf_print_styled(BF_TONE_FAINT, bf_buffer_string(&line));
       bf_buffer_free(&line);
       text = space + 1;
     }
-    bf_print_styled(style_of(item), text);
+    bf_print_styled(tone_of(item), text);
   }
 }
 
+/* Three columns: the label, the text and a remark. A long list goes on in the next row. */
 static void print_facts(const json_t *block) {
-  static const grid_column columns[3] = {0};
-  text_grid grid = {columns, BF_COUNT(columns)};
+  text_grid grid = {3};
   BF_JSON_EACH (item, bf_json_get(block, "items")) {
     const char *text = bf_json_text(item, "text"), *comma;
-    grid_add(&grid, BF_DIM, bf_json_text(item, "label"));
+    grid_add(&grid, (grid_cell){bf_json_text(item, "label"), BF_TONE_FAINT});
     while (bf_json_holds(item, "is_list") && strlen(text) > LIST_BYTES &&
            (comma = memrchr(text, ',', LIST_BYTES))) {
-      grid_add(&grid, style_of(item), bf_arena_copy(&grid.arena, text, (size_t)(comma + 1 - text)));
-      grid_add(&grid, BF_PLAIN, NULL);
-      grid_add(&grid, BF_PLAIN, NULL);
+      grid_add(&grid,
+               (grid_cell){bf_arena_copy(&grid.arena, text, (size_t)(comma + 1 - text)), tone_of(item)});
+      grid_add(&grid, (grid_cell){0});
+      grid_add(&grid, (grid_cell){0});
       text = comma + 1 + strspn(comma + 1, " ");
     }
-    grid_add(&grid, style_of(item), text);
-    grid_add(&grid, BF_PLAIN, bf_json_text(item, "remark"));
+    grid_add(&grid, (grid_cell){text, tone_of(item)});
+    grid_add(&grid, (grid_cell){bf_json_text(item, "remark")});
   }
   grid_print(&grid);
 }
 
+/* The columns that are used, and one more for a row's mark and remark. */
 static void print_table(const json_t *block) {
   text_grid grid = {0};
-  BF_LIST(grid_column) columns = {0};
   BF_JSON_EACH (column, bf_json_get(block, "columns"))
     if (bf_json_holds(column, "used"))
-      BF_PUSH(&grid.arena, columns,
-              (grid_column){bf_json_text(column, "title"), bf_json_holds(column, "right")});
-  BF_PUSH(&grid.arena, columns, (grid_column){0});
-  grid.columns = columns.items;
-  grid.column_count = columns.count;
+      grid_add(&grid,
+               (grid_cell){bf_json_text(column, "title"), BF_TONE_STRONG, bf_json_holds(column, "right")});
+  grid_add(&grid, (grid_cell){0});
+  grid.columns = grid.cells.count;
   BF_JSON_EACH (row, bf_json_get(block, "rows")) {
     BF_JSON_EACH (cell, bf_json_get(row, "cells"))
       if (bf_json_holds(cell, "column.used"))
-        grid_add(&grid, style_of(cell), bf_json_text(cell, "text"));
-    grid_add(&grid, style_of(bf_json_get(row, "remark")),
-             BF_JOIN(&grid.arena, " ", bf_json_holds(row, "is_marked") ? "←" : NULL,
-                     bf_json_text_at(row, "remark.text")));
+        grid_add(&grid,
+                 (grid_cell){bf_json_text(cell, "text"), tone_of(cell), bf_json_holds(cell, "column.right")});
+    const char *remark = bf_json_text_at(row, "remark.text");
+    if (bf_json_holds(row, "is_marked"))
+      remark = BF_JOIN(&grid.arena, " ", "←", remark);
+    grid_add(&grid, (grid_cell){remark, tone_of(bf_json_get(row, "remark"))});
   }
   grid_print(&grid);
 }
@@ -146,20 +136,16 @@ static void print_code(const json_t *block) {
 
 typedef void block_printer(const json_t *);
 
+/* NULL for a block that only pages show. */
 static block_printer *printer_of(const char *kind, const json_t *content) {
-  static const struct {
-    const char *kind;
-    block_printer *print;
-  } printers[] = {{"paragraphs", print_paragraphs},
-                  {"figures", print_facts},
-                  {"facts", print_facts},
-                  {"table", print_table},
-                  {"code", print_code}};
-  if (bf_text_equal(kind, "table") && !bf_json_holds(content, "has_rows"))
-    return NULL;
-  for (size_t i = 0; i < BF_COUNT(printers); i++)
-    if (bf_text_equal(kind, printers[i].kind))
-      return printers[i].print;
+  if (bf_text_equal(kind, "paragraphs"))
+    return print_paragraphs;
+  if (bf_text_equal(kind, "facts") || bf_text_equal(kind, "figures"))
+    return print_facts;
+  if (bf_text_equal(kind, "table") && bf_json_holds(content, "has_rows"))
+    return print_table;
+  if (bf_text_equal(kind, "code"))
+    return print_code;
   return NULL;
 }
 
@@ -170,18 +156,18 @@ static void print_section(const json_t *section) {
     block_printer *print = printer_of(json_object_iter_key(only), json_object_iter_value(only));
     if (!print || !bf_output_is_open())
       continue;
-    bf_print_styled(BF_PLAIN, "");
+    bf_print_styled(BF_TONE_PLAIN, "");
     if (title)
-      bf_print_styled(BF_BOLD, title);
+      bf_print_styled(BF_TONE_STRONG, title);
     title = NULL;
     print(json_object_iter_value(only));
   }
 }
 
 void bf_print_sheet(const json_t *sheet) {
-  bf_print_styled(BF_BOLD, bf_json_text(sheet, "title"));
+  bf_print_styled(BF_TONE_STRONG, bf_json_text(sheet, "title"));
   if (bf_json_get(sheet, "subtitle"))
-    bf_print_styled(BF_PLAIN, bf_json_text(sheet, "subtitle"));
+    bf_print_styled(BF_TONE_PLAIN, bf_json_text(sheet, "subtitle"));
   BF_JSON_EACH (section, bf_json_get(sheet, "sections"))
     print_section(section);
 }

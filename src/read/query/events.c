@@ -1,8 +1,11 @@
 /* Events page by page, and the ones that a [notify] target has not been sent yet. */
 #include "private.h"
 
+#include <inttypes.h>
+
+/* `ids` is an array as PostgreSQL writes it, or NULL for any id. */
 static json_t *read_page(bf_db *db, const bf_query *query, const bf_names *filter, bool by_time,
-                         bf_error *error) {
+                         const char *ids, bf_error *error) {
   bf_params params = {0};
   bf_params_text(&params, query->sources);
   bf_params_text(&params, filter->benchmarks);
@@ -14,6 +17,7 @@ static json_t *read_page(bf_db *db, const bf_query *query, const bf_names *filte
   bf_params_integer(&params, bf_limit_and_one(query->limit));
   bf_params_boolean(&params, query->no_historic);
   bf_params_boolean(&params, by_time);
+  bf_params_text(&params, ids);
   json_t *page = bf_query_document(db, bf_sql_event_page, &params, error);
   bf_cut_to_limit(page, "events", query->limit);
 
@@ -24,7 +28,7 @@ static json_t *read_page(bf_db *db, const bf_query *query, const bf_names *filte
 }
 
 json_t *bf_event_page(bf_db *db, const bf_query *query, const bf_names *filter, bf_error *error) {
-  return read_page(db, query, filter, false, error);
+  return read_page(db, query, filter, false, NULL, error);
 }
 
 /* The user, the benchmark and the kinds, as far as the filter has them. */
@@ -46,7 +50,7 @@ json_t *bf_answer_events(bf_db *db, const bf_query *query, bf_error *error) {
   /* An old board that is imported late has its lead changes stored last. */
   bool by_time = query->after == BF_NONE && bf_text_equal(query->kinds, "leader.changed");
   if (bf_resolve_names(db, &arena, query, &filter, error)) {
-    page = read_page(db, query, &filter, by_time, error);
+    page = read_page(db, query, &filter, by_time, NULL, error);
     json_object_set_new(page, "filter", names_in(query, &filter));
   }
   bf_arena_free(&arena);
@@ -65,8 +69,6 @@ void bf_query_recent_events(bf_query_context *self, const char *member, bf_query
 
 /* A target's backlog */
 
-enum { PAGE = 1000 };
-
 typedef struct {
   const char *benchmark;
   bf_match best; /* of any benchmark: a lesser match does not count */
@@ -79,7 +81,7 @@ static bool matches(const collector *self, const json_t *row) {
   const char *key = bf_json_text(row, "benchmark_key"), *name = bf_json_text(row, "benchmark");
   if (!self->benchmark)
     return true;
-  return key && self->best && bf_text_match(self->benchmark, key, name ? name : key) >= self->best;
+  return key && self->best && bf_text_match(self->benchmark, key, bf_text_or(name, key)) >= self->best;
 }
 
 static bool collect(void *context, json_t *row) {
@@ -162,23 +164,16 @@ json_t *bf_backlog(bf_db *db, const bf_target_filter *filter, bf_error *error) {
 }
 
 json_t *bf_backlog_events(bf_db *db, const json_t *next, size_t limit, bf_error *error) {
-  json_t *events = json_array();
-  limit = BF_MIN(limit, json_array_size(next));
-  bf_query query = BF_QUERY;
-  query.limit = PAGE;
-  query.before = bf_json_integer(json_array_get(next, limit - 1), "id") + 1;
-  while (json_array_size(events) < limit) {
-    query.after = bf_json_integer(json_array_get(next, json_array_size(events)), "id") - 1;
-    json_t *page = bf_event_page(db, &query, &(bf_names){0}, error);
-    if (!page) {
-      json_decref(events);
-      return NULL;
-    }
-    BF_JSON_EACH (event, json_object_get(page, "events"))
-      if (bf_json_integer(event, "id") ==
-          bf_json_integer(json_array_get(next, json_array_size(events)), "id"))
-        json_array_append(events, event);
-    json_decref(page);
-  }
+  bf_buffer ids = {0};
+  bf_buffer_char(&ids, '{');
+  for (size_t i = 0; i < BF_MIN(limit, json_array_size(next)); i++)
+    bf_buffer_format(&ids, "%s%" PRId64, i ? "," : "", bf_json_integer(json_array_get(next, i), "id"));
+  bf_buffer_char(&ids, '}');
+  bf_query oldest_first = BF_QUERY;
+  oldest_first.after = 0;
+  json_t *page = read_page(db, &oldest_first, &(bf_names){0}, false, bf_buffer_string(&ids), error);
+  json_t *events = json_incref(json_object_get(page, "events"));
+  json_decref(page);
+  bf_buffer_free(&ids);
   return events;
 }

@@ -114,7 +114,7 @@ bf_params bf_query_params(const bf_query_context *self) {
   bf_params_time(&params, query->at);
   bf_params_integer(&params, bf_limit_and_one(query->limit));
   bf_params_integer(&params, BF_MAX(query->page - 1, 0) * query->limit);
-  bf_params_text(&params, query->group ? query->group : query->search);
+  bf_params_text(&params, bf_text_or(query->group, query->search));
   return params;
 }
 

@@ -104,7 +104,7 @@ static bool read_run(bf_record *record, void *context) {
 /* Sources spell a GPU or a stack in their own way, which the environment keeps but for underscores. */
 static bool environment_names(const char *environment, const char *name) {
   bf_buffer quoted = {0};
-  bf_canonical_add_string(&quoted, bf_bytes_of(name ? name : ""));
+  bf_canonical_add_string(&quoted, bf_bytes_of(bf_text_or(name, "")));
   bf_buffer_resize(&quoted, quoted.size - 1);
   bool found = strstr(environment, quoted.data + 1);
   for (char *at = quoted.data; (at = strchr(at, '_'));)

@@ -29,7 +29,7 @@ static void add_unresolved_name(json_t *mistake, bf_pool *pool, const bf_route *
   const char *parameter = bf_route_given(route, bf_json_text(name, "parameter"));
   /* If every name means something, then a board was asked for that does not exist. */
   if (!json_object_size(name))
-    parameter = bf_format_or(bf_route_given(route, "stack"), bf_route_given(route, "gpu"));
+    parameter = bf_text_or(bf_route_given(route, "stack"), bf_route_given(route, "gpu"));
   json_t *candidates = json_array();
   BF_JSON_EACH (each, bf_json_get(name, "candidates"))
     json_array_append_new(candidates, json_pack("{sO ss}", "label", json_object_get(each, "label"), "link",

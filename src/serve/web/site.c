@@ -51,7 +51,7 @@ static void send_feed(const char *host, const bf_query *query, const json_t *doc
   bf_arena arena = {0};
   const char *origin = query->public_url;
   if (!origin)
-    origin = bf_format_or(bf_format_around(&arena, "http://", host, ""), "");
+    origin = bf_text_or(bf_format_around(&arena, "http://", host, ""), "");
   json_t *entries = json_array();
   bf_time updated = 0;
   BF_JSON_EACH (event, bf_json_get(document, "events")) {

@@ -84,7 +84,7 @@ static void fill(bf_buffer *out, const char *text, const json_t *values) {
     if (next.sign == '>') {
       bf_template_fill(out, next.name, values);
     } else if (!next.sign) {
-      add_escaped(out, bf_format_or(json_string_value(value), ""));
+      add_escaped(out, bf_text_or(json_string_value(value), ""));
     } else if (next.sign == '#' && json_is_array(value)) {
       BF_JSON_EACH (item, value)
         fill(out, next.end, item);

@@ -1,4 +1,4 @@
--- The parameters are those of bf_query_fetch.
+-- The parameters are those of bf_query_params.
 
 -- name: board_choices
 -- Imported boards have no default, so the newest stack stands in.

@@ -1,8 +1,8 @@
 -- name: event_page
--- Each may be null: $1 the sources, $2 the benchmarks and $3 the user, as names.h resolves them; $4 kinds
+-- Each may be null: $1 the sources, $2 the benchmarks and $3 the user, as names.c resolves them; $4 kinds
 -- between commas; $5 since and $6 until; $7 after and $8 before an id; $9 the limit. With $7 the oldest
--- come first, else the newest. $10 leaves historic runs out. With $11 the newest are those
--- by time, and not by id. The planner sees the values, and so drops whatever is not asked for.
+-- come first, else the newest. $10 leaves historic runs out. With $11 the newest are those by time, and not by id.
+-- $12 is an array of ids. The planner sees the values, and so drops whatever is not asked for.
 SELECT json_build_object('next', greatest((SELECT cursor FROM counter), $7), 'events', ARRAY(
   SELECT json_build_object('id', id, 'at', instant_text(at),
                            'source', (SELECT name FROM source WHERE id = e.source_id), 'kind', kind,
@@ -22,6 +22,7 @@ SELECT json_build_object('next', greatest((SELECT cursor FROM counter), $7), 'ev
     AND ($4 IS NULL OR kind = ANY (string_to_array($4, ','))) AND (NOT $11 OR kind = 'leader.changed')
     AND ($5 IS NULL OR at >= $5) AND ($6 IS NULL OR at < $6)
     AND ($7 IS NULL OR id > $7) AND (NOT $10 OR NOT is_historic(detail))
+    AND ($12 IS NULL OR id = ANY ($12::bigint[]))
     AND ($8 IS NULL OR CASE WHEN $11 THEN (at, id) < (coalesce((SELECT at FROM event WHERE id = $8), 'infinity'), $8)
                             ELSE id < $8 END)
   ORDER BY CASE WHEN $11 THEN at END DESC, CASE WHEN $7 IS NOT NULL THEN id END, CASE WHEN $7 IS NULL THEN id END DESC
@@ -30,7 +31,7 @@ SELECT json_build_object('next', greatest((SELECT cursor FROM counter), $7), 'ev
   ORDER BY CASE WHEN $11 THEN at END DESC, CASE WHEN $7 IS NOT NULL THEN id END, id DESC))
 
 -- name: plan_with_values
--- A page is a short stretch of an index, and should be planned as one.
+-- A page is a short range of an index, and should be planned as one.
 SET LOCAL plan_cache_mode = force_custom_plan;
 SET LOCAL random_page_cost = 1.1;
 SET LOCAL max_parallel_workers_per_gather = 0

@@ -1,4 +1,4 @@
--- The parameters are those of bf_query_fetch; $10 is what was typed.
+-- The parameters are those of bf_query_params; $10 is what was typed.
 
 -- name: find_kernels
 -- Every word must fit the name, a tag, the family, a dtype or an axis value. Manifests are searched as the

@@ -1,5 +1,5 @@
 -- name: comparison_groups
--- $1 to $10 are those of bf_query_fetch; the page is one of each group's runs, and $10 is the start of a
+-- $1 to $10 are those of bf_query_params; the page is one of each group's runs, and $10 is the start of a
 -- comparison key. The sections after $11 and up to $12 are wanted, and $13 is a shape or some of its axes.
 -- Each variant is a group of its own. A section has the groups of one shape, or of one suite on one platform.
 WITH shaped AS (
@@ -92,7 +92,7 @@ CROSS JOIN LATERAL (SELECT count(*), min(latency_ns) AS best FROM run
                       AND variant IS NOT DISTINCT FROM g.variant) peers
 
 -- name: boards_of_groups
--- The parameters are those of bf_query_fetch. A board with stored runs has its faster entry in their group.
+-- The parameters are those of bf_query_params. A board with stored runs has its faster entry in their group.
 SELECT coalesce(json_agg(json_build_object(
   'gpu', gpu, 'stack', nullif(stack, ''),
   'faster_entry', CASE WHEN NOT EXISTS (

@@ -1,4 +1,4 @@
--- The parameters are those of bf_query_fetch. Anybody may see these answers, so they hold no error's text, which
+-- The parameters are those of bf_query_params. Anybody may see these answers, so they hold no error's text, which
 -- can name hosts and paths.
 
 -- name: source_health

@@ -1,4 +1,4 @@
--- The parameters are those of bf_query_fetch; $10 is a part of a name.
+-- The parameters are those of bf_query_params; $10 is a part of a name.
 
 -- name: participant
 WITH recent AS (

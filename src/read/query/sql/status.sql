@@ -59,7 +59,7 @@ SELECT json_build_object(
            instant_text(min(r.observed_at)) AS first_observed_at, instant_text(max(r.observed_at)) AS last_observed_at
     FROM missing_row r LEFT JOIN benchmark b ON (b.source_id, b.key) = (r.source_id, r.benchmark)
     WHERE r.source_id = s.id AND r.kind = 'left_out' GROUP BY r.benchmark, b.name) part),
-  -- Those in an unread stretch, and rows that were skipped, are told of above.
+  -- Those in an unread period, and rows that were skipped, are told of above.
   'board_only', (SELECT coalesce(json_agg(part ORDER BY benchmark), '[]') FROM (
     SELECT coalesce(b.name, e.benchmark) AS benchmark, array_agg(e.ordinal ORDER BY e.ordinal) AS submission_ids
     FROM (SELECT benchmark, ordinal FROM entry_without_run w
