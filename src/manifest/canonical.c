@@ -1,10 +1,12 @@
+/* Writes JSON: in the canonical form that digests are taken of, and in a form for people to read. Numbers are
+ * the hard part, since both forms need the shortest decimal that reads back as the same double. */
 #include "base/json.h"
 #include "manifest/manifest.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
+
 #include <string.h>
 
 enum { MEMBERS_ON_STACK = 16 };
@@ -36,8 +38,10 @@ static bool reads_back_as(decimal candidate, double value) {
 /* Most measurements have a few decimals. Both operands are exact, so the division rounds as strtod does. */
 static bool find_short_decimal(double value, decimal *found) {
   const double scale = 1e9, scaled = round(value * scale);
-  *found = (decimal){scaled < 1e15 ? (uint64_t)scaled : 0, -9};
-  return scaled < 1e15 && scaled / scale == value;
+  if (scaled >= 1e15)
+    return false;
+  *found = (decimal){(uint64_t)scaled, -9};
+  return scaled / scale == value;
 }
 
 static decimal shortest_decimal(double value) {
@@ -81,11 +85,14 @@ void bf_canonical_add_number(bf_buffer *out, double value) {
   } else if (point >= count) {
     bf_buffer_text(out, digits);
     add_zeros(out, point - count);
-  } else {
-    bf_buffer_add(out, point > 0 ? digits : "0", point > 0 ? (size_t)point : 1);
+  } else if (point > 0) {
+    bf_buffer_add(out, digits, (size_t)point);
     bf_buffer_char(out, '.');
+    bf_buffer_text(out, digits + point);
+  } else {
+    bf_buffer_text(out, "0.");
     add_zeros(out, -point);
-    bf_buffer_text(out, digits + BF_MAX(point, 0));
+    bf_buffer_text(out, digits);
   }
 }
 
@@ -99,7 +106,7 @@ void bf_canonical_add_string(bf_buffer *out, bf_bytes text) {
       continue;
     bf_buffer_add(out, text.data + plain, i - plain);
     plain = i + 1;
-    const char *known = byte ? strchr(special, byte) : NULL;
+    const char *known = memchr(special, byte, sizeof special - 1);
     if (known)
       bf_buffer_format(out, "\\%c", letters[known - special]);
     else
@@ -121,7 +128,9 @@ static int compare_members(const void *left, const void *right) {
 static void add_object(bf_buffer *out, json_t *object) {
   member few[MEMBERS_ON_STACK];
   size_t count = 0, size = json_object_size(object);
-  member *members = size <= MEMBERS_ON_STACK ? few : bf_alloc(size * sizeof *members);
+  member *members = few;
+  if (size > MEMBERS_ON_STACK)
+    members = bf_alloc(size * sizeof *members);
   for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
     members[count++] =
         (member){{json_object_iter_key(at), json_object_iter_key_len(at)}, json_object_iter_value(at)};
@@ -177,4 +186,55 @@ char *bf_canonical_text_of_new(bf_arena *arena, json_t *value) {
   char *text = bf_canonical_text(arena, value);
   json_decref(value);
   return text;
+}
+
+/* ---- For people ---- */
+
+enum { FLAT = -1 };
+
+static void write_value(bf_buffer *, json_t *, int depth);
+
+static void start_line(bf_buffer *out, int depth) {
+  if (depth != FLAT)
+    bf_buffer_format(out, "\n%*s", 2 * depth, "");
+}
+
+static void write_container(bf_buffer *out, json_t *container, int depth) {
+  bool is_object = json_is_object(container);
+  size_t count = is_object ? json_object_size(container) : json_array_size(container);
+  void *at = json_object_iter(container);
+  int inner = depth;
+  if (depth != FLAT)
+    inner++;
+  bf_buffer_char(out, is_object ? '{' : '[');
+  for (size_t i = 0; i < count; i++, at = json_object_iter_next(container, at)) {
+    if (i)
+      bf_buffer_char(out, ',');
+    start_line(out, inner);
+    if (is_object) {
+      bf_text_add_quoted(out, json_object_iter_key(at));
+      bf_buffer_text(out, depth == FLAT ? ":" : ": ");
+      write_value(out, json_object_iter_value(at), inner);
+    } else {
+      write_value(out, json_array_get(container, i), inner);
+    }
+  }
+  if (count)
+    start_line(out, depth);
+  bf_buffer_char(out, is_object ? '}' : ']');
+}
+
+static void write_value(bf_buffer *out, json_t *value, int depth) {
+  if (json_is_object(value) || json_is_array(value))
+    write_container(out, value, depth);
+  else if (json_is_string(value))
+    bf_text_add_quoted(out, json_string_value(value));
+  else if (json_is_integer(value))
+    bf_buffer_format(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+  else
+    bf_canonical_add(out, value);
+}
+
+void bf_json_write(bf_buffer *out, const json_t *value, bool indented) {
+  write_value(out, (json_t *)value, indented ? 0 : FLAT);
 }

@@ -1,8 +1,9 @@
+/* SHA-256 digests of bytes and of JSON, and their text form. */
 #include "manifest/manifest.h"
 
 #include <openssl/evp.h>
 #include <pthread.h>
-#include <stdlib.h>
+
 #include <string.h>
 
 static const char hex_digits[] = "0123456789abcdef";
@@ -21,6 +22,31 @@ bf_digest bf_digest_of_bytes(bf_bytes bytes) {
   if (!EVP_Digest(bytes.data, bytes.size, digest.bytes, NULL, sha256, NULL))
     abort();
   return digest;
+}
+
+bf_checksum *bf_checksum_new(void) {
+  EVP_MD_CTX *checksum = EVP_MD_CTX_new();
+  if (!checksum || !EVP_DigestInit_ex(checksum, EVP_sha256(), NULL))
+    abort();
+  return checksum;
+}
+
+void bf_checksum_add(bf_checksum *checksum, bf_bytes bytes) {
+  if (!EVP_DigestUpdate(checksum, bytes.data, bytes.size))
+    abort();
+}
+
+bf_digest bf_checksum_digest(const bf_checksum *checksum) {
+  bf_digest digest;
+  EVP_MD_CTX *copy = bf_checksum_new();
+  if (!EVP_MD_CTX_copy_ex(copy, checksum) || !EVP_DigestFinal_ex(copy, digest.bytes, NULL))
+    abort();
+  bf_checksum_free(copy);
+  return digest;
+}
+
+void bf_checksum_free(bf_checksum *checksum) {
+  EVP_MD_CTX_free(checksum);
 }
 
 bf_digest bf_digest_of_json(const json_t *value) {
@@ -56,7 +82,9 @@ bf_digest_text bf_digest_format(bf_digest digest) {
 }
 
 static int hex_value(char digit) {
-  return digit <= '9' ? digit - '0' : digit - 'a' + 10;
+  if (digit <= '9')
+    return digit - '0';
+  return digit - 'a' + 10;
 }
 
 bf_digest bf_digest_parse(const char *text) {

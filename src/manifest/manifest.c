@@ -1,3 +1,4 @@
+/* Validates and hashes manifests, and derives the key under which runs are ranked together. */
 #include "manifest/manifest.h"
 #include "base/json.h"
 
@@ -36,11 +37,12 @@ const bf_manifest *bf_manifest_seal(bf_arena *arena, bf_kind kind, json_t *metad
 bool bf_manifest_digest(const json_t *manifest, bf_digest *digest, bf_error *error) {
   const char *api_version = bf_json_text(manifest, "apiVersion"), *kind = bf_json_text(manifest, "kind");
   const json_t *spec = bf_json_get(manifest, "spec");
-  if (!api_version || !kind || !spec)
-    return BF_FAIL(error, BF_ERROR_INVALID, "not a manifest: it has no %s",
-                   !api_version ? "apiVersion"
-                   : !kind      ? "kind"
-                                : "spec");
+  if (!api_version)
+    return BF_FAIL(error, BF_ERROR_INVALID, "not a manifest: it has no apiVersion");
+  if (!kind)
+    return BF_FAIL(error, BF_ERROR_INVALID, "not a manifest: it has no kind");
+  if (!spec)
+    return BF_FAIL(error, BF_ERROR_INVALID, "not a manifest: it has no spec");
   bf_buffer text = {0};
   add_hashed_text(&text, api_version, kind, spec);
   *digest = bf_digest_of_bytes(bf_buffer_bytes(&text));
@@ -50,7 +52,9 @@ bool bf_manifest_digest(const json_t *manifest, bf_digest *digest, bf_error *err
 
 int64_t bf_run_latency_ns(const json_t *run_spec) {
   const char *statistic = bf_json_text_at(run_spec, "timing.primaryStatistic");
-  return statistic ? bf_json_integer(bf_json_at(run_spec, "timing.latencyNs"), statistic) : BF_NONE;
+  if (!statistic)
+    return BF_NONE;
+  return bf_json_integer(bf_json_at(run_spec, "timing.latencyNs"), statistic);
 }
 
 bf_digest bf_correctness_digest(const json_t *workload_spec) {

@@ -1,13 +1,12 @@
+/* Manifests are the JSON documents that describe a run: its operation, workload, implementation and so on.
+ * Each is identified by the SHA-256 of its canonical text, which must equal KernelIndex's byte for byte. */
 #pragma once
 
 #include "base/base.h"
 
 #include <jansson.h>
-#include <stdbool.h>
 
-/* ---- digest.c ---- */
-
-/* SHA-256 digests, and their "sha256:..." text. */
+/* ---- Digests ---- */
 
 #define BF_DIGEST_PREFIX "sha256:"
 
@@ -33,12 +32,21 @@ bf_digest bf_digest_parse(const char *text);
 /* The first hex digits, without the prefix. They live in the arena. */
 const char *bf_digest_start(bf_arena *, bf_digest, size_t digits);
 
+/* The digest of bytes that come a little at a time. */
+typedef struct evp_md_ctx_st bf_checksum;
+
+bf_checksum *bf_checksum_new(void);
+void bf_checksum_add(bf_checksum *, bf_bytes);
+/* Of what has been added so far. */
+bf_digest bf_checksum_digest(const bf_checksum *);
+void bf_checksum_free(bf_checksum *);
+
 /* Whether the text is a Git commit's 40 hex digits. False for NULL. */
 bool bf_is_commit(const char *text);
 
-/* ---- manifest.c ---- */
+/* ---- Manifests ---- */
 
-/* Manifests: {apiVersion, kind, metadata, spec}, identified by the digest of all but the metadata. */
+/* A manifest is {apiVersion, kind, metadata, spec}. Its digest covers all but the metadata. */
 
 #define BF_API_VERSION "kernelindex.dev/v1alpha1"
 
@@ -72,6 +80,11 @@ BF_MUST_CHECK bool bf_manifest_digest(const json_t *manifest, bf_digest *, bf_er
 /* A run's latency by its primary statistic, or BF_NONE without a timing. */
 int64_t bf_run_latency_ns(const json_t *run_spec);
 
+/* These check a manifest's parts against schemas.c. An error names the path of the first wrong value. */
+BF_MUST_CHECK bool bf_validate_spec(bf_kind, const json_t *spec, bf_error *);
+/* Cuts text that is too long, since a long title is no reason to reject a run. */
+BF_MUST_CHECK bool bf_fit_metadata(json_t *metadata, bf_error *);
+
 /* What two runs must share to be ranked against each other. */
 typedef struct {
   bf_digest operation, workload, protocol, environment;
@@ -82,10 +95,9 @@ typedef struct {
 bf_digest bf_correctness_digest(const json_t *workload_spec);
 bf_digest bf_comparison_key(const bf_comparison *);
 
-/* ---- canonical.c ---- */
+/* ---- Writing JSON ---- */
 
-/* RFC 8785, the JSON Canonicalization Scheme. */
-
+/* The canonical form is RFC 8785, the JSON Canonicalization Scheme. */
 void bf_canonical_add(bf_buffer *, const json_t *);
 /* A finite double as ECMAScript prints it. */
 void bf_canonical_add_number(bf_buffer *, double);
@@ -95,17 +107,6 @@ char *bf_canonical_text(bf_arena *, const json_t *);
 /* The same, and takes the value. */
 char *bf_canonical_text_of_new(bf_arena *, json_t *);
 
-/* ---- json_write.c ---- */
-
 /* JSON for people and programs to read. Unlike jansson's, it writes 0.1 as 0.1; unlike the canonical form, it
  * keeps the order of keys and escapes what could steer a terminal. */
-
 void bf_json_write(bf_buffer *, const json_t *, bool indented);
-
-/* ---- validate.c ---- */
-
-/* Checks manifests against rules.h. An error names the path of the first value that is wrong. */
-
-BF_MUST_CHECK bool bf_validate_spec(bf_kind, const json_t *spec, bf_error *);
-/* Cuts text that is too long, since metadata must never cost a run, and checks the rest. */
-BF_MUST_CHECK bool bf_fit_metadata(json_t *metadata, bf_error *);

@@ -1,8 +1,7 @@
+/* The shape of each kind of manifest, as data: schemas.c states it, and validate.c checks it. */
 #pragma once
 
 #include "manifest/manifest.h"
-
-/* The shape of each manifest kind, as data. */
 
 typedef enum {
   BF_RULE_TEXT,   /* at most `limit` characters, all from `alphabet` if that is set */

@@ -1,3 +1,4 @@
+/* Checks a manifest against the shapes in schemas.c, and names the first value that is wrong. */
 #include "base/json.h"
 #include "private.h"
 
@@ -26,7 +27,9 @@ static bool failed_within(checker *self, const char *key) {
 }
 
 static bool is_spelled_by(const bf_rule *rule, const char *text) {
-  return !rule->alphabet || (*text && strchr(rule->first, *text) && !text[strspn(text, rule->alphabet)]);
+  if (!rule->alphabet)
+    return true;
+  return *text && strchr(rule->first, *text) && !text[strspn(text, rule->alphabet)];
 }
 
 static bool check_text(checker *self, const bf_rule *rule, json_t *value) {
@@ -59,9 +62,9 @@ static bool check_array(checker *self, const bf_rule *rule, json_t *array) {
 }
 
 static const bf_rule *rule_for_key(const bf_rule *rule, const char *key) {
-  if (rule->type == BF_RULE_MAP)
-    return is_spelled_by(&bf_identifier_rule, key) ? rule->item : NULL;
-  for (const bf_member_rule *member = rule->members; member->key; member++)
+  if (rule->type == BF_RULE_MAP && is_spelled_by(&bf_identifier_rule, key))
+    return rule->item;
+  for (const bf_member_rule *member = rule->members; member && member->key; member++)
     if (strcmp(member->key, key) == 0)
       return member->rule;
   return NULL;
@@ -100,7 +103,9 @@ static bool check(checker *self, const bf_rule *rule, json_t *value) {
   case BF_RULE_BOOLEAN:
     return expect(self, json_is_boolean(value), "is not true or false");
   case BF_RULE_DIMENSION:
-    return json_is_string(value) ? check(self, rule->item, value) : check_number(self, rule, value);
+    if (json_is_string(value))
+      return check(self, rule->item, value);
+    return check_number(self, rule, value);
   case BF_RULE_INTEGER:
   case BF_RULE_NUMBER:
     return check_number(self, rule, value);
@@ -113,8 +118,9 @@ static bool check(checker *self, const bf_rule *rule, json_t *value) {
 
 static bool check_part(const char *part, const bf_rule *rule, json_t *value, bool cut_text, bf_error *error) {
   checker self = {.cut_text = cut_text, .problem = "is wrong"};
-  bool valid = check(&self, rule, value) ||
-               BF_FAIL(error, BF_ERROR_INVALID, "%s%s %s", part, bf_buffer_string(&self.path), self.problem);
+  bool valid = check(&self, rule, value);
+  if (!valid)
+    bf_error_set(error, BF_ERROR_INVALID, "%s%s %s", part, bf_buffer_string(&self.path), self.problem);
   bf_buffer_free(&self.path);
   return valid;
 }

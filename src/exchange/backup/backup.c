@@ -1,12 +1,12 @@
+/* Runs pg_dump into a temporary name, reads the dump back, names it, and then deletes the oldest dumps. */
 #include "exchange/backup/backup.h"
-#include "db/postgres/postgres.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <spawn.h>
-#include <stdlib.h>
+
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -25,8 +25,11 @@ static bool succeeded(bool done, const char *action, const bf_backup *self, bf_e
 
 static void add_option(bf_buffer *text, const PQconninfoOption *option) {
   bf_buffer_format(text, "%s='", option->keyword);
-  for (const char *at = option->val; *at; at++)
-    bf_buffer_format(text, strchr("'\\", *at) ? "\\%c" : "%c", *at);
+  for (const char *at = option->val; *at; at++) {
+    if (*at == '\'' || *at == '\\')
+      bf_buffer_char(text, '\\');
+    bf_buffer_char(text, *at);
+  }
   bf_buffer_text(text, "' ");
 }
 
@@ -105,14 +108,17 @@ static bool delete_dump(bf_backup *self, int folder, const char *name, bf_error 
   return succeeded(unlinkat(folder, name, 0) == 0, "delete an old dump in", self, error);
 }
 
-/* The new dump is told by its name, since it need not sort last after the clock has gone back. */
+/* The new dump is recognised by its name, since it need not sort last after the clock has gone back. */
 static bool delete_oldest(bf_backup *self, int folder, const char *new_name, bf_error *error) {
   struct dirent **dumps = NULL;
   int count = scandirat(folder, ".", &dumps, is_dump, alphasort);
   bool fine = succeeded(count >= 0, "list", self, error);
-  for (int64_t kept = 1; count-- > 0; free(dumps[count]))
-    if (fine && !bf_text_equal(dumps[count]->d_name, new_name) && ++kept > self->keep)
-      fine = delete_dump(self, folder, dumps[count]->d_name, error);
+  int64_t kept = 1;
+  for (int i = count - 1; i >= 0; i--) {
+    if (fine && !bf_text_equal(dumps[i]->d_name, new_name) && ++kept > self->keep)
+      fine = delete_dump(self, folder, dumps[i]->d_name, error);
+    free(dumps[i]);
+  }
   free(dumps);
   return fine;
 }

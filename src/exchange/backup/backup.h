@@ -1,14 +1,14 @@
+/* Backups: a folder of dated dumps, made by pg_dump and checked by pg_restore. */
 #pragma once
 
 #include "db/postgres/postgres.h"
-
-/* A folder of dated dumps, made by pg_dump and read back by pg_restore. */
 
 typedef struct {
   /* Set these. */
   const char *folder;
   int64_t keep;
 
+  /* What was done. */
   const char *path;
   int64_t size, deleted;
 } bf_backup;

@@ -1,6 +1,7 @@
+/* Moves one member between a struct and a JSON object, in the direction that the codec says. A fault is noted
+ * in the codec, so that callers can list their fields without checking each. */
 #include "adapter/core.h"
-#include "exchange/snapshot/snapshot.h"
-#include "manifest/manifest.h"
+#include "private.h"
 
 #include <string.h>
 
@@ -9,15 +10,17 @@
 
 void bf_field_expect(bf_fields fields, bool holds, const char *key, const char *problem) {
   if (!holds && !fields.codec->fault.kind)
-    bf_error_set(&fields.codec->fault, BF_ERROR_INVALID, "%s %s", key ? key : "an item", problem);
+    bf_error_set(&fields.codec->fault, BF_ERROR_INVALID, "%s %s", bf_text_or(key, "an item"), problem);
 }
 
 static void put(bf_fields fields, const char *key, json_t *value) {
-  json_object_set_new_nocheck(fields.object, key ? key : ITSELF, value);
+  json_object_set_new_nocheck(fields.object, bf_text_or(key, ITSELF), value);
 }
 
 static json_t *get(bf_fields fields, const char *key, bf_need need) {
-  json_t *value = key ? bf_json_get(fields.object, key) : fields.object;
+  json_t *value = fields.object;
+  if (key)
+    value = bf_json_get(value, key);
   bf_field_expect(fields, value || need == BF_OPTIONAL, key, "is missing");
   return value;
 }
@@ -58,12 +61,13 @@ void bf_field_number(bf_fields fields, const char *key, double *number) {
   }
   const json_t *value = get(fields, key, BF_OPTIONAL);
   bf_field_expect(fields, !value || json_is_number(value), key, "is not a number");
-  *number = value ? json_number_value(value) : NAN;
+  *number = bf_json_as_number(value);
 }
 
 void bf_field_flag(bf_fields fields, const char *key, bool *flag) {
   if (fields.codec->writes) {
-    put(fields, key, *flag ? json_true() : NULL);
+    if (*flag)
+      put(fields, key, json_true());
     return;
   }
   const json_t *value = get(fields, key, BF_OPTIONAL);
@@ -73,7 +77,8 @@ void bf_field_flag(bf_fields fields, const char *key, bool *flag) {
 
 void bf_field_digest(bf_fields fields, const char *key, bf_digest *digest, bf_need need) {
   if (fields.codec->writes) {
-    put(fields, key, bf_digest_is_set(*digest) ? json_string(bf_digest_format(*digest).text) : NULL);
+    if (bf_digest_is_set(*digest))
+      put(fields, key, json_string(bf_digest_format(*digest).text));
     return;
   }
   const char *text = get_text(fields, key, need);
@@ -81,7 +86,7 @@ void bf_field_digest(bf_fields fields, const char *key, bf_digest *digest, bf_ne
   bf_field_expect(fields, !text || bf_digest_is_set(*digest), key, "is not a digest");
 }
 
-static void pass_time(bf_fields fields, const char *key, bf_time *time, bf_need need) {
+static void time_field(bf_fields fields, const char *key, bf_time *time, bf_need need) {
   if (fields.codec->writes) {
     put(fields, key, bf_json_of_time(*time));
     return;
@@ -92,11 +97,11 @@ static void pass_time(bf_fields fields, const char *key, bf_time *time, bf_need 
 }
 
 void bf_field_time(bf_fields fields, const char *key, bf_time *time) {
-  pass_time(fields, key, time, BF_OPTIONAL);
+  time_field(fields, key, time, BF_OPTIONAL);
 }
 
 void bf_field_reading(bf_fields fields, const char *key, bf_time *time, bf_need need) {
-  pass_time(fields, key, time, need);
+  time_field(fields, key, time, need);
   fields.codec->newest_reading = BF_MAX(fields.codec->newest_reading, *time);
 }
 
@@ -126,7 +131,8 @@ bf_fields bf_field_object(bf_fields fields, const char *key) {
 
 size_t bf_field_array(bf_fields fields, const char *key, size_t count) {
   if (fields.codec->writes) {
-    put(fields, key, count ? json_array() : NULL);
+    if (count)
+      put(fields, key, json_array());
     return count;
   }
   const json_t *array = get(fields, key, BF_OPTIONAL);
@@ -135,9 +141,9 @@ size_t bf_field_array(bf_fields fields, const char *key, size_t count) {
 }
 
 bf_fields bf_field_open_item(bf_fields fields, const char *key, size_t index) {
-  return (bf_fields){fields.codec, fields.codec->writes
-                                       ? json_object()
-                                       : json_array_get(json_object_get(fields.object, key), index)};
+  if (fields.codec->writes)
+    return (bf_fields){fields.codec, json_object()};
+  return (bf_fields){fields.codec, json_array_get(json_object_get(fields.object, key), index)};
 }
 
 void bf_field_close_item(bf_fields fields, const char *key, bf_fields item) {

@@ -1,34 +1,88 @@
+/* How a snapshot's lines are written and read. */
 #pragma once
 
 #include "exchange/snapshot/snapshot.h"
-#include "manifest/manifest.h"
-#include "rules/rules.h"
 
-/* ---- checksum.c ---- */
+#define BF_SNAPSHOT_FORMAT "benchfeed-snapshot"
+enum { BF_SNAPSHOT_LONGEST_LINE = 32 << 20 };
 
-/* The SHA-256 of bytes that come a little at a time. */
+/* ---- Fields (fields.c) ---- */
 
-typedef struct evp_md_ctx_st bf_checksum;
+/* The members of a JSON object, in both directions: the same list of calls writes a line and reads it. What
+ * is absent is left out. */
 
-bf_checksum *bf_checksum_new(void);
-void bf_checksum_add(bf_checksum *, bf_bytes);
-/* Of what has been added so far. */
-bf_digest bf_checksum_digest(const bf_checksum *);
-void bf_checksum_free(bf_checksum *);
-
-/* ---- references.c ---- */
-
-/* Checks that a source's records point only to manifests and benchmarks that came before them. */
-
-/* Zeroed is empty. */
 typedef struct {
-  bf_arena arena;
-  bf_buffer manifests; /* the first eight bytes of each digest */
-  bool is_sorted;
-  bf_map benchmarks;
-} bf_references;
+  bool writes;
+  bf_arena *arena;        /* for what is read */
+  bf_error fault;         /* the first one; without a kind if there is none */
+  bf_time newest_reading; /* of all fields so far */
+} bf_codec;
 
-/* Notes what the excerpt brings, too. */
-BF_MUST_CHECK bool bf_references_check(bf_references *, const bf_excerpt *, bf_error *);
-/* It is empty afterwards. */
-void bf_references_free(bf_references *);
+typedef struct {
+  bf_codec *codec;
+  json_t *object;
+} bf_fields;
+
+typedef enum { BF_OPTIONAL, BF_REQUIRED } bf_need;
+
+void bf_field_text(bf_fields, const char *key, const char **, bf_need);
+/* Text that the database indexes. */
+void bf_field_key(bf_fields, const char *key, const char **, bf_need);
+void bf_field_integer(bf_fields, const char *key, int64_t *, bf_need);
+void bf_field_number(bf_fields, const char *key, double *);
+void bf_field_flag(bf_fields, const char *key, bool *);
+void bf_field_digest(bf_fields, const char *key, bf_digest *, bf_need);
+/* A time that a source gave. */
+void bf_field_time(bf_fields, const char *key, bf_time *);
+/* A time by the archive's own clock. */
+void bf_field_reading(bf_fields, const char *key, bf_time *, bf_need);
+/* Any value, which the program holds as text. */
+void bf_field_json(bf_fields, const char *key, const char **);
+/* Writes `choice`, or reads one, and returns it.  */
+int bf_field_choice(bf_fields, const char *key, int choice, const char *const *names, size_t count);
+/* An object within this one. */
+bf_fields bf_field_object(bf_fields, const char *key);
+/* Notes a fault unless the condition holds. */
+void bf_field_expect(bf_fields, bool holds, const char *key, const char *problem);
+
+/* Runs `item_fields(fields, item)` on each object of an array. With a NULL key, the calls above take the item
+ * itself. */
+#define BF_FIELD_LIST(fields, key, list, item_fields)                                                        \
+  for (size_t index = 0, size = bf_field_array(fields, key, (list).count); index < size; index++) {          \
+    if (!(fields).codec->writes)                                                                             \
+      BF_PUSH((fields).codec->arena, list, (__typeof__(*(list).items)){0});                                  \
+    bf_fields item = bf_field_open_item(fields, key, index);                                                 \
+    item_fields(item, &(list).items[index]);                                                                 \
+    bf_field_close_item(fields, key, item);                                                                  \
+  }
+size_t bf_field_array(bf_fields, const char *key, size_t count);
+bf_fields bf_field_open_item(bf_fields, const char *key, size_t index);
+void bf_field_close_item(bf_fields, const char *key, bf_fields item);
+
+/* ---- Lines (format.c) ---- */
+
+/* In the order of the file. */
+typedef enum {
+  BF_LINE_SOURCE,
+  BF_LINE_MANIFEST,
+  BF_LINE_PARTICIPANT,
+  BF_LINE_BOARD,
+  BF_LINE_BENCHMARK,
+  BF_LINE_RESULT,
+  BF_LINE_LIST,
+  BF_LINE_REJECT,
+  BF_LINE_END,
+  BF_LINE_TYPE_COUNT,
+} bf_line_type;
+
+extern const char *const bf_line_type_names[BF_LINE_TYPE_COUNT];
+
+void bf_manifest_fields(bf_fields, bf_manifest *);
+void bf_participant_fields(bf_fields, bf_ledger_participant *);
+/* A line has one period in which the board's readings were equal. */
+void bf_board_fields(bf_fields, bf_board_excerpt *, bf_equal_readings *);
+void bf_benchmark_fields(bf_fields, bf_ledger_benchmark *);
+void bf_result_fields(bf_fields, bf_result_excerpt *);
+void bf_list_fields(bf_fields, bf_list_excerpt *);
+void bf_reject_fields(bf_fields, bf_rejected_row *);
+void bf_end_fields(bf_fields, bf_snapshot_end *);

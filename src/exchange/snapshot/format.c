@@ -1,6 +1,8 @@
-#include "exchange/snapshot/snapshot.h"
+/* The snapshot format: the members of each type of line. Each function both writes and reads its line, so the
+ * two cannot drift apart. */
+#include "private.h"
 
-const char *const bf_record_type_names[BF_RECORD_TYPE_COUNT] = {
+const char *const bf_line_type_names[BF_LINE_TYPE_COUNT] = {
     "source", "manifest", "participant", "board", "benchmark", "result", "list", "reject", "end"};
 
 /* ---- Manifests ---- */
@@ -23,12 +25,14 @@ static void read_manifest(bf_fields fields, bf_manifest *manifest) {
   const bf_manifest *sealed =
       bf_manifest_seal(codec->arena, kind, json_object_get(document.object, "metadata"),
                        json_object_get(document.object, "spec"), &codec->fault);
-  if (sealed && bf_digest_equal(sealed->digest, manifest->digest))
-    *manifest = *sealed;
+  bf_digest_text digest = bf_digest_format(manifest->digest);
+  if (!sealed)
+    bf_error_set(&codec->fault, BF_ERROR_INVALID, "a manifest does not match its digest %s, and is %s",
+                 digest.text, codec->fault.message);
+  else if (!bf_digest_equal(sealed->digest, manifest->digest))
+    bf_error_set(&codec->fault, BF_ERROR_INVALID, "a manifest does not match its digest %s", digest.text);
   else
-    bf_error_set(&codec->fault, BF_ERROR_INVALID, "a manifest does not match its digest %s%s%s",
-                 bf_digest_format(manifest->digest).text, sealed ? "" : ", and is ",
-                 sealed ? "" : codec->fault.message);
+    *manifest = *sealed;
 }
 
 void bf_manifest_fields(bf_fields fields, bf_manifest *manifest) {
@@ -98,8 +102,8 @@ static void equal_readings_fields(bf_fields fields, bf_equal_readings *equal) {
     content->newest_submission_at = BF_MAX(content->newest_submission_at, mapped->entry.submitted_at);
 }
 
-void bf_board_fields(bf_fields fields, bf_board_excerpt *excerpt, bf_equal_readings *equal) {
-  bf_board *board = &excerpt->board;
+void bf_board_fields(bf_fields fields, bf_board_excerpt *archived, bf_equal_readings *equal) {
+  bf_board *board = &archived->board;
   bf_field_key(fields, "key", &board->key, BF_REQUIRED);
   bf_field_key(fields, "gpu", &board->gpu, BF_REQUIRED);
   bf_field_key(fields, "stack", &board->stack, BF_REQUIRED);
@@ -109,9 +113,9 @@ void bf_board_fields(bf_fields fields, bf_board_excerpt *excerpt, bf_equal_readi
   bf_field_flag(fields, "lower_wins", &board->lower_wins);
   bf_field_text(fields, "unit", &board->unit, BF_OPTIONAL);
   bf_field_number(fields, "bound_score", &board->bound_score);
-  bf_field_reading(fields, "first_poll_at", &excerpt->first_poll_at, BF_OPTIONAL);
-  bf_field_reading(fields, "last_read_at", &excerpt->last_read_at, BF_REQUIRED);
-  bf_field_flag(fields, "begins_anew", &excerpt->cuts);
+  bf_field_reading(fields, "first_poll_at", &archived->first_poll_at, BF_OPTIONAL);
+  bf_field_reading(fields, "last_read_at", &archived->last_read_at, BF_REQUIRED);
+  bf_field_flag(fields, "begins_anew", &archived->cuts);
   equal_readings_fields(fields, equal);
 }
 
@@ -160,8 +164,12 @@ static void complete_run(bf_fields fields, bf_ledger_run *run, bf_manifest manif
 }
 
 static void run_fields(bf_fields fields, bf_ledger_run *run) {
-  bf_mapped_run whole = run->whole ? *run->whole : (bf_mapped_run){0};
-  bf_manifest manifest = whole.manifest ? *whole.manifest : (bf_manifest){.digest = run->digest};
+  bf_mapped_run whole = {0};
+  bf_manifest manifest = {.digest = run->digest};
+  if (run->whole)
+    whole = *run->whole;
+  if (whole.manifest)
+    manifest = *whole.manifest;
   bf_manifest_fields(fields, &manifest);
   bf_field_digest(fields, "operation", &run->operation, BF_REQUIRED);
   bf_field_digest(fields, "comparison_key", &run->comparison_key, BF_REQUIRED);
@@ -180,10 +188,10 @@ static void run_fields(bf_fields fields, bf_ledger_run *run) {
     complete_run(fields, run, manifest, whole);
 }
 
-void bf_result_fields(bf_fields fields, bf_result_excerpt *excerpt) {
-  bf_ledger_result *result = &excerpt->facts;
+void bf_result_fields(bf_fields fields, bf_result_excerpt *archived) {
+  bf_ledger_result *result = &archived->facts;
   bf_field_key(fields, "external_id", &result->external_id, BF_REQUIRED);
-  bf_field_key(fields, "benchmark", &excerpt->benchmark, BF_REQUIRED);
+  bf_field_key(fields, "benchmark", &archived->benchmark, BF_REQUIRED);
   bf_field_integer(fields, "ordinal", &result->ordinal, BF_OPTIONAL);
   bf_field_time(fields, "listed_at", &result->listed_at);
   bf_field_text(fields, "participant", &result->participant_name, BF_OPTIONAL);
@@ -194,12 +202,15 @@ void bf_result_fields(bf_fields fields, bf_result_excerpt *excerpt) {
   result->presence = (bf_presence)bf_field_choice(fields, "presence", (int)result->presence,
                                                   bf_presence_names, BF_PRESENCE_COUNT);
   bf_field_reading(fields, "absent_at", &result->absent_at, BF_OPTIONAL);
+  /* An archive that began with schema 2 has the time of an absence in verdict_at. */
+  if (!fields.codec->writes && result->presence != BF_LISTED && result->absent_at == BF_NONE)
+    result->absent_at = result->verdict_at + 1;
   bf_field_text(fields, "contradiction", &result->contradiction, BF_OPTIONAL);
   bf_field_reading(fields, "contradicted_at", &result->contradicted_at, BF_OPTIONAL);
   bf_field_key(fields, "file", &result->task, BF_OPTIONAL);
   bf_field_digest(fields, "slot", &result->slot, BF_OPTIONAL);
   bf_field_digest(fields, "last_revision", &result->last_revision, BF_OPTIONAL);
-  BF_FIELD_LIST(fields, "runs", excerpt->runs, run_fields)
+  BF_FIELD_LIST(fields, "runs", archived->runs, run_fields)
 }
 
 /* ---- Lists ---- */
@@ -230,7 +241,7 @@ static void list_reading_fields(bf_fields fields, bf_list_reading *reading) {
   bf_field_time(fields, "lowest_at", &reading->lowest_at);
   bf_field_time(fields, "since", &reading->period.since);
   bf_field_time(fields, "until", &until);
-  reading->period.until = until == BF_NONE ? BF_NEVER : until;
+  reading->period.until = bf_integer_or(until, BF_NEVER);
   range_fields(bf_field_object(fields, "covers"), &reading->covers);
 }
 
