@@ -10,7 +10,7 @@
 enum { MOST_PROBLEMS_IN_JSON = 1000 };
 
 static int run_migrate(bf_call *call, bf_error *error) {
-  bf_db_options options = bf_call_db_options(call, true);
+  bf_db_options options = bf_db_options_from(&call->config, true);
   bf_db *db = bf_db_open(&options, error);
   int64_t found = 0, latest = bf_schema_latest();
   bool migrated = db && bf_schema_migrate(db, &found, error);
@@ -28,7 +28,7 @@ static int run_backup(bf_call *call, bf_error *error) {
   if (!call->keep)
     return BF_FAIL(error, BF_ERROR_USAGE, "--keep: at least the new dump is kept; write 1 or more");
   bf_backup backup = {call->path, call->keep};
-  bf_db_options options = bf_call_db_options(call, false);
+  bf_db_options options = bf_db_options_from(&call->config, false);
   if (!bf_backup_take(&backup, &options, &call->arena, error))
     return 1;
   json_t *result = json_pack("{ss sI sI}", "file", backup.path, "bytes", (json_int_t)backup.size, "deleted",

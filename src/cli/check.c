@@ -69,7 +69,7 @@ static void check_source(bf_source *source, size_t place, bf_client *client, voi
 }
 
 static void check_database_and_sources(const bf_call *call, check *self) {
-  bf_db_options options = bf_call_db_options(call, true);
+  bf_db_options options = bf_db_options_from(&call->config, true);
   self->subjects[DATABASE].subject = "database";
   bf_check_database(&options, &self->subjects[DATABASE]);
   bf_fetch_init();

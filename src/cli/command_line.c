@@ -199,12 +199,7 @@ const char *bf_call_flag(const bf_call *call, const char *key) {
   return value;
 }
 
-bf_db_options bf_call_db_options(const bf_call *call, bool writes) {
-  return (bf_db_options){call->config.settings.database, call->config.password, writes,
-                         call->config.settings.timeout};
-}
-
 bf_db *bf_call_open_db(const bf_call *call, bool writes, bf_error *error) {
-  bf_db_options options = bf_call_db_options(call, writes);
+  bf_db_options options = bf_db_options_from(&call->config, writes);
   return bf_schema_open(&options, error);
 }

@@ -71,7 +71,6 @@ bool bf_call_has(const bf_call *, const char *name);
 /* The last value of a setting's flag, or NULL. For use before the configuration is loaded. */
 const char *bf_call_flag(const bf_call *, const char *key);
 
-bf_db_options bf_call_db_options(const bf_call *, bool writes);
 /* A database at the current schema, which is not migrated. */
 bf_db *bf_call_open_db(const bf_call *, bool writes, bf_error *);
 

@@ -14,7 +14,7 @@ static int run_serve(bf_call *call, bf_error *error) {
   bf_stop_on_signals(0);
   /* A SIGHUP that is meant for the daemon often goes to every process of this name. */
   signal(SIGHUP, SIG_IGN);
-  bf_site *site = bf_site_start(address, bf_call_db_options(call, false), &call->query, error);
+  bf_site *site = bf_site_start(address, bf_db_options_from(&call->config, false), &call->query, error);
   if (!site)
     return 1;
   sd_notify(0, "READY=1");
