@@ -1,3 +1,5 @@
+/* HTTP, in three parts: a client that reads the sources, a blocking POST for notifications, and a small
+ * read-only server for the pages and the metrics. Nothing here knows what a reply means. */
 #pragma once
 
 #include "base/json.h"
@@ -5,22 +7,15 @@
 
 #include <uv.h>
 
-/* ---- first_words.c ---- */
+/* Once per process, before any thread starts. */
+void bf_fetch_init(void);
 
-/* How a body begins, for the error about a reply that is not JSON: a login page, a proxy's refusal. */
+/* ---- The client ---- */
 
-enum { BF_FIRST_WORDS_SIZE = 240 };
+/* Its transfers run on the libuv loop. Its source's thread submits requests, and waits for their responses in
+ * plain sequential code. */
 
-/* One line of valid text, with a page's title if that comes later. The secret, which may be NULL, is left
- * out: a refusal may quote it. */
-void bf_first_words(bf_bytes body, const char *secret, char words[static BF_FIRST_WORDS_SIZE]);
-
-/* ---- fetch.c ---- */
-
-/* HTTP for the sources. A client's transfers run on the libuv loop; its source's thread submits requests and
- * waits for them in plain sequential code. */
-
-enum { BF_MAX_REDIRECTS = 5 };
+enum { BF_MAX_REDIRECTS = 5, BF_FIRST_WORDS_SIZE = 240 };
 /* The longest Retry-After or RateLimit that is waited out. */
 #define BF_LONGEST_HOLD BF_HOUR
 
@@ -28,7 +23,7 @@ typedef struct bf_client bf_client;
 
 typedef struct {
   double rate;         /* requests a second, redirects included; 0 is unlimited */
-  bf_duration timeout; /* which a transfer outlasts while it brings 64 KiB a second */
+  bf_duration timeout; /* a transfer may take longer while it brings 64 KiB a second */
   size_t max_reply_size;
   const char *ca_file; /* borrowed; NULL for the system's */
   /* Borrowed, and may be NULL. The bearer token goes only to this URL's scheme, host and port. */
@@ -81,9 +76,6 @@ bool bf_response_is_refusal(const bf_response *, bool is_pinned);
 /* Frees what it holds. */
 void bf_response_clear(bf_response *);
 
-/* Once per process, before any thread starts. */
-void bf_fetch_init(void);
-
 /* On the loop's thread. Close a client when its source's thread has ended; the loop then frees it. */
 bf_client *bf_client_open(uv_loop_t *, const bf_client_options *);
 void bf_client_close(bf_client *);
@@ -96,7 +88,24 @@ void bf_client_release(bf_client *, bf_response *);
 /* Forgets every request that has not been handed back. */
 void bf_client_cancel(bf_client *);
 
-/* ---- listener.c ---- */
+/* ---- Posting ---- */
+
+/* Posts JSON from the calling thread. The URL may be a secret, so no error has any part of it. */
+
+typedef struct {
+  const char *url, *ca_file;
+  const char *const *headers; /* whole lines, up to a NULL */
+  bf_bytes body;
+  bf_duration timeout;
+  void (*while_waiting)(void *context); /* called about once a second or more; may be NULL */
+  void *context;
+} bf_post;
+
+/* True for a 2xx; a redirect is not followed, and a body that is too large is BF_ERROR_LIMIT. `retry_after`
+ * is zero unless the receiver named a wait. */
+BF_MUST_CHECK bool bf_post_send(const bf_post *, bf_duration *retry_after, bf_error *);
+
+/* ---- The server ---- */
 
 /* A read-only HTTP server on libmicrohttpd. It answers GET and HEAD, and 405 to the rest. */
 
@@ -124,20 +133,3 @@ const char *bf_http_path(const bf_http_request *);
 const char *bf_http_host(const bf_http_request *);
 /* A new object. A form sends its blank fields too, which are left out. */
 json_t *bf_http_parameters(const bf_http_request *);
-
-/* ---- post.c ---- */
-
-/* Posts JSON from the calling thread. The URL may be a secret, so no error has any part of it. */
-
-typedef struct {
-  const char *url, *ca_file;
-  const char *const *headers; /* whole lines, up to a NULL */
-  bf_bytes body;
-  bf_duration timeout;
-  void (*while_waiting)(void *context); /* called about once a second or more; may be NULL */
-  void *context;
-} bf_post;
-
-/* True for a 2xx; a redirect is not followed, and a body that is too large is BF_ERROR_LIMIT. `retry_after`
- * is zero unless the receiver named a wait. */
-BF_MUST_CHECK bool bf_post_send(const bf_post *, bf_duration *retry_after, bf_error *);

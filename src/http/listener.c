@@ -1,3 +1,5 @@
+/* The HTTP server behind the pages and the metrics, on libmicrohttpd. It checks that a request is text, adds
+ * the security headers, and closes idle connections when too many are open. */
 #include "config/config.h"
 #include "http/http.h"
 
@@ -14,18 +16,18 @@
 enum { MOST_KEPT = 512, MOST_CONNECTIONS = 768 };
 enum { BACKLOG = 128, IDLE_SECONDS = 20 };
 
-typedef struct visitor {
-  TAILQ_ENTRY(visitor) link;
+typedef struct peer {
+  TAILQ_ENTRY(peer) link;
   int fd;
   bool kept;
-} visitor;
+} peer;
 
 struct bf_listener {
   struct MHD_Daemon *server;
   bf_http_handler handler;
   void *context;
   pthread_mutex_t lock;
-  TAILQ_HEAD(, visitor) kept; /* the one that has been silent for longest comes first */
+  TAILQ_HEAD(, peer) kept; /* the one that has been silent for longest comes first */
   size_t kept_count;
 };
 
@@ -93,7 +95,7 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, bf_http_
   return queued;
 }
 
-static void forget(bf_listener *listener, visitor *known) {
+static void forget(bf_listener *listener, peer *known) {
   if (!known->kept)
     return;
   TAILQ_REMOVE(&listener->kept, known, link);
@@ -103,13 +105,13 @@ static void forget(bf_listener *listener, visitor *known) {
 
 /* Idle connections must not lock others out, so the stalest makes room. Only its reading side is shut: a
  * request that it has sent is still answered. */
-static void keep(bf_listener *listener, visitor *active) {
+static void keep(bf_listener *listener, peer *active) {
   pthread_mutex_lock(&listener->lock);
   forget(listener, active);
   TAILQ_INSERT_TAIL(&listener->kept, active, link);
   active->kept = true;
   if (++listener->kept_count > MOST_KEPT) {
-    visitor *stalest = TAILQ_FIRST(&listener->kept);
+    peer *stalest = TAILQ_FIRST(&listener->kept);
     shutdown(stalest->fd, SHUT_RD);
     forget(listener, stalest);
   }
@@ -120,7 +122,7 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
                           enum MHD_ConnectionNotificationCode change) {
   bf_listener *listener = context;
   if (change == MHD_CONNECTION_NOTIFY_STARTED) {
-    visitor *added = *slot = bf_alloc(sizeof *added);
+    peer *added = *slot = bf_alloc(sizeof *added);
     added->fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     keep(listener, added);
     return;
@@ -147,12 +149,14 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
   keep(listener, MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context);
   bf_http_response response = {MHD_HTTP_OK, "text/plain; charset=utf-8"};
   MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, check_parameter, &all_text);
-  if (reads && all_text) {
-    listener->handler(listener->context, &(bf_http_request){connection, path}, &response);
+  if (!reads) {
+    response.status = MHD_HTTP_METHOD_NOT_ALLOWED;
+    bf_buffer_text(&response.body, "Only GET and HEAD are allowed.\n");
+  } else if (!all_text) {
+    response.status = MHD_HTTP_BAD_REQUEST;
+    bf_buffer_text(&response.body, "The address is not UTF-8 text.\n");
   } else {
-    response.status = reads ? MHD_HTTP_BAD_REQUEST : MHD_HTTP_METHOD_NOT_ALLOWED;
-    bf_buffer_text(&response.body,
-                   reads ? "The address is not UTF-8 text.\n" : "Only GET and HEAD are allowed.\n");
+    listener->handler(listener->context, &(bf_http_request){connection, path}, &response);
   }
   return send_response(connection, &response);
 }

@@ -1,4 +1,4 @@
-#include "base/json.h"
+/* Posts one JSON message and waits for the answer, for webhooks. */
 #include "private.h"
 
 #include <math.h>
@@ -37,7 +37,9 @@ static const char *advice_on(long status) {
     return ", a redirect: give the final URL";
   if (status == 401 || status == 403 || status == 404 || status == 410)
     return ": the URL or the secret is wrong, or was revoked";
-  return status == 400 || status == 415 || status == 422 ? ": the receiver may expect another format" : "";
+  if (status == 400 || status == 415 || status == 422)
+    return ": the receiver may expect another format";
+  return "";
 }
 
 /* Neither libcurl's detailed message nor the reply is quoted: both may repeat the URL. */

@@ -1,58 +1,33 @@
+/* What the files of this folder share. client.c queues and paces transfers, transfer.c carries one out, and
+ * response.c reads what libcurl leaves unread in it. */
 #pragma once
 
 #include "http/http.h"
 
 #include <curl/curl.h>
-#include <uv.h>
 
-/* ---- easy.c ---- */
-
-/* What every request has in common. Private to this folder. */
-
-/* The caller cleans it up. `ca_file` is NULL for the system's certificates. */
-CURL *bf_easy_new(const char *url, const char *ca_file);
-
-/* ---- freshness.c ---- */
-
-/* What a reply's headers say about time. */
+/* ---- Reading a response. Each header may be NULL ---- */
 
 /* An Age is believed up to this. */
 #define BF_GREATEST_AGE (7 * BF_DAY)
 
-/* The most that a reply with this Age header may have aged in a cache. Zero for NULL or a malformed one. */
+/* The most that a reply with this Age header may have aged in a cache. Zero for a malformed one. */
 bf_duration bf_age_of(const char *header);
 /* Whether a Last-Modified is later than a reply's Date, or than now. A server would find nothing newer than
- * it, and answer 304 whatever changed. Either may be NULL. */
+ * it, and answer 304 whatever changed. */
 bool bf_is_in_the_future(const char *last_modified, const char *date);
-
-/* ---- headers.c ---- */
-
-/* Headers that libcurl does not read. Each value may be NULL. */
-
-/* The seconds until a RateLimit's spent quotas are reset, such as `"files";r=0;t=55`. Zero if none is spent.
- */
+/* The seconds until a RateLimit's spent quotas are reset, as in `"files";r=0;t=55`, or zero. */
 int64_t bf_rate_limit_wait(const char *value);
 /* The target of a Link's rel="next", which the caller frees, or NULL. */
 char *bf_next_link(const char *value);
+/* How a body begins, on one line and with a page's title, for the error about a reply that is not JSON. The
+ * secret, which may be NULL, is left out: a refusal may quote it. */
+void bf_first_words(bf_bytes body, const char *secret, char words[static BF_FIRST_WORDS_SIZE]);
 
-/* ---- multi.c ---- */
+/* ---- One request, from its submission until its response is released ---- */
 
-/* Drives a libcurl multi handle from a libuv loop. Private to this folder. */
-
-typedef struct {
-  CURLM *handle;
-  uv_timer_t timer;
-  void (*on_progress)(void *owner); /* after each call into libcurl: look for finished transfers */
-  void *owner;
-} bf_multi;
-
-void bf_multi_init(bf_multi *, uv_loop_t *, void (*on_progress)(void *owner), void *owner);
-/* The callback gets the timer, whose `data` is the multi. */
-void bf_multi_close(bf_multi *, uv_close_cb);
-
-/* ---- transfer.c ---- */
-
-/* One request, from its submission until its response is released. Private to this folder. */
+/* A libcurl handle with what every request has in common. `ca_file` is NULL for the system's certificates. */
+CURL *bf_easy_new(const char *url, const char *ca_file);
 
 typedef enum {
   BF_TRANSFER_QUEUED,

@@ -1,4 +1,5 @@
-#include "base/stream.h"
+/* One request of a client: its libcurl options, its redirects hop by hop, and the judgement of its response.
+ * All but bf_transfer_new() and bf_transfer_decode() runs on the loop's thread. */
 #include "private.h"
 
 #include <stdio.h>
@@ -9,6 +10,39 @@ enum { MAX_VALIDATOR_BYTES = 512, STEADY_BYTES_A_SECOND = 65536 };
 
 const char *const bf_fetch_outcome_names[BF_FETCH_OUTCOME_COUNT] = {"ok",     "not_modified", "transient",
                                                                     "denied", "refused",      "failed"};
+
+/* ---- The request ---- */
+
+/* The curl program honours these variables, but libcurl does not read them. */
+static void trust(CURL *easy, const char *ca_file) {
+  const char *const files[] = {ca_file, getenv("CURL_CA_BUNDLE"), getenv("SSL_CERT_FILE")};
+  const char *file = NULL, *folder = getenv("SSL_CERT_DIR");
+  for (size_t i = 0; i < BF_COUNT(files) && !file; i++)
+    if (files[i] && *files[i])
+      file = files[i];
+  if (file) {
+    curl_easy_setopt(easy, CURLOPT_CAINFO, file);
+    curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, file);
+  }
+  if (folder && *folder)
+    curl_easy_setopt(easy, CURLOPT_CAPATH, folder);
+}
+
+CURL *bf_easy_new(const char *url, const char *ca_file) {
+  CURL *easy = curl_easy_init();
+  if (!easy)
+    abort();
+  curl_easy_setopt(easy, CURLOPT_URL, url);
+  curl_easy_setopt(easy, CURLOPT_USERAGENT, "benchfeed/" BF_VERSION);
+  curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+#if LIBCURL_VERSION_NUM >= 0x075700
+  /* Or a timeout would block the loop until a hanging name lookup ends. */
+  curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+#endif
+  trust(easy, ca_file);
+  return easy;
+}
 
 static void add_header(bf_transfer *transfer, const char *name, const char *value) {
   bf_buffer line = {0};
@@ -111,12 +145,12 @@ static size_t on_data(char *data, size_t one, size_t count, void *argument) {
   bf_response *response = &transfer->response;
   size_t size = one * count;
   transfer->too_large = response->spool.size + size > limit_of(transfer);
-  /* Bytes buy time, but a burst must not pay for a long silence. */
+  /* Data that comes extends the deadline, but never to more than one timeout from now. */
   transfer->deadline = BF_MIN(transfer->deadline + (bf_duration)size * BF_SECOND / STEADY_BYTES_A_SECOND,
                               bf_time_monotonic() + transfer->options->timeout);
-  return !transfer->too_large && bf_spool_add(&response->spool, (bf_bytes){data, size}, &response->error)
-             ? size
-             : 0;
+  if (transfer->too_large || !bf_spool_add(&response->spool, (bf_bytes){data, size}, &response->error))
+    return 0;
+  return size;
 }
 
 static bool has_same_part(CURLU *one, CURLU *other, CURLUPart part) {
@@ -128,6 +162,7 @@ static bool has_same_part(CURLU *one, CURLU *other, CURLUPart part) {
   return same;
 }
 
+/* The token goes only to its own URL's origin, wherever a redirect leads. */
 static void authorise(const bf_transfer *transfer) {
   CURLU *own = curl_url(), *hop = curl_url();
   if (!curl_url_set(own, CURLUPART_URL, transfer->options->token_url, 0) &&
@@ -162,6 +197,9 @@ CURL *bf_transfer_start(bf_transfer *transfer) {
   return easy;
 }
 
+/* ---- The response ---- */
+
+/* Returns true, as bf_transfer_finish() does for a transfer that is over. */
 static bool fail(bf_transfer *transfer, bf_fetch_outcome outcome, const char *message) {
   transfer->response.outcome = outcome;
   bf_error_set(&transfer->response.error, BF_ERROR_SYSTEM, "%s", message);
@@ -223,8 +261,8 @@ static void note_headers(bf_transfer *transfer) {
   bf_response *response = &transfer->response;
   char *type = NULL;
   curl_easy_getinfo(transfer->easy, CURLINFO_CONTENT_TYPE, &type);
-  snprintf(response->content_type, sizeof response->content_type, "%s",
-           type && is_plain_ascii(type) ? type : "");
+  if (type && is_plain_ascii(type))
+    snprintf(response->content_type, sizeof response->content_type, "%s", type);
   time_t date = transfer->date ? curl_getdate(transfer->date, NULL) : -1;
   response->date = date == -1 ? BF_NONE : date * BF_SECOND;
   response->age = bf_age_of(transfer->age);
@@ -237,7 +275,8 @@ bool bf_transfer_finish(bf_transfer *transfer, CURLcode code) {
   curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &response->status);
   curl_easy_getinfo(transfer->easy, CURLINFO_REDIRECT_URL, &target);
   curl_easy_getinfo(transfer->easy, CURLINFO_RETRY_AFTER, &seconds);
-  seconds = seconds > 0 ? seconds : transfer->rate_limit_wait;
+  if (seconds <= 0)
+    seconds = transfer->rate_limit_wait;
   if ((response->status == 429 || response->status == 503) && seconds > 0)
     response->retry_after = BF_MIN(seconds, 366 * BF_DAY / BF_SECOND) * BF_SECOND;
   if (code != CURLE_OK)
@@ -253,7 +292,7 @@ bool bf_transfer_finish(bf_transfer *transfer, CURLcode code) {
   return true;
 }
 
-/* To its end, so that nothing is taken from a damaged stream. */
+/* Decodes a streamed body to its end without keeping it, so that nothing is taken from a damaged one. */
 static bool look_through(bf_transfer *transfer, bf_error *error) {
   bf_response *response = &transfer->response;
   bf_stream *stream = bf_spool_read(&response->spool, BF_STREAM_BYTES, BF_MAX_STREAM_SIZE);
@@ -288,8 +327,9 @@ void bf_response_describe(const bf_response *response, bf_error *error) {
 }
 
 bool bf_response_is_refusal(const bf_response *response, bool is_pinned) {
-  return is_pinned ? response->status == 404
-                   : response->outcome == BF_FETCH_REFUSED || response->outcome == BF_FETCH_DENIED;
+  if (is_pinned)
+    return response->status == 404;
+  return response->outcome == BF_FETCH_REFUSED || response->outcome == BF_FETCH_DENIED;
 }
 
 void bf_transfer_decode(bf_transfer *transfer) {
@@ -297,8 +337,8 @@ void bf_transfer_decode(bf_transfer *transfer) {
   if (response->outcome != BF_FETCH_OK && response->status < 400)
     return;
   bf_error error;
-  if (!(transfer->streamed ? look_through : read_body)(transfer, &error) &&
-      response->outcome == BF_FETCH_OK) {
+  bool whole = transfer->streamed ? look_through(transfer, &error) : read_body(transfer, &error);
+  if (!whole && response->outcome == BF_FETCH_OK) {
     response->error = error;
     response->outcome = error.kind == BF_ERROR_LIMIT ? BF_FETCH_FAILED : BF_FETCH_TRANSIENT;
   }

@@ -1,4 +1,4 @@
-#include "http/http.h"
+#include "http/private.h"
 #include "unit.h"
 
 static void expect_words(const char *body, const char *secret, const char *expected) {

@@ -1,24 +1,15 @@
+/* What the files of this folder share. setup.c checks the configuration and the database. source.c chooses
+ * what to ask a source and reports on it; sampler.c makes each request, and maps and saves its reply. */
 #pragma once
 
-#include "adapter/adapter.h"
-#include "adapter/core.h"
 #include "collect/check/check.h"
-#include "collect/ingest/ingest.h"
-#include "http/http.h"
 
-/* ---- fields.c ---- */
-
-/* Members of a reply that its adapter has never heard of: the first sign that a source has changed. */
-
-/* Their paths on one line, or NULL if there are none. The body is JSON or JSON Lines. */
-const char *bf_unknown_fields(bf_arena *, const bf_adapter *, int stage, bf_bytes body);
-
-/* ---- sampler.c ---- */
-
-/* Single requests to a source, within the few that a check may make, each through the real mapping. */
+/* Says how far the subject's clock is ahead of this host's. */
+void bf_findings_add_clock(bf_findings *, bf_duration ahead);
 
 enum { BF_MOST_CHECK_REQUESTS = 12 }; /* redirects included */
 
+/* Makes the few requests that a check may send to one source, and gathers what their headers say. */
 typedef struct {
   const bf_source *source;
   bf_client *client;
@@ -44,18 +35,3 @@ typedef struct {
 /* Without a retry. NULL if the requests ran out; otherwise release the response. */
 bf_response *bf_sampler_request(bf_sampler *, bf_request);
 bf_sample bf_sampler_read(bf_sampler *, const bf_task *, bf_notes);
-
-/* ---- filters.c ---- */
-
-/* How much of a list a source shows, and whether its filters reach the rest. */
-
-/* The top of one list, as it was read. */
-typedef struct {
-  bf_scope scope;
-  bf_notes notes;
-  bf_range range;
-  size_t size;
-  BF_LIST(bf_wanted_row) rows;
-} bf_sampled_list;
-
-void bf_check_filters(bf_sampler *, const bf_sampled_list *);

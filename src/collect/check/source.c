@@ -1,5 +1,6 @@
-/* Reads each kind of reply once. The contract has no such word: a kind is a stage, in the root, in a late
- * scope or in another. */
+/* The check of one source. It reads one reply of each kind, starting from the index, and then tries the row
+ * filters and the HTTP validators. Two tasks are of one kind if they have the same stage, and are both in the
+ * root, both in late scopes, or both in ordinary ones. */
 #include "private.h"
 
 #include <limits.h>
@@ -12,8 +13,17 @@ typedef struct {
   bool is_read;
 } known_task;
 
+/* The top of one list, as it was read. */
 typedef struct {
-  bf_sampled_list list; /* with the scope and its notes */
+  bf_scope scope;
+  bf_notes notes;
+  bf_range range;
+  size_t size;
+  BF_LIST(bf_wanted_row) rows;
+} sampled_list;
+
+typedef struct {
+  sampled_list list; /* with the scope and its notes */
   BF_LIST(known_task) tasks;
   bool is_read;
 } known_scope;
@@ -23,7 +33,7 @@ typedef struct {
   bf_arena *arena;
   json_t *source_notes;
   bf_map scopes, kinds_read;
-  const bf_sampled_list *list; /* the longest */
+  const sampled_list *list; /* the longest */
   bool has_rows;
 } walk;
 
@@ -88,18 +98,18 @@ static known_scope *next_scope(const walk *self) {
       unread = scope;
   }
   /* A benchmark may be empty, and the rows are what matters most. */
-  bool wants_rows = !self->has_rows && self->sampler.requests < MOST_REQUESTS_WITHOUT_ROWS &&
-                    bf_findings_are_ok(self->sampler.findings);
-  return best ? best : wants_rows ? unread : NULL;
+  if (!best && !self->has_rows && self->sampler.requests < MOST_REQUESTS_WITHOUT_ROWS &&
+      bf_findings_are_ok(self->sampler.findings))
+    return unread;
+  return best;
 }
 
 /* Stage by stage, the first task and a few further pages. All of the root's tasks are pages of one index. */
 static known_task *next_task(const known_scope *scope, int stage, bool takes_page) {
   known_task *next = NULL;
   BF_EACH (each, scope->tasks) {
-    bool is_due = is_root(scope) ? takes_page
-                                 : each->task.stage > stage ||
-                                       (each->task.stage == stage && each->is_further_page && takes_page);
+    bool is_page = is_root(scope) || (each->task.stage == stage && each->is_further_page);
+    bool is_due = is_page ? takes_page : each->task.stage > stage;
     if (is_due && !each->is_read && (!next || each->task.stage < next->task.stage))
       next = each;
   }
@@ -145,11 +155,13 @@ static void report_mapped(bf_findings *findings, const char *path, const bf_mapp
     bf_findings_add(findings, BF_FINE, "%s was understood%s", path, counts);
     return;
   }
-  bool gave_something = runs || mapped->entry_count || mapped->benchmarks.count || mapped->scopes.count;
-  bf_findings_add(findings, gave_something ? BF_CAUTION : BF_PROBLEM,
-                  "%s was %s understood%s; %zu rejected, such as %s", path, gave_something ? "partly" : "not",
-                  gave_something ? counts : "", mapped->rejects.count,
-                  some_rejects(&findings->arena, mapped));
+  const char *examples = some_rejects(&findings->arena, mapped);
+  if (runs || mapped->entry_count || mapped->benchmarks.count || mapped->scopes.count)
+    bf_findings_add(findings, BF_CAUTION, "%s was partly understood%s; %zu rejected, such as %s", path,
+                    counts, mapped->rejects.count, examples);
+  else
+    bf_findings_add(findings, BF_PROBLEM, "%s was not understood; %zu rejected, such as %s", path,
+                    mapped->rejects.count, examples);
 }
 
 static void report(bf_findings *findings, const bf_task *task, const bf_sample *sample) {
@@ -157,14 +169,15 @@ static void report(bf_findings *findings, const bf_task *task, const bf_sample *
       sample->outcome == BF_SAMPLE_NOT_TRIED || (sample->outcome == BF_SAMPLE_DECLINED && task->optional);
   if (sample->outcome == BF_SAMPLE_MAPPED)
     report_mapped(findings, task->path, &sample->mapped);
+  else if (is_harmless)
+    bf_findings_add(findings, BF_CAUTION, "%s was not read: %s", task->path, sample->cause.message);
   else
-    bf_findings_add(findings, is_harmless ? BF_CAUTION : BF_PROBLEM, "%s %s: %s", task->path,
-                    is_harmless ? "was not read" : "failed", sample->cause.message);
+    bf_findings_add(findings, BF_PROBLEM, "%s failed: %s", task->path, sample->cause.message);
   if (sample->unknown_fields)
     bf_findings_add(findings, BF_CAUTION, "%s has unknown fields: %s", task->path, sample->unknown_fields);
 }
 
-static void take_rows(walk *self, bf_sampled_list *list, const bf_mapped_reply *mapped) {
+static void take_rows(walk *self, sampled_list *list, const bf_mapped_reply *mapped) {
   self->has_rows |= mapped->rows.count > 0;
   BF_EACH (each, mapped->rows)
     if (each->row.ordinal != BF_NONE)
@@ -183,7 +196,8 @@ static void read_scope(walk *self, known_scope *scope) {
   int pages = 0;
   scope->is_read = true;
   for (known_task *next; (next = next_task(scope, last.stage, pages < MOST_FURTHER_PAGES));) {
-    pages = (is_root(scope) ? last.key != NULL : next->task.stage == last.stage) ? pages + 1 : 0;
+    bool is_page = last.key && (is_root(scope) || next->task.stage == last.stage);
+    pages = is_page ? pages + 1 : 0;
     next->is_read = true;
     last = next->task; /* follow-ups move the list */
     bf_map_put(&self->kinds_read, self->arena, kind_of(self, scope, last.stage), scope);
@@ -197,6 +211,85 @@ static void read_scope(walk *self, known_scope *scope) {
   }
 }
 
+/* ---- How much of a list the source shows, and whether its filters reach the rest ---- */
+
+static const char *const filter_names[BF_ROW_FILTER_COUNT] = {"date", "user"};
+
+static size_t rows_between(const bf_mapped_reply *mapped, int64_t from, int64_t to) {
+  size_t count = 0;
+  BF_EACH (row, mapped->rows)
+    count += row->row.ordinal >= from && row->row.ordinal <= to;
+  return count;
+}
+
+/* The adapter fails a reply that ignores the filter. One that heeds it must also have the row that was asked
+ * for, or without one, rows below the window. */
+static void try_filter(bf_sampler *sampler, const sampled_list *list, bf_row_filter filter,
+                       const bf_task *task, const bf_wanted_row *row) {
+  bf_sample sample = bf_sampler_read(sampler, task, list->notes);
+  bf_findings *findings = sampler->findings;
+  const char *name = filter_names[filter];
+  bool reaches_older = list->range.from != BF_NONE && rows_between(&sample.mapped, 0, list->range.from - 1);
+  if (sample.outcome != BF_SAMPLE_MAPPED)
+    bf_findings_add(findings, BF_CAUTION, "the %s filter %s: %s", name,
+                    sample.outcome == BF_SAMPLE_NOT_TRIED ? "was not tried" : "does not work",
+                    sample.cause.message);
+  else if (reaches_older || (row && rows_between(&sample.mapped, row->ordinal, row->ordinal)))
+    bf_findings_add(findings, BF_FINE, "the %s filter works%s", name,
+                    reaches_older ? ", and reaches rows below the window" : "");
+  else
+    bf_findings_add(findings, BF_CAUTION, "the %s filter is accepted, but did not bring %s", name,
+                    row ? "a row that passes it" : "rows below the window");
+  bf_mapped_reply_free(&sample.mapped);
+}
+
+/* The oldest row by which the filter would leave another one out, so that ignoring it would show. */
+static const bf_wanted_row *telling_row(const sampled_list *list, bf_row_filter filter) {
+  const bf_wanted_row *oldest = NULL;
+  BF_EACH (row, list->rows) {
+    bool can_be_asked_for = filter == BF_BY_DATE ? row->listed_at != BF_NONE : row->participant_id != NULL;
+    if (can_be_asked_for && (!oldest || row->ordinal < oldest->ordinal))
+      oldest = row;
+  }
+  if (!oldest)
+    return NULL;
+  BF_EACH (row, list->rows) {
+    if (filter == BF_BY_DATE && row->listed_at > oldest->listed_at)
+      return oldest;
+    if (filter == BF_BY_PARTICIPANT && !bf_text_equal(row->participant_id, oldest->participant_id))
+      return oldest;
+  }
+  return NULL;
+}
+
+static void check_filter(bf_sampler *sampler, const sampled_list *list, bf_row_filter filter) {
+  const bf_adapter *adapter = sampler->source->adapter;
+  const bf_wanted_row *row = NULL;
+  bf_mapped_reply asked = {.adapter = adapter};
+  if (filter == BF_BY_DATE && adapter->lists && list->range.from_at != BF_NONE)
+    adapter->lists->older(&list->scope, &list->range, &asked);
+  else if (adapter->lists && (row = telling_row(list, filter)))
+    adapter->lists->find(&list->scope, row, filter, &asked);
+  else if (adapter->lists)
+    bf_findings_add(sampler->findings, BF_CAUTION,
+                    "the %s filter was not tried: the list has too few rows to tell", filter_names[filter]);
+  if (asked.tasks.count)
+    try_filter(sampler, list, filter, asked.tasks.items, row);
+  bf_mapped_reply_free(&asked);
+}
+
+static void check_filters(bf_sampler *sampler, const sampled_list *list) {
+  const char *name = bf_text_or(list->scope.name, list->scope.key);
+  if (list->range.from == BF_NONE)
+    bf_findings_add(sampler->findings, BF_FINE, "the list of %s is whole, so any window is at least %zu rows",
+                    name, list->size);
+  else
+    bf_findings_add(sampler->findings, BF_FINE, "the window is %zu rows: the list of %s shows no older ones",
+                    list->size, name);
+  for (bf_row_filter filter = 0; filter < BF_ROW_FILTER_COUNT; filter++)
+    check_filter(sampler, list, filter);
+}
+
 /* ---- What the headers said ---- */
 
 static void check_validators(bf_sampler *sampler) {
@@ -206,14 +299,16 @@ static void check_validators(bf_sampler *sampler) {
                     "replies have no validators (ETag, Last-Modified), so unchanged ones come in full");
     return;
   }
+  const char *names = request->etag ? "ETag" : "Last-Modified";
+  if (request->etag && request->last_modified)
+    names = "ETag, Last-Modified";
   bf_response *response = bf_sampler_request(sampler, *request);
-  bool works = response && response->outcome == BF_FETCH_NOT_MODIFIED;
-  bf_findings_add(sampler->findings, works ? BF_FINE : BF_CAUTION, "replies have validators (%s%s%s), %s",
-                  request->etag ? "ETag" : "", request->etag && request->last_modified ? ", " : "",
-                  request->last_modified ? "Last-Modified" : "",
-                  works      ? "and a repeat is answered with 304"
-                  : response ? "but a repeat was not answered with 304"
-                             : "but no request was left to try them");
+  if (response && response->outcome == BF_FETCH_NOT_MODIFIED)
+    bf_findings_add(sampler->findings, BF_FINE,
+                    "replies have validators (%s), and a repeat is answered with 304", names);
+  else
+    bf_findings_add(sampler->findings, BF_CAUTION, "replies have validators (%s), but %s", names,
+                    response ? "a repeat was not answered with 304" : "no request was left to try them");
   if (response)
     bf_client_release(sampler->client, response);
 }
@@ -234,20 +329,21 @@ static void report_saved(const bf_sampler *sampler) {
                   "published: send them privately");
   bf_findings_add(sampler->findings, BF_FINE, "to read them: benchfeed import --source %s%s%s %s",
                   sampler->source->adapter->name, sampler->revision ? " --revision " : "",
-                  sampler->revision ? sampler->revision : "", sampler->folder);
+                  bf_text_or(sampler->revision, ""), sampler->folder);
 }
 
 void bf_check_source(const bf_source *source, bf_client *client, const char *folder, bf_findings *findings) {
   bf_arena *arena = &findings->arena;
   findings->secret = source->settings->token;
-  folder = folder ? bf_arena_format(arena, "%s/%s", folder, source->adapter->name) : NULL;
+  if (folder)
+    folder = bf_arena_format(arena, "%s/%s", folder, source->adapter->name);
   walk self = {{source, client, findings, folder, .clock_ahead = BF_NONE}, arena, json_object()};
   known_scope *scope = scope_named(&self, source->adapter->root.scope);
   BF_PUSH(arena, scope->tasks, (known_task){source->adapter->root});
   for (; scope && !self.sampler.must_stop; scope = next_scope(&self))
     read_scope(&self, scope);
   if (self.list)
-    bf_check_filters(&self.sampler, self.list);
+    check_filters(&self.sampler, self.list);
   if (self.sampler.replies) {
     check_validators(&self.sampler);
     report_times(&self.sampler);

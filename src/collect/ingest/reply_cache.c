@@ -25,7 +25,7 @@ static json_t *inputs_digest(const bf_mapping_inputs *inputs, const json_t *used
 static json_t *count_rows(const bf_mapped_reply *mapped) {
   json_t *counts = json_object();
   BF_EACH (row, mapped->rows) {
-    const char *reason = row->reason ? row->reason : "";
+    const char *reason = bf_text_or(row->reason, "");
     json_object_set_new(counts, reason,
                         json_integer(json_integer_value(json_object_get(counts, reason)) + 1));
   }
@@ -34,7 +34,7 @@ static json_t *count_rows(const bf_mapped_reply *mapped) {
 
 /* The end of a digest of what the row says. It starts with a space, so that it is found only as a whole. */
 static const char *mark_of(bf_arena *arena, const bf_mapped_row *row) {
-  const char *facts = bf_arena_format(arena, "%s %s %s", row->row.external_id, row->reason ? row->reason : "",
+  const char *facts = bf_arena_format(arena, "%s %s %s", row->row.external_id, bf_text_or(row->reason, ""),
                                       row->run ? bf_digest_format(row->run->fingerprint).text : "");
   bf_digest_text digest = bf_digest_format(bf_digest_of_bytes(bf_bytes_of(facts)));
   return bf_arena_format(arena, " %s", digest.text + strlen(digest.text) - MARK_DIGITS);

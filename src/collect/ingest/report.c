@@ -17,7 +17,7 @@ bf_reply_name bf_pending_reply_name(const bf_pending_reply *pending) {
 void bf_ingest_fail(bf_ingest *ingest, const char *event, bf_reply_name name, const char *cause) {
   bf_report *report = ingest->report;
   bf_report_fail(report, name.url, cause);
-  snprintf(report->last_failed_scope, sizeof report->last_failed_scope, "%s", name.scope ? name.scope : "");
+  snprintf(report->last_failed_scope, sizeof report->last_failed_scope, "%s", bf_text_or(name.scope, ""));
   int64_t failures = bf_source_failures_of(ingest->source, name.task) + 1;
   if (ingest->source->mode == BF_MODE_DAEMON)
     json_object_set_new(ingest->source->failures, name.task, json_integer(failures));

@@ -42,15 +42,6 @@ static void leave_to_arena(void *run) {
   (void)run;
 }
 
-static int64_t count_lines(const bf_pending_reply *pending, bf_bytes body) {
-  if (pending->piece.kind == BF_TOO_LONG)
-    return 1;
-  int64_t count = 0;
-  for (const char *at = body.data, *end = at + body.size; (at = memchr(at, '\n', (size_t)(end - at))); at++)
-    count++;
-  return count;
-}
-
 static void copy_follow_ups_and_notes(bf_mapped_reply *to, const bf_mapped_reply *from) {
   BF_EACH (scope, from->scopes)
     bf_announce(to, scope);
@@ -74,7 +65,8 @@ void bf_split_reply_add(bf_split_reply *self, bf_pending_reply *pending, bf_byte
   }
   drop_repeated_runs(self, &pending->mapped);
   self->is_unbroken &= self->next_line == pending->piece.lines_before && !gathered->error.kind;
-  self->next_line = pending->piece.lines_before + count_lines(pending, body);
+  int64_t lines = pending->piece.kind == BF_TOO_LONG ? 1 : (int64_t)bf_bytes_count_newlines(body);
+  self->next_line = pending->piece.lines_before + lines;
   self->is_kept_in_part |= pending->piece.kind == BF_TOO_LONG || !pending->compressed_body.size;
   if (!bf_piece_is_last(pending->piece)) {
     copy_follow_ups_and_notes(gathered, &pending->mapped);

@@ -172,13 +172,13 @@ bool bf_plan_filter(bf_plan *plan, bf_error *error) {
 static int by_turn(const void *left, const void *right) {
   const bf_planned_scope *a = *(bf_planned_scope *const *)left, *b = *(bf_planned_scope *const *)right;
   if (a->info.late != b->info.late)
-    return a->info.late - b->info.late;
+    return BF_COMPARE(a->info.late, b->info.late);
   int by_failure = (a->schedule.failures > 0) - (b->schedule.failures > 0);
   if (by_failure)
     return by_failure;
   if (a->due != b->due)
-    return (int)a->due - (int)b->due;
-  return (a->place > b->place) - (a->place < b->place);
+    return BF_COMPARE(a->due, b->due);
+  return BF_COMPARE(a->place, b->place);
 }
 
 void bf_plan_choose(bf_plan *plan) {

@@ -45,8 +45,8 @@ void bf_recheck_mark_moved(bf_plan *plan) {
 static int by_last_look(const void *left, const void *right) {
   const bf_planned_scope *a = *(bf_planned_scope *const *)left, *b = *(bf_planned_scope *const *)right;
   if (a->schedule.looked_at != b->schedule.looked_at)
-    return a->schedule.looked_at < b->schedule.looked_at ? -1 : 1;
-  return (a->place > b->place) - (a->place < b->place);
+    return BF_COMPARE(a->schedule.looked_at, b->schedule.looked_at);
+  return BF_COMPARE(a->place, b->place);
 }
 
 static bf_planned_scope *next_sample(bf_moved_together *together) {
@@ -135,8 +135,8 @@ size_t bf_sweep_share(bf_time *swept_until, size_t scopes, bf_time now, bf_durat
 static int by_last_reading(const void *left, const void *right) {
   const bf_planned_scope *a = *(bf_planned_scope *const *)left, *b = *(bf_planned_scope *const *)right;
   if (a->schedule.read_at != b->schedule.read_at)
-    return a->schedule.read_at < b->schedule.read_at ? -1 : 1;
-  return (a->place > b->place) - (a->place < b->place);
+    return BF_COMPARE(a->schedule.read_at, b->schedule.read_at);
+  return BF_COMPARE(a->place, b->place);
 }
 
 static int64_t whole_cost_of(const bf_planned_scope *scope) {

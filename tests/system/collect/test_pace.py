@@ -27,7 +27,7 @@ def beyond_the_index(site):
     return [path for path in list(site.requests) if path != INDEX]
 
 
-def wait_for_ticks(site, count):
+def wait_for_passes(site, count):
     until = site.requests.count(INDEX) + count
     wait_until(lambda: site.requests.count(INDEX) >= until)
 
@@ -65,9 +65,9 @@ def test_twenty_kernels_that_move_together_cost_seven_requests_each(benchfeed, d
     benchfeed.daemon(interval=interval).wait_ticks(1)
     site.requests.clear()
     rows = submit_together(site, TWENTY, **WITHHELD[withheld])
-    wait_for_ticks(site, 16)
+    wait_for_passes(site, 16)
     release(site, rows)
-    wait_for_ticks(site, 40)
+    wait_for_passes(site, 40)
     assert len(beyond_the_index(site)) <= 7 * len(rows)
     assert external_ids(rows) <= live_ids(db)
     assert db.value("SELECT count(*) FROM standings WHERE participant_id = '7' AND valid_to IS NULL") == 22
@@ -101,7 +101,7 @@ def test_a_group_is_released_while_the_sweep_reads_some_of_it(benchfeed, db, sit
     assert external_ids(rows) <= live_ids(db) and len(site.asked("/kernels/40")) == 1
 
 
-def test_a_group_ends_with_a_glance_at_each(benchfeed, db, site):
+def test_kernels_that_moved_together_each_have_their_list_read_at_the_end(benchfeed, db, site):
     grow(site, 20)
     daemon = benchfeed.daemon()
     submit_together(site, TWENTY, submission_mode="private")
@@ -164,7 +164,7 @@ def test_a_kernel_whose_definition_hangs_still_has_its_rows_read(benchfeed, db, 
     wait_until(lambda: "001_rms_norm" in db.column("SELECT board FROM standings WHERE participant_id = '7'"))
 
 
-def test_while_many_kernels_wait_a_change_gets_a_glance(benchfeed, db, site):
+def test_while_many_kernels_wait_a_change_has_only_its_list_read(benchfeed, db, site):
     grow(site, 12)
     daemon = benchfeed.daemon()
     for kernels in (range(3, 8), range(8, 13)):

@@ -10,8 +10,8 @@ from support.sol_site import made_up_kernel
 INDEX = "/api/kernels"
 
 
-def ticks(requests):
-    """The requests after each reading of the index, for the ticks that are complete."""
+def passes(requests):
+    """The requests after each reading of the index, for the passes that are complete."""
     groups = []
     for path in list(requests):
         if path == INDEX:
@@ -21,16 +21,16 @@ def ticks(requests):
     return groups[:-1]
 
 
-def ticks_that_list(site, kernel):
-    return [number for number, paths in enumerate(ticks(site.requests))
+def passes_that_list(site, kernel):
+    return [number for number, paths in enumerate(passes(site.requests))
             if any(f"kernel_id={kernel}&" in path for path in paths)]
 
 
-def test_a_quiet_tick_is_one_request_and_one_log_line(benchfeed, site):
+def test_a_quiet_pass_is_one_request_and_one_log_line(benchfeed, site):
     site.submit(1, status="RUNNING")
     daemon = benchfeed.daemon()
     assert [cycle["requests"] for cycle in daemon.wait_ticks(5)] == [1] * 5
-    assert not any(ticks(site.requests)[1:])
+    assert not any(passes(site.requests)[1:])
     events = [line["event"] for line in daemon.logs()]
     assert set(events[events.index("cycle.done"):]) == {"cycle.done"}
 
@@ -42,7 +42,7 @@ def test_a_moved_count_is_read_at_once_with_its_boards(benchfeed, db, site):
     assert db.run_of(row)["state"] == "live"
     assert set(db.column("SELECT board FROM standings WHERE participant_id = '7'")) == {"002_gated_mlp", "l2"}
     daemon.wait_ticks(1)
-    assert ticks_that_list(site, 1) == [0]
+    assert passes_that_list(site, 1) == [0]
 
 
 def test_a_new_kernel_is_read_at_once(benchfeed, db, site):
@@ -55,11 +55,11 @@ def test_a_new_kernel_is_read_at_once(benchfeed, db, site):
 def test_a_withheld_result_is_found_by_second_readings_at_growing_gaps(benchfeed, db, site):
     daemon = benchfeed.daemon()
     row = site.submit(1, submission_mode="private")
-    wait_until(lambda: len(ticks_that_list(site, 1)) >= 6)
+    wait_until(lambda: len(passes_that_list(site, 1)) >= 6)
     row["submission_mode"] = "release"
     wait_until(lambda: db.run_of(row))
     daemon.wait_ticks(1)
-    readings = ticks_that_list(site, 1)[1:]
+    readings = passes_that_list(site, 1)[1:]
     assert readings[1] - readings[0] == 1 and readings[-1] - readings[-2] > 2
 
 
@@ -71,7 +71,7 @@ def test_second_readings_end_after_seven_hours_and_survive_a_restart(benchfeed, 
     db.rows("UPDATE schedule SET again_from = now() - interval '7h 1s', again_at = now() WHERE again_at IS NOT NULL")
     site.requests.clear()
     benchfeed.daemon().wait_ticks(6)
-    assert ticks_that_list(site, 1) == [0] and ticks_that_list(site, 2) == []
+    assert passes_that_list(site, 1) == [0] and passes_that_list(site, 2) == []
 
 
 def test_a_row_in_flight_starts_second_readings(benchfeed, db, site):
@@ -89,9 +89,9 @@ def test_the_sweep_reads_everything_in_turn_and_finds_what_the_count_hides(bench
         site.add_kernel(made_up_kernel(kernel), rows=3)
     benchfeed.daemon("--sweep", "2s")
     site.rows[5][0]["is_disqualified"] = True
-    wait_until(lambda: all(len(ticks_that_list(site, kernel)) > 1 for kernel in site.kernels))
+    wait_until(lambda: all(len(passes_that_list(site, kernel)) > 1 for kernel in site.kernels))
     assert db.run_of(site.rows[5][0])["state"] == "retracted"
-    swept = [re.findall(r"kernel_id=(\d+)", " ".join(paths)) for paths in ticks(site.requests)[1:]]
+    swept = [re.findall(r"kernel_id=(\d+)", " ".join(paths)) for paths in passes(site.requests)[1:]]
     assert max(map(len, swept)) < len(site.kernels) / 2
     assert max(Counter(sum(swept, [])[:len(site.kernels)]).values()) == 1
 
@@ -101,7 +101,7 @@ def test_the_budget_holds_across_restarts_but_never_stops_a_moved_count(benchfee
         daemon = benchfeed.daemon("--sweep", "100ms", "--budget", "20")
         daemon.wait_ticks(10)
         daemon.stop()
-    spent = sum(map(len, ticks(site.requests + [INDEX])[1:]))
+    spent = sum(map(len, passes(site.requests + [INDEX])[1:]))
     assert 15 < spent <= 20
     assert benchfeed.status()["budget"] == {"limit": 20, "used": spent}
     assert f"{spent} of 20 requests" in benchfeed("status").stdout
