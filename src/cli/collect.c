@@ -173,23 +173,10 @@ static int run_backfill(bf_call *call, bf_error *error) {
   return code;
 }
 
-static bool listen_at(void *monitor, const char *address, bf_error *error) {
-  return bf_monitor_listen(monitor, address, error);
-}
-
 static int run_daemon(bf_call *call, bf_error *error) {
-  size_t count = call->config.sources.count;
-  bf_health *health = bf_arena_alloc(&call->arena, count * sizeof *health);
-  for (size_t i = 0; i < count; i++)
-    bf_health_init(&health[i], call->config.sources.items[i].name);
   bf_stop_on_signals(0);
   bf_fetch_init();
-  bf_monitor monitor = {.health = health, .count = count, .notifier = BF_NOTIFIER};
-  bf_daemon daemon = {&call->input,      &call->config, health,  &monitor.config_rejected,
-                      &monitor.notifier, listen_at,     &monitor};
-  bool stopped = bf_daemon_run(&daemon, error);
-  bf_monitor_close(&monitor);
-  return !stopped;
+  return !bf_daemon_run(&call->input, &call->config, error);
 }
 
 static int run_reload(bf_call *call, bf_error *error) {

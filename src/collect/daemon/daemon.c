@@ -1,8 +1,9 @@
-/* The daemon's loop thread: reloads, and the conversation with systemd. */
-#include "collect/poll/poll.h"
-#include "config/config.h"
+/* The daemon's main thread. It starts a thread for each source and runs the libuv loop, on which it reports
+ * to systemd and takes reloads. A reload stops the sources' threads, and starts them again with the new
+ * settings. */
 #include "private.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
@@ -10,7 +11,9 @@
 enum { LISTEN_AGAIN_MS = 2000 };
 
 typedef struct {
-  bf_daemon *daemon;
+  const bf_config_input *input;
+  bf_config *config;
+  bf_monitor monitor;
   uv_loop_t loop;
   int hangup_fd;
   uv_poll_t hangup;
@@ -21,8 +24,10 @@ typedef struct {
   bf_error rejection;         /* of the last reload */
   bf_error not_listening;     /* why, while it lasts */
   int64_t failures_to_listen; /* in a row */
-  char lease_owner[BF_LEASE_OWNER_SIZE];
+  char lease_owner[160];
 } service;
+
+/* ---- systemd ---- */
 
 static void add_problem(bf_buffer *line, const char *prefix, const bf_error *problem) {
   if (!problem->kind)
@@ -37,21 +42,21 @@ static void add_failing_target(void *line, const bf_sender *sender) {
     bf_buffer_format(line, " | [notify %s] fails; see `benchfeed status`", sender->target->name);
 }
 
-static void send_status(const service *self) {
+static void send_status(service *self) {
   bf_buffer line = {0};
   bf_buffer_text(&line, "STATUS=");
   add_problem(&line, "configuration rejected, and a restart would fail: ", &self->rejection);
   add_problem(&line, "", &self->not_listening);
   const char *separator = "";
-  for (size_t i = 0; i < self->daemon->config->sources.count; i++) {
-    bf_health_values values = bf_health_read(&self->daemon->health[i]);
+  for (size_t i = 0; i < self->config->sources.count; i++) {
+    bf_health_values values = bf_health_read(&self->monitor.health[i]);
     if (!values.active)
       continue;
     bf_buffer_text(&line, separator);
     separator = " | ";
     bf_health_describe(&values, &line);
   }
-  bf_notifier_visit(self->daemon->notifier, add_failing_target, &line);
+  bf_notifier_visit(&self->monitor.notifier, add_failing_target, &line);
   sd_notify(0, bf_buffer_string(&line));
   bf_buffer_free(&line);
 }
@@ -66,12 +71,14 @@ static void on_watchdog(uv_timer_t *handle) {
   send_status(handle->data);
 }
 
+/* ---- Taking a configuration ---- */
+
 static void on_listen_again(uv_timer_t *);
 
 /* Only an address that can never work is a failure. One that is busy or not up yet is tried again. */
 static bool listen_at(service *self, const char *address, bf_error *error) {
   bf_error failure = {0};
-  if (self->daemon->listen(self->daemon->context, address, &failure)) {
+  if (bf_monitor_listen(&self->monitor, address, &failure)) {
     self->not_listening.kind = BF_ERROR_NONE;
     self->failures_to_listen = 0;
     uv_timer_stop(&self->listen_again);
@@ -91,7 +98,7 @@ static bool listen_at(service *self, const char *address, bf_error *error) {
 
 static void on_listen_again(uv_timer_t *handle) {
   service *self = handle->data;
-  const bf_config *config = self->reloading ? &self->next : self->daemon->config;
+  const bf_config *config = self->reloading ? &self->next : self->config;
   listen_at(self, config->settings.listen, &self->not_listening);
   send_status(self);
 }
@@ -111,10 +118,10 @@ static void on_hangup(uv_poll_t *handle, int status, int events) {
   (void)events;
   if (!bf_reload_take(self->hangup_fd, &asker))
     return;
-  bool accepted = bf_config_load(&fresh, self->daemon->input, &error) && accept_config(self, &fresh, &error);
-  self->rejection = accepted ? (bf_error){0} : error;
-  *self->daemon->config_rejected = !accepted;
+  bool accepted = bf_config_load(&fresh, self->input, &error) && accept_config(self, &fresh, &error);
+  self->monitor.config_rejected = !accepted;
   if (!accepted) {
+    self->rejection = error;
     BF_LOG(BF_ERROR, "config.rejected", BF_TEXT("error", error.message),
            BF_TEXT("action", "the old configuration stays in force"));
     bf_config_free(&fresh);
@@ -122,6 +129,7 @@ static void on_hangup(uv_poll_t *handle, int status, int events) {
     bf_reload_answer(asker, false);
     return;
   }
+  self->rejection.kind = BF_ERROR_NONE;
   sd_notify(0, "RELOADING=1");
   bf_reload_answer(asker, true);
   bf_config_free(&self->next);
@@ -129,6 +137,8 @@ static void on_hangup(uv_poll_t *handle, int status, int events) {
   self->reloading = true;
   bf_stop_request();
 }
+
+/* ---- Running ---- */
 
 /* None of these keeps the loop alive; the sources' threads do. */
 static void start_handles(service *self) {
@@ -159,59 +169,37 @@ static void close_handles(service *self) {
   close(self->hangup_fd);
 }
 
-typedef struct {
-  bf_lease_holder holder;
-  bf_error error;
-} source_service;
-
-static void serve_source(bf_source *source, size_t place, bf_client *client, void *context) {
-  source_service *self = (source_service *)context + place;
-  if (bf_lease_serve(source, client, &self->holder, &self->error))
-    self->error.kind = BF_ERROR_NONE;
-  bf_stop_request();
-}
-
-static void configure_health(bf_health *health, const bf_source_config *source) {
-  bf_health_values *values = bf_health_edit(health);
-  if (source->selected && (!values->active || values->interval != source->settings.interval))
-    values->alive_at = bf_time_monotonic();
-  values->active = source->selected;
-  values->interval = source->settings.interval;
-  values->budget = source->settings.budget;
-  bf_health_done(health);
-}
-
 /* Until a signal, a reload, or a database that needs an operator. */
 static bool run_sources(service *self, bf_error *error) {
-  const bf_config *config = self->daemon->config;
+  const bf_config *config = self->config;
   bf_sources sources = bf_sources_new(config, BF_MODE_DAEMON, false);
-  source_service *services = bf_alloc(sources.count * sizeof *services);
+  bf_lease_holder *holders = bf_alloc(sources.count * sizeof *holders);
   for (size_t i = 0, selected = 0; i < config->sources.count; i++) {
-    configure_health(&self->daemon->health[i], &config->sources.items[i]);
+    bf_health_configure(&self->monitor.health[i], &config->sources.items[i]);
     if (config->sources.items[i].selected)
-      services[selected++].holder = (bf_lease_holder){self->lease_owner, &self->daemon->health[i],
-                                                      &self->status_changed, self->daemon->notifier};
+      holders[selected++] = (bf_lease_holder){self->lease_owner, &self->monitor.health[i],
+                                              &self->status_changed, &self->monitor.notifier};
   }
   sd_notify(0, "READY=1");
   send_status(self);
-  bf_notifier_start(self->daemon->notifier, config, BF_NOTIFY_AFTER_PASSES);
-  bf_threads_run(&sources, &self->loop, serve_source, services);
-  bf_notifier_join(self->daemon->notifier);
-  bf_notifier_clear(self->daemon->notifier);
+  bf_notifier_start(&self->monitor.notifier, config, BF_NOTIFY_AFTER_PASSES);
+  bf_threads_run(&sources, &self->loop, bf_lease_serve, holders);
+  bf_notifier_join(&self->monitor.notifier);
+  bf_notifier_clear(&self->monitor.notifier);
   bool fine = true;
   for (size_t i = 0; i < sources.count; i++) {
-    if (services[i].error.kind) {
-      *error = services[i].error;
+    if (holders[i].error.kind) {
+      *error = holders[i].error;
       fine = false;
     }
   }
-  free(services);
+  free(holders);
   bf_sources_free(&sources);
   return fine;
 }
 
 static void take_new_config(service *self) {
-  bf_config *config = self->daemon->config;
+  bf_config *config = self->config;
   bf_config_free(config);
   *config = self->next;
   self->next = (bf_config){0};
@@ -231,12 +219,22 @@ static bool run_until_stopped(service *self, bf_error *error) {
   return fine;
 }
 
-bool bf_daemon_run(bf_daemon *daemon, bf_error *error) {
-  service self = {.daemon = daemon};
-  bf_name_lease_owner(self.lease_owner);
+bool bf_daemon_run(const bf_config_input *input, bf_config *config, bf_error *error) {
+  size_t count = config->sources.count;
+  service self = {input, config, {bf_alloc(count * sizeof(bf_health)), count, .notifier = BF_NOTIFIER}};
+  for (size_t i = 0; i < count; i++)
+    bf_health_init(&self.monitor.health[i], config->sources.items[i].name);
+  /* With the time, since two containers may have the same host name and process id. */
+  char host[65] = "";
+  gethostname(host, sizeof host - 1);
+  snprintf(self.lease_owner, sizeof self.lease_owner, "%s (pid %d, since %s)", host, (int)getpid(),
+           bf_time_format(bf_time_now(), 6).text);
+
   start_handles(&self);
-  bool fine = accept_config(&self, daemon->config, error) && run_until_stopped(&self, error);
+  bool fine = accept_config(&self, config, error) && run_until_stopped(&self, error);
   close_handles(&self);
+  bf_monitor_close(&self.monitor);
+  free(self.monitor.health);
   bf_config_free(&self.next);
   return fine;
 }

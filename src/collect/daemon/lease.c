@@ -1,8 +1,6 @@
-#include "collect/poll/poll.h"
+/* A source's thread in a daemon. While it holds the source's lease it makes a pass at each interval. While
+ * another daemon holds it, it stands by, and takes over when that lease runs out. */
 #include "private.h"
-
-#include <stdio.h>
-#include <unistd.h>
 
 typedef struct {
   bf_source *source;
@@ -13,13 +11,6 @@ typedef struct {
   bf_lease lease;
   bool stands_by;
 } lease_state;
-
-void bf_name_lease_owner(char name[static BF_LEASE_OWNER_SIZE]) {
-  char host[65] = "";
-  gethostname(host, sizeof host - 1);
-  snprintf(name, BF_LEASE_OWNER_SIZE, "%s (pid %d, since %s)", host, (int)getpid(),
-           bf_time_format(bf_time_now(), 6).text);
-}
 
 static bool take_lease(bf_store *store, void *context, bf_error *error) {
   lease_state *self = context;
@@ -68,7 +59,9 @@ static bool needs_operator(const bf_error *error) {
   return error->kind > BF_ERROR_DB_DOWN;
 }
 
-bool bf_lease_serve(bf_source *source, bf_client *client, const bf_lease_holder *holder, bf_error *error) {
+void bf_lease_serve(bf_source *source, size_t place, bf_client *client, void *holders) {
+  bf_lease_holder *holder = (bf_lease_holder *)holders + place;
+  bf_error *error = &holder->error;
   lease_state self = {source,
                       client,
                       holder->health,
@@ -80,7 +73,6 @@ bool bf_lease_serve(bf_source *source, bf_client *client, const bf_lease_holder 
   /* Short enough for a standby to take over within three intervals. */
   source->store.lease_length = source->settings->interval * 5 / 2;
   bf_log_set_context(source->adapter->name, BF_NONE);
-  error->kind = BF_ERROR_NONE;
   while (bf_source_use_store(source, take_lease, &self, error)) {
     announce_role(&self);
     bf_time wake_at = take_turn(&self, error);
@@ -91,5 +83,7 @@ bool bf_lease_serve(bf_source *source, bf_client *client, const bf_lease_holder 
   bf_error ignored; /* a lease that is not released ends with the connection */
   if (source->store.db)
     (void)!bf_store_release_lease(&source->store, &ignored);
-  return !needs_operator(error);
+  if (!needs_operator(error))
+    error->kind = BF_ERROR_NONE;
+  bf_stop_request();
 }

@@ -1,4 +1,6 @@
-#include "collect/daemon/daemon.h"
+/* A daemon's /metrics, in Prometheus's text format, and its /healthz. Both answer from memory, and so also
+ * while the database is down. */
+#include "private.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -167,11 +169,15 @@ static void answer(void *monitor, const bf_http_request *request, bf_http_respon
 bool bf_monitor_listen(bf_monitor *monitor, const char *address, bf_error *error) {
   if (bf_text_equal(address, monitor->address))
     return true;
-  bf_listener *listener = address ? bf_listener_start(address, 1, answer, monitor, error) : NULL;
-  if (address && !listener && error->kind == BF_ERROR_USAGE)
+  if (!address) {
+    bf_monitor_close(monitor);
+    return true;
+  }
+  bf_listener *listener = bf_listener_start(address, 1, answer, monitor, error);
+  if (!listener && error->kind == BF_ERROR_USAGE)
     return false;
   bf_monitor_close(monitor);
-  if (address && !listener)
+  if (!listener)
     return false;
   monitor->listener = listener;
   monitor->address = bf_strdup(address);

@@ -1,4 +1,5 @@
-#include "collect/daemon/daemon.h"
+/* SIGHUP with an answer, so that `benchfeed reload` learns whether the new configuration took effect. */
+#include "private.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -46,7 +47,8 @@ bool bf_reload_ask(pid_t daemon, bf_error *error) {
     return BF_FAIL(error, BF_ERROR_SYSTEM,
                    "process %d did not answer in %ds; it must be a benchfeed daemon of the same user",
                    (int)daemon, PATIENCE_SECONDS);
-  return answer.si_value.sival_int ||
-         BF_FAIL(error, BF_ERROR_USAGE,
-                 "the daemon keeps its old configuration; config.rejected in its log says what is wrong");
+  if (!answer.si_value.sival_int)
+    return BF_FAIL(error, BF_ERROR_USAGE,
+                   "the daemon keeps its old configuration; config.rejected in its log says what is wrong");
+  return true;
 }
