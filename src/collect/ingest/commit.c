@@ -120,24 +120,20 @@ static void note_new_runs(const bf_ledger *ledger, bf_batch *batch) {
                 (bf_new_run){bf_arena_text(&batch->arena, entry->key), run->digest});
 }
 
-static bool write_batch(bf_committer *self, bf_ledger *ledger, bf_batch *batch, bf_error *error) {
-  bf_store *store = &self->source->store;
-  bool was_committed;
-  bool written = bf_batch_begin(store, batch, &was_committed, error) && !was_committed &&
-                 apply_rules(self, ledger, batch, error) && bf_batch_save(store, ledger, batch, error);
-  if (written)
-    note_new_runs(ledger, batch);
-  /* If an earlier attempt got through and only its answer was lost, the replies still have its outcomes. */
-  return bf_db_end(store->db, written, error) || was_committed;
-}
-
 static bool attempt(bf_committer *self, bf_batch *batch, bf_error *error) {
+  bf_store *store = &self->source->store;
   bf_ledger ledger = {0};
-  bool done;
-  if (self->source->store.dry_run)
+  bool done, was_committed = false;
+  if (store->dry_run) {
     done = apply_rules(self, &ledger, batch, error);
-  else
-    done = write_batch(self, &ledger, batch, error);
+  } else {
+    bool written = bf_batch_begin(store, batch, &was_committed, error) && !was_committed &&
+                   apply_rules(self, &ledger, batch, error) && bf_batch_save(store, &ledger, batch, error);
+    if (written)
+      note_new_runs(&ledger, batch);
+    /* If an earlier attempt got through and only its answer was lost, the replies still have its outcomes. */
+    done = bf_db_end(store->db, written, error) || was_committed;
+  }
   bf_ledger_free(&ledger);
   return done;
 }

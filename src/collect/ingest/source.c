@@ -12,11 +12,13 @@ bf_sources bf_sources_new(const bf_config *config, bf_mode mode, bool dry_run) {
     if (!each->selected)
       continue;
     const bf_adapter *adapter = each->adapter;
+    bf_db_options options = bf_db_options_from(config, true);
+    options.patience = each->settings.timeout;
     sources.items[sources.count++] = (bf_source){
         .adapter = adapter,
         .settings = &each->settings,
         .mode = mode,
-        .store = {.options = {config->settings.database, config->password, true, each->settings.timeout},
+        .store = {.options = options,
                   .source = each->name,
                   .title = adapter->title,
                   .dry_run = dry_run,

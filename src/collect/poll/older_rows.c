@@ -136,17 +136,17 @@ static bool finish_check(bf_store *store, void *check, bf_error *error) {
 static void plan_scopes_again(bf_pass *pass) {
   bf_plan *plan = &pass->plan;
   bf_planned_scope *scope = NULL;
-  BF_EACH (want, pass->cross_check.wants) {
-    if (!scope || !bf_text_equal(scope->info.key, want->benchmark)) {
-      const bf_planned_scope *first = bf_map_get(&plan->scopes, want->benchmark);
+  BF_EACH (refetch, pass->cross_check.wants) {
+    if (!scope || !bf_text_equal(scope->info.key, refetch->benchmark)) {
+      const bf_planned_scope *first = bf_map_get(&plan->scopes, refetch->benchmark);
       scope = BF_NEW(&plan->arena, bf_planned_scope);
       *scope = (bf_planned_scope){.info = first->info,
                                   .schedule = first->schedule,
                                   .due = pass->poller ? BF_DUE_SWEEP : BF_DUE_ASKED,
-                                  .wants = {want}};
+                                  .refetches = {refetch}};
       BF_PUSH(&plan->arena, plan->order, scope);
     }
-    scope->wants.count++;
+    scope->refetches.count++;
   }
 }
 
@@ -173,13 +173,13 @@ bool bf_older_rows_plan_single(bf_pass *pass, bool all_scopes, bf_error *error) 
   return true;
 }
 
-static bool ask_for_row(bf_pass *pass, bf_planned_scope *scope, bf_want *want) {
+static bool ask_for_row(bf_pass *pass, bf_planned_scope *scope, bf_want *refetch) {
   const bf_source *source = pass->ingest.source;
   /* Old board entries can wait, so they leave half of a daemon's budget to what cannot. */
-  if (pass->poller && want->is_entry && 2 * pass->ingest.report->budget_used >= source->settings->budget)
+  if (pass->poller && refetch->is_entry && 2 * pass->ingest.report->budget_used >= source->settings->budget)
     return false;
   for (bf_row_filter filter = 0; filter < BF_ROW_FILTER_COUNT; filter++) {
-    if (!want->may_ask[filter] || pass->filters[filter].state == BF_FILTER_REFUSED)
+    if (!refetch->may_ask[filter] || pass->filters[filter].state == BF_FILTER_REFUSED)
       continue;
     if (pass->filters[filter].state == BF_FILTER_TESTING)
       return true;
@@ -187,12 +187,12 @@ static bool ask_for_row(bf_pass *pass, bf_planned_scope *scope, bf_want *want) {
       pass->leaves_backlog = true;
       return false;
     }
-    want->may_ask[filter] = false;
+    refetch->may_ask[filter] = false;
     bf_mapped_reply asked = {.adapter = pass->ingest.source->adapter};
-    source->adapter->lists->find(&scope->info, &want->row, filter, &asked);
+    source->adapter->lists->find(&scope->info, &refetch->row, filter, &asked);
     bf_planned_task *task = add_task(pass, scope, filter, &asked);
     if (task) {
-      task->wanted_row = &want->row;
+      task->wanted_row = &refetch->row;
       pass->rows_asked_for++;
       return true;
     }
@@ -213,12 +213,12 @@ bool bf_older_rows_settle(bf_pass *pass, bf_error *error) {
 bool bf_older_rows_ask(bf_pass *pass, bf_planned_scope *scope) {
   if (scope->reading.failed || scope->watched_only || scope->hung)
     return false;
-  if (!scope->wants.count)
+  if (!scope->refetches.count)
     return ask_for_older_page(pass, scope);
   /* A stored run that may be wrong goes before a board entry that was never stored. */
   for (int entries = 0; entries <= 1; entries++)
-    BF_EACH (want, scope->wants)
-      if (want->is_entry == entries && ask_for_row(pass, scope, want))
+    BF_EACH (refetch, scope->refetches)
+      if (refetch->is_entry == entries && ask_for_row(pass, scope, refetch))
         return true;
   return false;
 }
@@ -236,8 +236,8 @@ void bf_older_rows_done(bf_pass *pass, const bf_planned_task *task, const bf_map
                         bf_time seen_at) {
   bf_filter_support *filter = &pass->filters[task->filter];
   if (mapped && task->wanted_row)
-    BF_EACH (want, task->scope->wants)
-      bf_want_take_answer(want, task->wanted_row, task->filter, mapped, seen_at);
+    BF_EACH (refetch, task->scope->refetches)
+      bf_want_take_answer(refetch, task->wanted_row, task->filter, mapped, seen_at);
   if (!task->tests_filter) {
     if (task->filter_ignored && filter->state == BF_FILTER_WORKS)
       filter->state = BF_FILTER_UNTESTED;

@@ -98,7 +98,7 @@ struct bf_planned_scope {
   bool watched_only; /* only the watched tasks are fetched, until one of them has news */
   bool all_at_once;  /* no stage waits to be sent, so that several that hang cost one timeout */
   bf_moved_together *sample_of;
-  bf_wants wants; /* if it has any, only these rows are asked for, and the schedule stays as it is */
+  bf_wants refetches; /* if it has any, only these rows are asked for, and the schedule stays as it is */
 
   bf_scope_reading reading; /* filled in as the replies come */
   bool hung;                /* nothing more is sent */
