@@ -1,4 +1,4 @@
-/* Takes a reading through the rules, in their order. */
+/* Takes one reading through the rules, in their order. Start reading the folder here. */
 #include "private.h"
 
 static void count_rejects(bf_step *step) {
@@ -12,8 +12,10 @@ static void apply_rows(bf_step *step) {
   const bf_mapped_reply *reply = step->reading->reply;
   size_t count = reply->rows.count;
   bool newest_first = count && reply->rows.items[0].row.ordinal > reply->rows.items[count - 1].row.ordinal;
-  for (size_t i = 0; i < count; i++)
-    bf_apply_row(step, &reply->rows.items[newest_first ? count - 1 - i : i]);
+  for (size_t i = 0; i < count; i++) {
+    size_t next = newest_first ? count - 1 - i : i;
+    bf_apply_row(step, &reply->rows.items[next]);
+  }
 }
 
 bf_outcome bf_ledger_apply(bf_ledger *ledger, const bf_reading *reading) {
@@ -40,13 +42,4 @@ bf_outcome bf_ledger_apply(bf_ledger *ledger, const bf_reading *reading) {
   step.outcome.unfinished |= reply->rejects.count > 0;
   step.outcome.unsettled |= step.outcome.unfinished;
   return step.outcome;
-}
-
-void bf_ledger_override(bf_ledger *ledger, bf_ledger_result *result, bf_override override, const char *reason,
-                        bf_time at) {
-  bf_step step = {ledger, &(bf_reading){.seen_at = at}};
-  result->override = override;
-  result->override_reason = reason;
-  result->dirty = true;
-  bf_settle_state(&step, result);
 }

@@ -1,19 +1,9 @@
+/* A benchmark's definition, and its suites of workloads. Each suite has a floor: a latency that no honest run
+ * can beat. Runs under it are held. */
 #include "private.h"
 
 #include <math.h>
 #include <string.h>
-
-static bf_ledger_suite *find_suite(const bf_ledger_benchmark *benchmark, bf_digest digest) {
-  BF_EACH (suite, benchmark->suites)
-    if (bf_digest_equal(suite->digest, digest))
-      return suite;
-  return NULL;
-}
-
-bool bf_is_under_floor(const bf_ledger_benchmark *benchmark, const bf_ledger_run *run) {
-  const bf_ledger_suite *suite = find_suite(benchmark, run->workload);
-  return suite && run->latency_ms < suite->floor_ms;
-}
 
 static bool same_number(double a, double b) {
   return a == b || (isnan(a) && isnan(b));
@@ -34,8 +24,9 @@ void bf_judge_floors(bf_step *step, bf_ledger_benchmark *benchmark) {
 }
 
 bf_time bf_suite_read_at(const bf_ledger_benchmark *benchmark, const bf_ledger_suite *suite) {
-  bool is_present = bf_digest_equal(benchmark->suite, suite->digest);
-  return is_present ? BF_MAX(suite->read_at, benchmark->definition_at) : suite->read_at;
+  if (bf_digest_equal(benchmark->suite, suite->digest))
+    return BF_MAX(suite->read_at, benchmark->definition_at);
+  return suite->read_at;
 }
 
 /* Of two imports with one date, the lower floor wins: it holds fewer runs. */
@@ -50,7 +41,7 @@ static bool has_newer_bounds(const bf_reading *reading, const bf_ledger_benchmar
 
 /* Returns whether a known suite's bounds were revised. */
 static bool apply_suite(bf_step *step, bf_ledger_benchmark *benchmark, const bf_benchmark *seen) {
-  bf_ledger_suite *suite = find_suite(benchmark, seen->suite->digest);
+  bf_ledger_suite *suite = bf_find_suite(benchmark, seen->suite->digest);
   bf_ledger_suite now = {true, seen->suite->digest, seen->floor_ms, seen->bound_ms,
                          step->reading->effective_at};
   if (!suite) {
@@ -66,9 +57,9 @@ static bool apply_suite(bf_step *step, bf_ledger_benchmark *benchmark, const bf_
   return revised;
 }
 
-/* From now on the benchmark's own time no longer speaks for its present suite. */
+/* Each reading of the definition counts as one of the present suite, until the benchmark moves to another. */
 static void leave_suite(bf_ledger_benchmark *benchmark) {
-  bf_ledger_suite *suite = find_suite(benchmark, benchmark->suite);
+  bf_ledger_suite *suite = bf_find_suite(benchmark, benchmark->suite);
   if (!suite)
     return;
   suite->read_at = bf_suite_read_at(benchmark, suite);
@@ -83,8 +74,11 @@ static bool is_newest(const bf_reading *reading, const bf_ledger_benchmark *benc
   if (reading->effective_at != benchmark->definition_at || reading->origin != BF_IMPORTED)
     return reading->effective_at > benchmark->definition_at;
   int order = strcmp(seen->name, benchmark->name);
-  order = order ? order : memcmp(&seen->operation->digest, &benchmark->operation, sizeof suite);
-  return (order ? order : memcmp(&suite, &benchmark->suite, sizeof suite)) > 0;
+  if (!order)
+    order = memcmp(&seen->operation->digest, &benchmark->operation, sizeof suite);
+  if (!order)
+    order = memcmp(&suite, &benchmark->suite, sizeof suite);
+  return order > 0;
 }
 
 static const char *what_changed(const bf_ledger_benchmark *was, const bf_benchmark *now, bf_digest suite,
@@ -95,7 +89,9 @@ static const char *what_changed(const bf_ledger_benchmark *was, const bf_benchma
     return "workloads";
   if (!bf_text_equal(was->name, now->name))
     return "name";
-  return revised ? "bounds" : NULL;
+  if (revised)
+    return "bounds";
+  return NULL;
 }
 
 static json_t *digest_or_null(bf_digest digest) {
@@ -122,7 +118,7 @@ void bf_apply_benchmark(bf_step *step, const bf_mapped_benchmark *mapped) {
   const bf_benchmark *seen = &mapped->benchmark;
   bf_ledger_benchmark *benchmark = bf_ledger_benchmark_of(step->ledger, seen->key);
   bf_digest suite = seen->suite ? seen->suite->digest : (bf_digest){0};
-  const bf_ledger_suite *present = find_suite(benchmark, benchmark->suite);
+  const bf_ledger_suite *present = bf_find_suite(benchmark, benchmark->suite);
   bf_ledger_suite was = present ? *present : (bf_ledger_suite){.floor_ms = NAN, .bound_ms = NAN};
   bool revised = seen->suite && apply_suite(step, benchmark, seen);
   if (!is_newest(step->reading, benchmark, suite, seen)) {
@@ -146,15 +142,18 @@ void bf_apply_benchmark(bf_step *step, const bf_mapped_benchmark *mapped) {
   bf_judge_floors(step, benchmark);
 }
 
-/* What the archive knows of one of its suites, or of none, is taken as a saved reply of that time. */
+/* Applies another archive's definition (if `defines`) or one of its suites, as if it were an imported reply.
+ */
 static void apply_as_reply(bf_step *step, const bf_ledger_benchmark *theirs, const bf_ledger_suite *suite,
                            bool defines) {
-  bf_benchmark seen = {theirs->key,
-                       theirs->name,
-                       &(bf_manifest){.digest = theirs->operation},
-                       suite ? &(bf_manifest){.digest = suite->digest} : NULL,
-                       suite ? suite->floor_ms : NAN,
-                       suite ? suite->bound_ms : NAN};
+  bf_manifest operation = {.digest = theirs->operation}, workloads = {0};
+  bf_benchmark seen = {theirs->key, theirs->name, &operation, NULL, NAN, NAN};
+  if (suite) {
+    workloads.digest = suite->digest;
+    seen.suite = &workloads;
+    seen.floor_ms = suite->floor_ms;
+    seen.bound_ms = suite->bound_ms;
+  }
   bf_mapped_reply reply = {0};
   bf_time at = defines ? theirs->definition_at : suite->read_at;
   bf_step inner = {step->ledger,
@@ -169,7 +168,7 @@ static void apply_as_reply(bf_step *step, const bf_ledger_benchmark *theirs, con
 }
 
 void bf_merge_benchmark(bf_step *step, const bf_ledger_benchmark *theirs) {
-  apply_as_reply(step, theirs, find_suite(theirs, theirs->suite), true);
+  apply_as_reply(step, theirs, bf_find_suite(theirs, theirs->suite), true);
   BF_EACH (suite, theirs->suites)
     apply_as_reply(step, theirs, suite, false);
 }

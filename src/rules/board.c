@@ -1,3 +1,5 @@
+/* Applies one reading of a board: adds it to the board's history, notes the entrants' names, and raises
+ * events if it is the newest. */
 #include "private.h"
 
 /* A sum, so that the order of the entries does not count. */
@@ -32,8 +34,8 @@ static bf_board_content content_of(bf_arena *arena, const bf_mapped_reply *reply
   return content;
 }
 
-static const bf_ledger_span *last_span(const bf_ledger_board *board) {
-  return board->spans.count ? &board->spans.items[board->spans.count - 1] : NULL;
+static const bf_board_period *last_period(const bf_ledger_board *board) {
+  return board->periods.count ? &board->periods.items[board->periods.count - 1] : NULL;
 }
 
 static void apply_names(bf_step *step, bf_ledger_board *board, const bf_mapped_board *shown,
@@ -41,9 +43,10 @@ static void apply_names(bf_step *step, bf_ledger_board *board, const bf_mapped_b
   BF_EACH (mapped, shown->entries) {
     const bf_entry *entry = &mapped->entry;
     const bf_mapped_entry *was = bf_find_entrant(before, entry);
-    bool same_row = was && was->entry.submission_id == entry->submission_id;
-    bf_apply_name(step, entry->participant_id, entry->participant, same_row ? was->entry.participant : NULL,
-                  entry->submission_id);
+    const char *earlier_name = NULL;
+    if (was && was->entry.submission_id == entry->submission_id)
+      earlier_name = was->entry.participant;
+    bf_apply_name(step, entry->participant_id, entry->participant, earlier_name, entry->submission_id);
     if (!newest || !was || bf_text_equal(was->entry.participant, entry->participant))
       continue;
     BF_EACH (standing, board->standings) {
@@ -56,11 +59,12 @@ static void apply_names(bf_step *step, bf_ledger_board *board, const bf_mapped_b
   }
 }
 
+/* A replay skips readings that the board has, and an undated file may not change polled standings. */
 static bool is_left_out(bf_step *step, const bf_ledger_board *board) {
   const bf_reading *reading = step->reading;
-  BF_EACH (span, board->spans)
-    if (reading->replayed && span->first_read_at <= reading->seen_at &&
-        reading->seen_at <= span->last_read_at)
+  BF_EACH (period, board->periods)
+    if (reading->replayed && period->first_read_at <= reading->seen_at &&
+        reading->seen_at <= period->last_read_at)
       return true;
   bool is_undated = reading->origin == BF_IMPORTED_UNDATED && board->first_poll_at != BF_NONE &&
                     reading->seen_at >= board->first_poll_at;
@@ -109,17 +113,17 @@ void bf_apply_board(bf_step *step, const bf_mapped_board *shown) {
   if (is_left_out(step, board))
     return;
   bf_entries before = bf_board_entries_at(arena, board, at), unsure = {0};
-  bool is_first = !board->spans.count, reaches_the_end = is_first || last_span(board)->last_read_at <= at;
+  bool is_first = !board->periods.count, reaches_the_end = is_first || last_period(board)->last_read_at <= at;
   board->fingerprint = seen.fingerprint;
   bool added = bf_board_add_reading(step, board, &seen, &unsure);
 
-  const bf_ledger_span *last = last_span(board);
+  const bf_board_period *last = last_period(board);
   bool newest = reaches_the_end && bf_digest_equal(last->content.fingerprint, seen.fingerprint);
   /* The reply cache must not stand in for a second reading. */
   step->outcome.unsettled |= !newest || last->doubted;
-  /* A copy from a cache is no second reading, so one is still wanted. */
-  board->wants_second_reading = newest && last->doubted && bf_reading_is_live(step->reading);
-  board->dirty |= board->wants_second_reading;
+  /* A copy from a cache is no second reading, so one is still expected. */
+  board->needs_second_reading = newest && last->doubted && bf_reading_is_live(step->reading);
+  board->dirty |= board->needs_second_reading;
   apply_names(step, board, shown, &before, newest && added);
   if (!added)
     return;

@@ -1,3 +1,5 @@
+/* The events between two readings of a board: who passed whom, and who leads. One event reports a move, and
+ * names those who were only pushed down a place as its rivals. */
 #include "private.h"
 
 enum { MOST_RIVALS_NAMED = 10 };
@@ -45,7 +47,8 @@ static bool passed(const move *mover, const move *other) {
          rank_of(mover->after) < rank_of(other->after);
 }
 
-/* Whether it changed places with someone who was and is there: any such, or one whose result is the same. */
+/* Whether the mover passed (`upwards`) or was passed by someone who is on both readings. Unless `with_any`,
+ * only those count whose own result is unchanged. */
 static bool swapped(const moves *all, const move *mover, bool upwards, bool with_any) {
   if (!mover->before || !mover->after)
     return false;
@@ -59,7 +62,9 @@ static bool swapped(const moves *all, const move *mover, bool upwards, bool with
 /* Newcomers and leavers shift every rank below them, so who was passed says more than the rank does. */
 static bool went_up(const moves *all, const move *mover) {
   bool up = swapped(all, mover, true, true), down = swapped(all, mover, false, true);
-  return up != down ? up : rank_of(mover->after) < rank_of(mover->before);
+  if (up != down)
+    return up;
+  return rank_of(mover->after) < rank_of(mover->before);
 }
 
 static json_t *describe_entrant(const bf_entry *entry) {
@@ -115,17 +120,22 @@ static void add_leader_event(bf_step *step, const bf_board *board, const moves *
   BF_EACH (each, *all) {
     if (rank_of(each->before) == 1 && rank_of(each->after) == 1)
       return;
-    old = rank_of(each->before) == 1 && !old ? each : old;
-    new = rank_of(each->after) == 1 && !new ? each : new;
+    if (!old && rank_of(each->before) == 1)
+      old = each;
+    if (!new &&rank_of(each->after) == 1)
+      new = each;
   }
   if (!new)
     return;
+  json_t *detail = json_pack("{sb}", "previous_leader_left", old && !old->after), *rival_ids = NULL;
+  if (old) {
+    json_object_set_new(detail, "previous_leader", describe_entrant(latest(old)));
+    rival_ids = json_pack("[s*]", latest(old)->participant_id);
+  }
   const bf_entry *second = runner_up(all, new);
-  add_event(step, "leader.changed", board, new->after,
-            json_pack("{so* sb so*}", "previous_leader", old ? describe_entrant(latest(old)) : NULL,
-                      "previous_leader_left", old && !old->after, "second",
-                      second ? describe_entrant(second) : NULL),
-            old ? json_pack("[s*]", latest(old)->participant_id) : NULL);
+  if (second)
+    json_object_set_new(detail, "second", describe_entrant(second));
+  add_event(step, "leader.changed", board, new->after, detail, rival_ids);
 }
 
 static bool moved_by_its_result(const moves *all, const move *each) {
@@ -136,13 +146,17 @@ static bool moved_by_its_result(const moves *all, const move *each) {
 void bf_add_board_events(bf_step *step, const bf_board *board, const bf_entries *before,
                          const bf_entries *after) {
   moves all = pair_up(&step->ledger->arena, before, after);
-  bool explained = false;
+  bool results_explain_it = false;
   BF_EACH (each, all)
-    explained |= moved_by_its_result(&all, each);
-  BF_EACH (each, all)
-    if (explained ? moved_by_its_result(&all, each) || swapped(&all, each, true, false)
-                  : rank_of(each->after) < rank_of(each->before))
+    results_explain_it |= moved_by_its_result(&all, each);
+  BF_EACH (each, all) {
+    /* Where no new result explains the change, those who rose are reported. */
+    bool is_news = rank_of(each->after) < rank_of(each->before);
+    if (results_explain_it)
+      is_news = moved_by_its_result(&all, each) || swapped(&all, each, true, false);
+    if (is_news)
       add_rank_event(step, board, &all, each);
+  }
   add_leader_event(step, board, &all);
 }
 

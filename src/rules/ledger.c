@@ -1,5 +1,6 @@
+/* The ledger as a container: adding to it and looking things up. Nothing here decides anything. */
 #include "manifest/manifest.h"
-#include "rules/rules.h"
+#include "private.h"
 
 const char *const bf_run_origin_names[BF_RUN_ORIGIN_COUNT] = {"poll", "import", "catalog", "snapshot"};
 const char *const bf_skipped_kind_names[BF_SKIPPED_KIND_COUNT] = {"awaited", "deferred", "left_out",
@@ -75,6 +76,10 @@ static void put_by_digest(bf_ledger *ledger, bf_map *map, bf_digest digest, void
     bf_map_put(map, &ledger->arena, bf_arena_text(&ledger->arena, key.text), value);
 }
 
+bool bf_ledger_has_run_digest(const bf_ledger *ledger, bf_digest digest) {
+  return bf_map_get(&ledger->run_digests, bf_digest_format(digest).text) != NULL;
+}
+
 void bf_ledger_note_run_digest(bf_ledger *ledger, bf_digest digest) {
   put_by_digest(ledger, &ledger->run_digests, digest, ledger);
 }
@@ -92,28 +97,49 @@ void bf_ledger_add_event(bf_ledger *ledger, bf_event event, json_t *detail, json
 
 bool bf_ledger_row_in_period(const bf_ledger *ledger, const bf_reading *reading, const bf_row *row) {
   const bf_ledger_result *result = bf_map_get(&ledger->results, row->external_id);
-  return bf_reading_covers(reading, row->observed_at) &&
-         (!result || !result->current || bf_reading_covers(reading, result->current->observed_at));
-}
-
-bool bf_same_entrant(const bf_entry *a, const bf_entry *b) {
-  if (a->is_reference != b->is_reference)
+  if (result && result->current && !bf_reading_covers(reading, result->current->observed_at))
     return false;
-  if (a->participant_id && b->participant_id)
-    return bf_text_equal(a->participant_id, b->participant_id);
-  bool one_has_id = a->participant_id || b->participant_id;
-  return bf_text_equal(a->participant, b->participant) ||
-         (one_has_id && a->submission_id != BF_NONE && a->submission_id == b->submission_id);
-}
-
-bool bf_ordinals_contain(const int64_t *ordinals, size_t count, int64_t ordinal) {
-  for (size_t i = 0; i < count; i++)
-    if (ordinals[i] == ordinal)
-      return true;
-  return false;
+  return bf_reading_covers(reading, row->observed_at);
 }
 
 void bf_ledger_free(bf_ledger *ledger) {
   bf_arena_free(&ledger->arena);
   *ledger = (bf_ledger){0};
+}
+
+/* ---- Lookups ---- */
+
+bf_ledger_run *bf_find_run(const bf_ledger_result *result, bf_digest digest) {
+  bf_ledger_run *run = result->runs;
+  while (run && !bf_digest_equal(run->digest, digest))
+    run = run->next;
+  return run;
+}
+
+bf_ledger_suite *bf_find_suite(const bf_ledger_benchmark *benchmark, bf_digest digest) {
+  BF_EACH (suite, benchmark->suites)
+    if (bf_digest_equal(suite->digest, digest))
+      return suite;
+  return NULL;
+}
+
+bool bf_is_under_floor(const bf_ledger_benchmark *benchmark, const bf_ledger_run *run) {
+  const bf_ledger_suite *suite = bf_find_suite(benchmark, run->workload);
+  return suite && run->latency_ms < suite->floor_ms;
+}
+
+bool bf_has_ordinal(const bf_ordinals *ordinals, int64_t ordinal) {
+  BF_EACH (each, *ordinals)
+    if (*each == ordinal)
+      return true;
+  return false;
+}
+
+void bf_inherit_listing_time(bf_ledger_result *result) {
+  const bf_ledger_benchmark *benchmark = result->benchmark;
+  if (!bf_has_ordinal(&benchmark->confirmed, result->ordinal) || result->verdict_at > benchmark->listing_at)
+    return;
+  result->verdict_at = benchmark->listing_at;
+  if (!result->objection)
+    result->figures_at = BF_MAX(result->figures_at, benchmark->listing_at);
 }

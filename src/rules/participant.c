@@ -1,6 +1,14 @@
+/* A participant is an id, and may change its name. The present name follows from when and on which rows each
+ * name was seen, whatever the order in which the readings are applied. */
 #include "private.h"
 
 #include <string.h>
+
+bf_ledger_participant *bf_find_participant(const bf_ledger *ledger, const char *id) {
+  if (!id)
+    return NULL;
+  return bf_map_get(&ledger->participants, id);
+}
 
 static bf_ledger_name *find_name(const bf_ledger_participant *participant, const char *text) {
   BF_EACH (name, participant->names)
@@ -39,7 +47,8 @@ static void note_change(bf_ledger_participant *participant, const char *from, co
     later->took_over = later->dirty = true;
 }
 
-/* A name that gave way, and is not the first, counts too: the reading in which it came may arrive last. */
+/* Whether a row changed to this name. That is assumed of any name but the first that was itself changed
+ * later, since the reading that shows it coming may not have been applied yet. */
 static bool came_by_renaming(const bf_ledger_participant *participant, const bf_ledger_name *name) {
   BF_EACH (other, participant->names)
     if (name->gave_way && other->first_at < name->first_at)
@@ -50,11 +59,15 @@ static bool came_by_renaming(const bf_ledger_participant *participant, const bf_
 static bool is_on_a_later_row(const bf_ledger_name *a, const bf_ledger_name *b) {
   if (a->top_ordinal != b->top_ordinal)
     return a->top_ordinal > b->top_ordinal;
-  return a->top_last_at != b->top_last_at ? a->top_last_at > b->top_last_at : strcmp(a->text, b->text) > 0;
+  if (a->top_last_at != b->top_last_at)
+    return a->top_last_at > b->top_last_at;
+  return strcmp(a->text, b->text) > 0;
 }
 
 static bool was_seen_later(const bf_ledger_name *a, const bf_ledger_name *b) {
-  return a->last_at != b->last_at ? a->last_at > b->last_at : is_on_a_later_row(a, b);
+  if (a->last_at != b->last_at)
+    return a->last_at > b->last_at;
+  return is_on_a_later_row(a, b);
 }
 
 /* Old rows may keep an old name for good, so being read last proves nothing by itself. The newest row names
@@ -67,8 +80,9 @@ static const char *present_name(const bf_ledger_participant *participant) {
     if (came_by_renaming(participant, name) && (!renamed || was_seen_later(name, renamed)))
       renamed = name;
   }
-  bool outranks = renamed && (came_by_renaming(participant, top) || renamed->first_at > top->top_first_at);
-  return outranks ? renamed->text : top->text;
+  if (renamed && (came_by_renaming(participant, top) || renamed->first_at > top->top_first_at))
+    return renamed->text;
+  return top->text;
 }
 
 static void settle_name(bf_step *step, bf_ledger_participant *participant) {
@@ -124,7 +138,7 @@ void bf_merge_names(bf_step *step, const bf_ledger_participant *theirs) {
 }
 
 void bf_note_renaming(bf_step *step, const char *id, const char *was, const char *became) {
-  bf_ledger_participant *participant = id ? bf_map_get(&step->ledger->participants, id) : NULL;
+  bf_ledger_participant *participant = bf_find_participant(step->ledger, id);
   if (!participant || !was || bf_text_equal(was, became) || !find_name(participant, became))
     return;
   note_change(participant, was, became);

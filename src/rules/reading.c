@@ -1,4 +1,5 @@
-#include "rules/rules.h"
+/* What a reading may change, how a catalog is dated, and the counts of what came of readings. */
+#include "private.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -9,6 +10,14 @@ bool bf_reading_is_live(const bf_reading *reading) {
 
 bool bf_reading_covers(const bf_reading *reading, bf_time observed_at) {
   return observed_at == BF_NONE || bf_period_contains(reading->period, observed_at);
+}
+
+bf_time bf_catalog_time(bf_time published_at) {
+  return published_at / 1000;
+}
+
+bool bf_is_catalog_time(bf_time time) {
+  return time != BF_NONE && time < 365 * BF_DAY;
 }
 
 static void count_reason(bf_tally *tally, const char *reason, int64_t count) {

@@ -1,133 +1,18 @@
+/* The rules: from readings of a source to runs, standings and events. Nothing here does any I/O.
+ *
+ * The rules work on a ledger, which is the part of the database that one transaction touches, in memory.
+ * db/store loads it, the rules change it and mark what they changed as `dirty`, and db/store saves that.
+ * This header has the readings, then what a ledger holds, then the rules, and last what merges need. */
 #pragma once
 
 #include "adapter/adapter.h"
 #include "adapter/core.h"
 
-/* ---- board_state.c ---- */
-
-/* A board in the ledger. Its spans and reading times are the evidence; its standings follow from them. */
-
-typedef BF_LIST(bf_mapped_entry) bf_entries;
-
-/* What a reading showed. An unreadable entry has no more than whose it is and its rank, if those. */
-typedef struct {
-  bf_entries entries, unreadable;
-  bf_digest fingerprint;
-  bf_time newest_submission_at;
-} bf_board_content;
-
-typedef BF_LIST(bf_time) bf_times;
-
-/* Readings that showed the same, as they pass from one archive to another. */
-typedef struct {
-  bf_times read_times; /* ascending, and at least one */
-  bf_time polled_at;   /* the last that came straight from the source */
-  bf_board_content content;
-} bf_equal_readings;
-
-typedef BF_LIST(bf_equal_readings) bf_board_readings;
-
-/* Spans, standings and boards have the id BF_NONE until they are stored. */
-typedef struct {
-  bool dirty;
-  int64_t id;
-  bf_time first_read_at, last_read_at;
-  bool doubted, has_unreadable;
-  bf_time polled_at;        /* its last reading straight from the source */
-  bf_board_content content; /* its lists are filled only with one of those; else the standings have them */
-} bf_ledger_span;
-
-typedef struct {
-  bool dirty;
-  int64_t id;
-  bf_mapped_entry mapped;
-  bf_time valid_from, valid_to; /* BF_NEVER while current */
-} bf_ledger_standing;
-
-typedef BF_LIST(bf_ledger_span) bf_ledger_spans;
-typedef BF_LIST(bf_ledger_standing) bf_ledger_standings;
-typedef BF_LIST(int64_t) bf_dropped_ids;
-
-/* Holds the history that readings from `since` to `until` may change. A ledger takes one reply per board. */
-typedef struct {
-  bool dirty, became_default;
-  int64_t id;
-  bf_board board;
-  const char *scope;         /* of the reading */
-  const char *default_stack; /* of the benchmark on this GPU, if that is another board's */
-  bf_time default_read_at, first_poll_at;
-  bf_digest fingerprint; /* of the reading */
-  bf_time since, until;
-  bf_times new_read_times;
-  bool wants_second_reading;
-  bf_times read_times;   /* at least those next to the reading */
-  bf_ledger_spans spans; /* oldest first */
-  bf_ledger_standings standings;
-  bf_dropped_ids dropped_spans, dropped_standings;
-} bf_ledger_board;
-
-bool bf_standing_holds_at(const bf_ledger_standing *, bf_time);
-bf_entries bf_board_entries_at(bf_arena *, const bf_ledger_board *, bf_time);
-
-/* ---- coverage.c ---- */
-
-/* Which stretches of a listing have been read. What lies between them may be lost. */
-
-/* Disjoint and ascending. */
-typedef BF_LIST(bf_range) bf_coverage;
-
-/* Joins the ranges that the new one touches. Returns whether that covers more than before. */
-bool bf_coverage_add(bf_coverage *, bf_arena *, bf_range);
-/* The highest range that starts below an ordinal and has a hole under it, or NULL. */
-const bf_range *bf_coverage_above_hole(const bf_coverage *, int64_t below);
-/* Forgets all that lies below an ordinal. */
-void bf_coverage_cut(bf_coverage *, int64_t ordinal, bf_time listed_at);
-/* Takes from a range its claim to reach the first row. False if nothing is left: it had no lowest row. */
-bool bf_range_begin_at(bf_range *, int64_t lowest, bf_time lowest_at);
-
-/* ---- list_state.c ---- */
-
-/* What the ledger keeps of a benchmark's list, besides its results and its coverage. */
-
-typedef BF_LIST(int64_t) bf_ordinals;
-
-/* One reading of the top of a list. */
-typedef struct {
-  bool dirty;
-  bf_time at;
-  bool claims_start; /* it gave itself out as the whole list */
-  bool withdraws;
-  bf_ordinals ordinals;
-  int64_t lowest; /* where its range begins, if not at the start */
-  bf_time lowest_at;
-  bf_period period;
-  bf_range covers; /* if its claim is believed; nothing if `to` is BF_NONE */
-} bf_list_reading;
-
-typedef enum { BF_AWAITED, BF_DEFERRED, BF_LEFT_OUT, BF_IGNORED, BF_SKIPPED_KIND_COUNT } bf_skipped_kind;
-
-/* A row that was seen without a verdict. */
-typedef struct {
-  bool dirty;
-  bool answered; /* a verdict has come since, so it is deleted */
-  bf_row row;
-  bf_skipped_kind kind;
-  const char *reason;
-  bf_time seen_at, withdrawn_at;
-} bf_skipped_row;
-
-typedef struct {
-  BF_LIST(bf_list_reading) readings; /* the last few, oldest first */
-  bf_time filled_at;                 /* of the earliest reading that showed a full page */
-  bf_map skipped;                    /* by external id */
-} bf_list_state;
-
-/* ---- reading.c ---- */
-
-/* One reply as the lifecycle rules see it, and what came of it. */
+/* ---- Readings, and what comes of them ---- */
 
 typedef enum { BF_POLLED, BF_IMPORTED, BF_IMPORTED_UNDATED } bf_origin;
 
+/* A mapped reply with its date. */
 typedef struct {
   const bf_mapped_reply *reply;
   bf_origin origin;
@@ -143,6 +28,14 @@ typedef struct {
 bool bf_reading_is_live(const bf_reading *);
 /* Whether the reading may change something observed then. An unknown time is no reason to ignore it. */
 bool bf_reading_covers(const bf_reading *, bf_time observed_at);
+
+/* A catalog is a third party's copy of a source's runs, without the source's keys and participant ids. Until
+ * a benchmark's real key is known, its key is this prefix and its name. */
+#define BF_CATALOG_PREFIX "catalog/"
+/* The effective time of what a catalog published then. These times keep their order, and lie in 1970, before
+ * every reading of the source. */
+bf_time bf_catalog_time(bf_time published_at);
+bool bf_is_catalog_time(bf_time);
 
 enum { BF_MAX_SKIP_REASONS = 12 };
 
@@ -172,10 +65,7 @@ typedef struct {
   bf_range gap; /* both ends were read; what lies between was not */
 } bf_outcome;
 
-/* ---- ledger.c ---- */
-
-/* The part of the database that a transaction touches, in memory. The store fills it, the rules in this
- * folder change it and mark what they changed as dirty, and the store writes that back. */
+/* ---- Results and their runs ---- */
 
 typedef enum { BF_LIVE, BF_HELD, BF_RETRACTED, BF_SUPERSEDED, BF_STATE_COUNT } bf_state;
 typedef enum { BF_LISTED, BF_DOUBTED, BF_WITHDRAWN, BF_PRESENCE_COUNT } bf_presence;
@@ -190,11 +80,11 @@ typedef enum {
 } bf_run_origin;
 
 extern const char *const bf_run_origin_names[BF_RUN_ORIGIN_COUNT];
-extern const char *const bf_skipped_kind_names[BF_SKIPPED_KIND_COUNT];
 extern const char *const bf_state_names[BF_STATE_COUNT];
 extern const char *const bf_presence_names[BF_PRESENCE_COUNT];
 extern const char *const bf_override_names[BF_OVERRIDE_COUNT];
 
+/* One version of a result's figures. */
 typedef struct bf_ledger_run {
   struct bf_ledger_run *next;
   const bf_mapped_run *fresh; /* set until it is stored */
@@ -214,19 +104,19 @@ typedef struct bf_ledger_run {
 
 typedef struct bf_ledger_benchmark bf_ledger_benchmark;
 
-/* Everything known under one external id. */
+/* What a source reports under one id. A verdict is the source's word on it: figures, or an objection. */
 typedef struct {
   bool stored, dirty;
   const char *external_id;
   bf_ledger_benchmark *benchmark;
-  int64_t ordinal;
+  int64_t ordinal; /* its place in its benchmark's list */
   bf_time listed_at;
-  const char *objection;
+  const char *objection; /* why the source does not accept it, or NULL */
   bf_presence presence;
   bf_time absent_at; /* of the reading that made it doubted or withdrawn */
   bf_override override;
   const char *override_reason, *participant_name;
-  const char *objected_participant_id; /* an objection brings no run to keep it */
+  const char *objected_participant_id; /* for a result that has no run to hold the id */
   bf_time verdict_at, figures_at;      /* of the newest readings that gave them */
   const char *contradiction; /* why its board holds it, unless a verdict is later than `contradicted_at` */
   bf_time contradicted_at;
@@ -234,6 +124,54 @@ typedef struct {
   bf_digest slot, last_revision;
   bf_ledger_run *runs, *current;
 } bf_ledger_result;
+
+/* ---- Benchmarks and their lists ---- */
+
+/* The ranges of a list that have been read, disjoint and ascending. What lies between them is a gap. */
+typedef BF_LIST(bf_range) bf_coverage;
+
+/* Joins the ranges that the new one touches. Returns whether that covers more than before. */
+bool bf_coverage_add(bf_coverage *, bf_arena *, bf_range);
+/* The highest range that starts below an ordinal and has a hole under it, or NULL. */
+const bf_range *bf_coverage_above_hole(const bf_coverage *, int64_t below);
+/* Forgets all that lies below an ordinal. */
+void bf_coverage_cut(bf_coverage *, int64_t ordinal, bf_time listed_at);
+/* Makes a range that reaches the start of its list begin at `lowest`. False if that is BF_NONE. */
+bool bf_range_begin_at(bf_range *, int64_t lowest, bf_time lowest_at);
+
+typedef BF_LIST(int64_t) bf_ordinals;
+
+/* One reading of the top of a list. */
+typedef struct {
+  bool dirty;
+  bf_time at;
+  bool claims_start; /* it looks like the whole list */
+  bool withdraws;    /* a row that it lacks counts as missed */
+  bf_ordinals ordinals;
+  int64_t lowest; /* where its range begins, if not at the start */
+  bf_time lowest_at;
+  bf_period period;
+  bf_range covers; /* if `claims_start` is right; nothing if `to` is BF_NONE */
+} bf_list_reading;
+
+typedef enum { BF_AWAITED, BF_DEFERRED, BF_LEFT_OUT, BF_IGNORED, BF_SKIPPED_KIND_COUNT } bf_skipped_kind;
+extern const char *const bf_skipped_kind_names[BF_SKIPPED_KIND_COUNT];
+
+/* A row that was seen without a verdict. */
+typedef struct {
+  bool dirty;
+  bool answered; /* a verdict has come since, so it is deleted */
+  bf_row row;
+  bf_skipped_kind kind;
+  const char *reason;
+  bf_time seen_at, withdrawn_at;
+} bf_skipped_row;
+
+typedef struct {
+  BF_LIST(bf_list_reading) readings; /* the last few, oldest first */
+  bf_time filled_at;                 /* of the earliest reading that showed a full page */
+  bf_map skipped;                    /* by external id */
+} bf_list_state;
 
 typedef struct {
   bool dirty;
@@ -248,11 +186,76 @@ struct bf_ledger_benchmark {
   bf_digest operation, suite;
   BF_LIST(bf_ledger_suite) suites;
   bf_time definition_at, listing_at, removed_at;
-  bf_ordinals confirmed; /* the rows that the listing vouches for as of `listing_at` */
+  bf_ordinals confirmed; /* the rows that had a verdict on the page of `listing_at` */
   bf_list_state list;
   bf_coverage coverage;
   BF_LIST(bf_ledger_result *) results; /* those in the ledger */
 };
+
+/* ---- Boards ---- */
+
+typedef BF_LIST(bf_mapped_entry) bf_entries;
+
+/* What a reading showed. Of an unreadable entry, at most its entrant and rank are known. */
+typedef struct {
+  bf_entries entries, unreadable;
+  bf_digest fingerprint;
+  bf_time newest_submission_at;
+} bf_board_content;
+
+typedef BF_LIST(bf_time) bf_times;
+
+/* Readings that showed the same, as they pass from one archive to another. */
+typedef struct {
+  bf_times read_times; /* ascending, and at least one */
+  bf_time polled_at;   /* the last that came straight from the source */
+  bf_board_content content;
+} bf_equal_readings;
+
+typedef BF_LIST(bf_equal_readings) bf_board_readings;
+
+/* A period in which every reading showed the same. Ids are BF_NONE until stored, here and below. */
+typedef struct {
+  bool dirty;
+  int64_t id;
+  bf_time first_read_at, last_read_at;
+  bool doubted; /* it lost most entrants at once, and no second reading agrees */
+  bool has_unreadable;
+  bf_time polled_at;        /* its last reading straight from the source */
+  bf_board_content content; /* has entries only if doubted or unreadable: else see the standings */
+} bf_board_period;
+
+/* An entry, for as long as it stayed the same. */
+typedef struct {
+  bool dirty;
+  int64_t id;
+  bf_mapped_entry mapped;
+  bf_time valid_from, valid_to; /* BF_NEVER while current */
+} bf_ledger_standing;
+
+typedef BF_LIST(bf_board_period) bf_board_periods;
+typedef BF_LIST(bf_ledger_standing) bf_ledger_standings;
+typedef BF_LIST(int64_t) bf_dropped_ids;
+
+/* Holds the history that readings from `since` to `until` may change. A ledger takes one reply per board. */
+typedef struct {
+  bool dirty, became_default;
+  int64_t id;
+  bf_board board;
+  const char *scope;         /* of the reading */
+  const char *default_stack; /* of the benchmark on this GPU, if that is another board's */
+  bf_time default_read_at, first_poll_at;
+  bf_digest fingerprint; /* of the reading */
+  bf_time since, until;
+  bf_times new_read_times;
+  bool needs_second_reading;
+  bf_times read_times;      /* at least those next to the reading */
+  bf_board_periods periods; /* oldest first */
+  bf_ledger_standings standings;
+  bf_dropped_ids dropped_periods, dropped_standings;
+} bf_ledger_board;
+
+/* ---- Participants, events and the ledger ---- */
 
 /* When and where one of a participant's names was seen. */
 typedef struct {
@@ -285,6 +288,7 @@ typedef struct {
   BF_LIST(bf_event) events;
 } bf_ledger;
 
+void bf_ledger_free(bf_ledger *);
 /* These find the item, or add a blank one. */
 bf_ledger_benchmark *bf_ledger_benchmark_of(bf_ledger *, const char *key);
 bf_ledger_result *bf_ledger_result_of(bf_ledger *, const char *external_id, const char *benchmark);
@@ -293,25 +297,52 @@ bf_ledger_board *bf_ledger_board_of(bf_ledger *, const bf_board *);
 
 /* The caller fills in the run. */
 bf_ledger_run *bf_ledger_add_run(bf_ledger *, bf_ledger_result *);
+/* NULL if the result has no such run. */
+bf_ledger_run *bf_find_run(const bf_ledger_result *, bf_digest);
 void bf_ledger_note_run_digest(bf_ledger *, bf_digest);
-void bf_ledger_add_manifest(bf_ledger *, const bf_manifest *);
+bool bf_ledger_has_run_digest(const bf_ledger *, bf_digest);
 /* Takes both JSON values; `rival_ids` may be NULL. */
 void bf_ledger_add_event(bf_ledger *, bf_event, json_t *detail, json_t *rival_ids);
-/* Whether the reading's period holds both the row and the stored run that it would change. */
-bool bf_ledger_row_in_period(const bf_ledger *, const bf_reading *, const bf_row *);
-/* By participant id, or where one has none, by name or submission. */
-bool bf_same_entrant(const bf_entry *, const bf_entry *);
-bool bf_ordinals_contain(const int64_t *ordinals, size_t count, int64_t ordinal);
-void bf_ledger_free(bf_ledger *);
 
-/* The rules, in apply.c. Readings may come in any order, and applying one twice changes nothing more. */
+/* ---- The rules ---- */
+
+/* Readings may come in any order, and applying one twice changes nothing more. */
 bf_outcome bf_ledger_apply(bf_ledger *, const bf_reading *);
 /* An operator's decision. */
 void bf_ledger_override(bf_ledger *, bf_ledger_result *, bf_override, const char *reason, bf_time at);
 
-/* ---- wanted.c ---- */
+/* One reading being applied to a ledger, and what has come of it so far. */
+typedef struct {
+  bf_ledger *ledger;
+  const bf_reading *reading;
+  bf_outcome outcome;
+} bf_step;
 
-/* Rows that have scrolled out and are wanted again, and what a filtered page says about them. */
+/* A run that its board contradicts. db/store/sql/cross_check.sql finds them. */
+typedef struct {
+  const char *external_id;
+  const char *reason;    /* to hold it for; NULL if nothing holds it */
+  bf_time first_read_at; /* of the boards that contradict it */
+  bf_time absent_at;     /* when a filtered page left it out too, or BF_NONE */
+} bf_finding;
+
+/* Withdraws, holds or releases the run, which must be in the ledger. */
+void bf_apply_finding(bf_step *, const bf_finding *);
+
+/* A passed row whose slot a failed one has taken: the source has changed its verdict. */
+typedef struct {
+  const char *external_id;
+  const char *status; /* of the failed row */
+  bf_time at;         /* of the reading that first had it */
+} bf_displaced;
+
+void bf_apply_displaced(bf_step *, const bf_displaced *);
+/* Holds or releases those of the benchmark's runs that are in the ledger, by the floors as they are now. */
+void bf_judge_floors(bf_step *, bf_ledger_benchmark *);
+/* Gives the id to the result's runs that have none. NULL stands for the id that another of them has. */
+void bf_fill_participant_id(bf_ledger_result *, const char *id);
+
+/* ---- Rows that have scrolled off their list, and are fetched again with a filter ---- */
 
 /* Out of reach: the page neither has the row nor shows that it is gone. */
 typedef enum { BF_FOUND, BF_ABSENT, BF_OUT_OF_REACH, BF_ANSWER_COUNT } bf_answer;
@@ -330,16 +361,13 @@ typedef struct {
 
 typedef BF_LIST(bf_want) bf_wants;
 
-/* Notes what the page that a filter gave for `asked` says about a want, which may be another of the list. */
+/* A page was requested with a filter to find `asked`. Notes what it says about this row of the same list. */
 void bf_want_take_answer(bf_want *, const bf_wanted_row *asked, bf_row_filter, const bf_mapped_reply *,
                          bf_time at);
 /* Whether a filtered page goes down as far as the row would be. */
 bool bf_page_reaches(const bf_mapped_reply *, const bf_wanted_row *);
 
-/* ---- excerpt.c ---- */
-
-/* A part of what one archive has learned from a source, as it passes to another. It has facts and their times
- * alone: nothing that is derived from them, and nothing of the operator's or the poller's. */
+/* ---- Merging archives ---- */
 
 typedef struct {
   bf_board board;
@@ -369,7 +397,9 @@ typedef struct {
   bf_time first_seen_at, seen_at;
 } bf_rejected_row;
 
-/* Zeroed is empty. An archive's excerpts come in the order of these members, since each needs those above. */
+/* A part of what one archive has learned from a source, as it passes to another: facts and their times, and
+ * nothing that is derived from them. Zeroed is empty. An archive's batches come in the order of these
+ * members, since each needs those above. */
 typedef struct {
   bf_arena arena;
   BF_LIST(bf_manifest) manifests; /* but for those of runs */
@@ -381,83 +411,17 @@ typedef struct {
   BF_LIST(bf_rejected_row) rejects;
 } bf_excerpt;
 
-/* These borrow from the ledger, and give one form to the same facts however they came to be stored. */
-void bf_excerpt_participant(bf_excerpt *, bf_ledger_participant *);
+/* These add to a batch, and borrow from the ledger. */
+void bf_archive_participant(bf_excerpt *, bf_ledger_participant *);
 /* Fills in the readings. */
-void bf_excerpt_board(bf_excerpt *, bf_board_excerpt, bf_ledger_board *);
-void bf_excerpt_definition(bf_excerpt *, bf_ledger_benchmark *);
-void bf_excerpt_result(bf_excerpt *, bf_ledger_result *);
+void bf_archive_board(bf_excerpt *, bf_board_excerpt, bf_ledger_board *);
+void bf_archive_definition(bf_excerpt *, bf_ledger_benchmark *);
+void bf_archive_result(bf_excerpt *, bf_ledger_result *);
 /* The ledger must have the results of the list's skipped rows. */
-void bf_excerpt_list(bf_excerpt *, bf_ledger *, bf_ledger_benchmark *);
+void bf_archive_list(bf_excerpt *, bf_ledger *, bf_ledger_benchmark *);
 
 /* Sets the run's `whole`. The caller fills in its status, GPU and stack. */
 bf_mapped_run *bf_whole_run(bf_arena *, bf_ledger_run *, const bf_manifest *);
-
-/* ---- step.c ---- */
-
-/* One reading being applied to a ledger, and what has come of it so far. */
-
-typedef struct {
-  bf_ledger *ledger;
-  const bf_reading *reading;
-  bf_outcome outcome;
-} bf_step;
-
-/* ---- benchmark.c ---- */
-
-/* A benchmark's definition, and the floor of each of its suites. */
-
-void bf_apply_benchmark(bf_step *, const bf_mapped_benchmark *);
-bool bf_is_under_floor(const bf_ledger_benchmark *, const bf_ledger_run *);
-/* Holds or releases those of the benchmark's runs that are in the ledger, by the floors as they are now. */
-void bf_judge_floors(bf_step *, bf_ledger_benchmark *);
-/* The newest reading of a suite's bounds. */
-bf_time bf_suite_read_at(const bf_ledger_benchmark *, const bf_ledger_suite *);
-/* Adds another archive's definition and suites. */
-void bf_merge_benchmark(bf_step *, const bf_ledger_benchmark *theirs);
-
-/* ---- catalog.c ---- */
-
-/* What a catalog says of a source is hearsay, and comes without the source's keys and participant ids. */
-
-/* With its name, the key of a benchmark whose real key is not known yet. */
-#define BF_CATALOG_PREFIX "catalog/"
-
-/* The effective time of what a catalog published then. These times keep their order, and lie in 1970, before
- * every reading of the source. */
-bf_time bf_catalog_time(bf_time published_at);
-bool bf_is_catalog_time(bf_time);
-
-/* ---- contradiction.c ---- */
-
-/* What becomes of a run that its board contradicts. store/sql/cross_check.sql finds such runs. */
-
-typedef struct {
-  const char *external_id;
-  const char *reason;    /* to hold it for; NULL if nothing holds it */
-  bf_time first_read_at; /* of the boards that contradict it */
-  bf_time absent_at;     /* when a filtered page left it out too, or BF_NONE */
-} bf_finding;
-
-/* Withdraws, holds or releases the run, which must be in the ledger. */
-void bf_apply_finding(bf_step *, const bf_finding *);
-
-/* ---- displaced.c ---- */
-
-/* A passed row whose slot a failed one has taken: the source has changed its verdict. */
-
-typedef struct {
-  const char *external_id;
-  const char *status; /* of the failed row */
-  bf_time at;         /* of the reading that first had it */
-} bf_displaced;
-
-void bf_apply_displaced(bf_step *, const bf_displaced *);
-
-/* ---- merge.c ---- */
-
-/* Merges another archive's excerpt into a ledger. Every fact merges by a minimum, a maximum or a union, and
- * the rest is derived by the rules of a poll, so archives may be merged in any order, and twice. */
 
 typedef struct {
   bf_outcome outcome;
@@ -466,27 +430,6 @@ typedef struct {
   BF_LIST(const bf_ledger_benchmark *) removals; /* whose `removed_at` has changed */
 } bf_merged;
 
-/* The ledger must have all that the excerpt may change, and each of those runs whole. `now` dates the events,
+/* The ledger must have all that the batch may change, and each of those runs whole. `now` dates the events,
  * which tell only of what was stored before. */
 bf_merged bf_merge(bf_ledger *, const bf_excerpt *, bf_time now);
-
-/* ---- run.c ---- */
-
-/* What a row's figures do to its result's runs. */
-
-/* Returns whether a run was added or became the current one. */
-bool bf_apply_run(bf_step *, bf_ledger_result *, const bf_mapped_row *);
-
-/* Gives the id to those of the result's runs that have none. NULL stands for the id that another of them has.
- */
-void bf_fill_participant_id(bf_ledger_result *, const char *id);
-
-/* The reason of a run for which bf_is_replaced holds. */
-#define BF_REPLACED "replaced: an older reading shows that it was measured with another definition"
-
-/* NULL if the result has no such run. */
-bf_ledger_run *bf_find_run(const bf_ledger_result *, bf_digest);
-/* Of two runs read at one date, the later result counts as newer, and failing that always the same one. */
-bool bf_run_wins_tie(const bf_ledger_run *, const bf_ledger_run *other);
-/* With its event. `status` is for a result's first run, and `flag` for a later one; either may be NULL. */
-void bf_make_current(bf_step *, bf_ledger_result *, bf_ledger_run *, const char *status, const char *flag);

@@ -1,13 +1,131 @@
+/* The runs of a result. Each version of its figures is a run, one of them is the current one, and that run's
+ * state follows from the result's facts.
+ *
+ * A measurement keeps the definition and the code with which it was first seen, whatever its row says later.
+ */
+#include "manifest/manifest.h"
 #include "private.h"
 
 #include <string.h>
 
-bf_ledger_run *bf_find_run(const bf_ledger_result *result, bf_digest digest) {
-  bf_ledger_run *run = result->runs;
-  while (run && !bf_digest_equal(run->digest, digest))
-    run = run->next;
+/* ---- State ---- */
+
+static void set_state(bf_ledger_run *run, bf_state state, const char *reason) {
+  run->dirty |= run->state != state || !bf_text_equal(run->reason, reason);
+  run->state = state;
+  run->reason = reason;
+}
+
+void bf_derive_state(const bf_ledger_result *result, bf_ledger_run *run) {
+  bool follows_source = result->override == BF_NO_OVERRIDE;
+  if (run != result->current)
+    set_state(run, BF_SUPERSEDED, NULL);
+  else if (result->override == BF_OVERRIDE_RETRACTED)
+    set_state(run, BF_RETRACTED, result->override_reason);
+  else if (follows_source && result->objection)
+    set_state(run, BF_RETRACTED, result->objection);
+  else if (follows_source && result->presence == BF_WITHDRAWN)
+    set_state(run, BF_RETRACTED, "withdrawn: the source no longer lists it");
+  else if (follows_source && run->under_floor)
+    set_state(run, BF_HELD,
+              "its latency is under the floor: the speed-of-light bound of the easiest workload");
+  else if (follows_source && result->contradiction && result->verdict_at < result->contradicted_at)
+    set_state(run, BF_HELD, result->contradiction);
+  else
+    set_state(run, BF_LIVE, NULL);
+}
+
+static void add_run_event(bf_step *step, const char *kind, const bf_ledger_result *result,
+                          const bf_ledger_run *run, json_t *extra) {
+  const bf_ledger_participant *participant = bf_find_participant(step->ledger, run->participant_id);
+  json_t *detail = json_pack("{ss ss* ss* ss* so* so* ss*}", "run", bf_digest_format(run->digest).text,
+                             "benchmark", result->benchmark->name, "participant",
+                             participant ? participant->name : result->participant_name, "participant_id",
+                             run->participant_id, "latency_ns", bf_json_of_integer(run->latency_ns), "score",
+                             bf_json_of_number(run->score), "reason", run->reason);
+  if (extra)
+    json_object_update_new(detail, extra);
+  bf_event event = {step->reading->seen_at, kind, result->external_id, result->benchmark->key,
+                    run->participant_id};
+  bf_ledger_add_event(step->ledger, event, detail, NULL);
+}
+
+bool bf_settle_state(bf_step *step, bf_ledger_result *result) {
+  static const char *const kinds[BF_STATE_COUNT] = {"run.reinstated", "run.held", "run.retracted",
+                                                    "run.superseded"};
+  bf_ledger_run *run = result->current;
+  if (!run)
+    return false;
+  bf_state before = run->state;
+  bf_derive_state(result, run);
+  if (run->state == before)
+    return false;
+  step->outcome.tally.reinstated += run->state == BF_LIVE;
+  step->outcome.tally.held += run->state == BF_HELD;
+  step->outcome.tally.retracted += run->state == BF_RETRACTED;
+  add_run_event(step, kinds[run->state], result, run,
+                json_pack("{ss ss}", "was", bf_state_names[before], "by",
+                          step->reading->reply ? "source" : "operator"));
+  return true;
+}
+
+/* ---- The first run of a measurement ---- */
+
+bool bf_is_replaced(const bf_ledger_run *run) {
+  return run->state == BF_SUPERSEDED && run->reason;
+}
+
+static bool same_measurement(const bf_ledger_run *run, const bf_mapped_run *seen) {
+  if (bf_digest_is_set(run->measurement) && bf_digest_is_set(seen->measurement))
+    return bf_digest_equal(run->measurement, seen->measurement);
+  return run->latency_ms == seen->latency_ms &&
+         bf_digest_equal(run->environment, seen->comparison.environment);
+}
+
+static bool is_earlier(const bf_ledger_run *a, const bf_ledger_run *b) {
+  if (a->first_seen_at != b->first_seen_at)
+    return a->first_seen_at < b->first_seen_at;
+  return memcmp(&a->basis, &b->basis, sizeof a->basis) < 0;
+}
+
+const bf_ledger_run *bf_first_of_measurement(const bf_ledger_result *result, const bf_mapped_run *seen,
+                                             const bf_ledger_run *but) {
+  const bf_ledger_run *first = NULL;
+  for (const bf_ledger_run *run = result->runs; run; run = run->next) {
+    if (run != but && !bf_is_replaced(run) && same_measurement(run, seen) &&
+        (!first || is_earlier(run, first)))
+      first = run;
+  }
+  return first;
+}
+
+static void point_to(json_t *spec, const char *key, bf_digest digest) {
+  json_object_set_new(spec, key, json_string(bf_digest_format(digest).text));
+}
+
+const bf_mapped_run *bf_as_measured(bf_arena *arena, const bf_mapped_run *seen, const bf_ledger_run *first) {
+  json_t *document = bf_json_read_text(seen->manifest->body), *spec = json_object_get(document, "spec");
+  point_to(spec, "implementationDigest", first->implementation);
+  point_to(spec, "workloadDigest", first->workload);
+  point_to(spec, "protocolDigest", first->protocol);
+  point_to(spec, "environmentDigest", first->environment);
+  bf_manifest *manifest = bf_arena_copy(arena, seen->manifest, sizeof *manifest);
+  manifest->body = bf_canonical_text(arena, document);
+  manifest->digest = bf_digest_of_bytes(bf_bytes_of(manifest->body));
+  json_decref(document);
+
+  bf_mapped_run *run = bf_arena_copy(arena, seen, sizeof *run);
+  run->manifest = manifest;
+  run->basis = first->basis;
+  run->implementation = first->implementation;
+  run->comparison_key = first->comparison_key;
+  run->comparison = (bf_comparison){first->operation, first->workload, first->protocol, first->environment};
+  for (size_t i = 0; i < BF_MAX_RUN_PARTS; i++)
+    run->parts[i] = NULL;
   return run;
 }
+
+/* ---- Adding runs ---- */
 
 /* The stored run that stands for these facts, even if it was mapped with another definition. */
 static bf_ledger_run *find_by_facts(const bf_ledger_result *result, const bf_mapped_run *seen) {
@@ -23,15 +141,17 @@ static bf_ledger_run *find_by_facts(const bf_ledger_result *result, const bf_map
 }
 
 static bf_run_origin origin_of(const bf_reading *reading) {
-  return reading->origin == BF_POLLED ? BF_FROM_POLL
-         : reading->from_catalog      ? BF_FROM_CATALOG
-                                      : BF_FROM_IMPORT;
+  if (reading->origin == BF_POLLED)
+    return BF_FROM_POLL;
+  if (reading->from_catalog)
+    return BF_FROM_CATALOG;
+  return BF_FROM_IMPORT;
 }
 
 /* NULL if the same run is already stored under another external id. */
 static bf_ledger_run *add_run(bf_step *step, bf_ledger_result *result, const bf_row *row,
                               const bf_mapped_run *seen) {
-  if (bf_map_get(&step->ledger->run_digests, bf_digest_format(seen->manifest->digest).text))
+  if (bf_ledger_has_run_digest(step->ledger, seen->manifest->digest))
     return NULL;
   bf_ledger_note_run_digest(step->ledger, seen->manifest->digest);
   bf_ledger_add_manifest(step->ledger, seen->manifest);
@@ -68,21 +188,25 @@ static bf_ledger_run *add_run(bf_step *step, bf_ledger_result *result, const bf_
 static bf_ledger_run *find_or_add(bf_step *step, bf_ledger_result *result, const bf_row *row,
                                   const bf_mapped_run *seen) {
   bf_ledger_run *run = bf_find_run(result, seen->manifest->digest);
-  if (run && bf_is_replaced(run)) {
+  if (!run)
+    return add_run(step, result, row, seen);
+  if (bf_is_replaced(run)) {
     run->reason = NULL;
     run->basis = seen->basis;
     run->first_seen_at = step->reading->seen_at;
     run->dirty = step->outcome.changed = true;
   }
-  return run ? run : add_run(step, result, row, seen);
+  return run;
 }
 
 void bf_fill_participant_id(bf_ledger_result *result, const char *id) {
   for (const bf_ledger_run *run = result->runs; run && !id; run = run->next)
     id = run->participant_id;
-  for (bf_ledger_run *run = result->runs; run && id; run = run->next) {
-    run->dirty |= !run->participant_id;
-    run->participant_id = run->participant_id ? run->participant_id : id;
+  for (bf_ledger_run *run = result->runs; run; run = run->next) {
+    if (id && !run->participant_id) {
+      run->participant_id = id;
+      run->dirty = true;
+    }
   }
 }
 
@@ -96,16 +220,16 @@ static void add_superseded_event(bf_step *step, const bf_ledger_result *result, 
                              bf_json_of_number(old->score), "state", bf_state_names[result->current->state]);
   if (flag)
     json_object_set_new(detail, flag, json_true());
-  bf_add_run_event(step, "run.superseded", result, result->current, detail);
+  add_run_event(step, "run.superseded", result, result->current, detail);
 }
 
 /* The status comes from the row: `run` may be a stored one, which has no `fresh`. */
 static void add_first_event(bf_step *step, const bf_ledger_result *result, const char *status) {
   const bf_ledger_run *run = result->current;
-  bf_add_run_event(step, run->state == BF_HELD ? "run.held" : "run.new", result, run,
-                   json_pack("{ss* so* sb}", "status", bf_text_equal(status, "passed") ? NULL : status,
-                             "observed_at", bf_json_of_time(run->observed_at), "historic",
-                             run->observed_at < step->reading->seen_at - BF_DAY));
+  add_run_event(step, run->state == BF_HELD ? "run.held" : "run.new", result, run,
+                json_pack("{ss* so* sb}", "status", bf_text_equal(status, "passed") ? NULL : status,
+                          "observed_at", bf_json_of_time(run->observed_at), "historic",
+                          run->observed_at < step->reading->seen_at - BF_DAY));
 }
 
 void bf_make_current(bf_step *step, bf_ledger_result *result, bf_ledger_run *run, const char *status,
@@ -192,43 +316,43 @@ static void confirm(bf_step *step, bf_ledger_run *run, const bf_mapped_run *seen
 
 typedef enum { STANDS, MISPLACED, MAPPED_WRONGLY } judgement;
 
-/* What a sighting that gives the run `wanted` says of the stored run with the same facts. */
+/* What a sighting that gives the run `expected` says of the stored run with the same facts. */
 static judgement judge(const bf_reading *reading, const bf_ledger_run *known, const bf_mapped_run *seen,
-                       const bf_mapped_run *wanted, bool has_first_run) {
-  if (bf_digest_equal(known->digest, wanted->manifest->digest))
+                       const bf_mapped_run *expected, bool has_first_run) {
+  if (bf_digest_equal(known->digest, expected->manifest->digest))
     return STANDS;
   bool is_first = is_first_sighting(reading, known, seen);
-  if (!bf_digest_equal(known->basis, wanted->basis))
+  if (!bf_digest_equal(known->basis, expected->basis))
     return is_first || has_first_run ? MISPLACED : STANDS;
-  return is_first || wanted == seen ? MAPPED_WRONGLY : STANDS;
+  return is_first || expected == seen ? MAPPED_WRONGLY : STANDS;
 }
 
 /* The reply that gave the current run now gives other facts, so the mapping has changed. */
 static bool corrects_facts(const bf_reading *reading, const bf_ledger_run *current,
-                           const bf_mapped_run *wanted) {
+                           const bf_mapped_run *expected) {
   return current && reading->replayed && current->first_seen_at == reading->seen_at &&
-         bf_digest_equal(current->basis, wanted->basis);
+         bf_digest_equal(current->basis, expected->basis);
 }
 
 bool bf_apply_run(bf_step *step, bf_ledger_result *result, const bf_mapped_row *row) {
   const bf_reading *reading = step->reading;
-  const bf_mapped_run *seen = row->run, *wanted = seen;
+  const bf_mapped_run *seen = row->run, *expected = seen;
   bf_ledger_run *known = find_by_facts(result, seen), *run = known;
   const bf_ledger_run *first = find_first_run(reading, result, seen, known);
   if (first && !bf_digest_equal(first->basis, seen->basis))
-    wanted = bf_as_measured(&step->ledger->arena, seen, first);
+    expected = bf_as_measured(&step->ledger->arena, seen, first);
 
-  judgement verdict = known ? judge(reading, known, seen, wanted, first) : STANDS;
+  judgement verdict = known ? judge(reading, known, seen, expected, first) : STANDS;
   bool corrects = known ? verdict == MAPPED_WRONGLY && known == result->current
-                        : corrects_facts(reading, result->current, wanted);
+                        : corrects_facts(reading, result->current, expected);
   if (!known || corrects || verdict == MISPLACED)
-    run = find_or_add(step, result, &row->row, wanted);
+    run = find_or_add(step, result, &row->row, expected);
   if (!run)
     return false;
   if (known && verdict == MISPLACED)
     replace(step, result, known, run);
-  if (bf_digest_equal(run->digest, wanted->manifest->digest))
-    confirm(step, run, wanted);
+  if (bf_digest_equal(run->digest, expected->manifest->digest))
+    confirm(step, run, expected);
   if (origin_of(reading) < run->origin) {
     run->origin = origin_of(reading);
     run->dirty = step->outcome.changed = true;

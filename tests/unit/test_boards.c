@@ -157,6 +157,7 @@ TEST(readings_that_lack_different_entrants_do_not_agree) {
 
 TEST(a_newcomer_on_a_cut_board_is_ranked_the_way_its_scores_go) {
   poll_board(10, "a:1 b:2 c:4 d:5 e:6 f:7 g:8");
+  the_board()->board.lower_wins = true;
   poll_board(20, "new:3");
   assert_events("rank.changed new");
   assert_string_equal(board_at(minute(20)), "a:1 b:2 new:3 c:4 d:5 e:6 f:7 g:8");
@@ -180,10 +181,10 @@ static const char *stored_rows(bf_arena *arena) {
     BF_PUSH(arena, rows,
             bf_arena_format(arena, "%s:%g #%" PRId64 " %" PRId64 " %" PRId64, row->mapped.entry.participant,
                             row->mapped.entry.score, row->mapped.entry.rank, row->valid_from, row->valid_to));
-  BF_EACH (span, the_board()->spans)
+  BF_EACH (period, the_board()->periods)
     BF_PUSH(arena, rows,
-            bf_arena_format(arena, "%" PRId64 " %" PRId64 " %d", span->first_read_at, span->last_read_at,
-                            span->doubted));
+            bf_arena_format(arena, "%" PRId64 " %" PRId64 " %d", period->first_read_at, period->last_read_at,
+                            period->doubted));
   if (rows.count)
     qsort(rows.items, rows.count, sizeof *rows.items, by_text);
   const char *text = "";

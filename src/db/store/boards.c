@@ -22,18 +22,18 @@ static bool read_board(bf_record *record, void *context) {
   return true;
 }
 
-static bool read_span(bf_record *record, void *context) {
+static bool read_period(bf_record *record, void *context) {
   bf_ledger *ledger = context;
   bf_ledger_board *board = read_place(record, ledger);
-  bf_ledger_span span = {.id = bf_record_integer(record)};
-  span.first_read_at = bf_record_time(record);
-  span.last_read_at = bf_record_time(record);
-  span.doubted = bf_record_boolean(record);
-  span.has_unreadable = bf_record_boolean(record);
-  span.polled_at = bf_record_time(record);
-  span.content.newest_submission_at = bf_record_time(record);
-  span.content.fingerprint = bf_record_digest(record);
-  BF_PUSH(&ledger->arena, board->spans, span);
+  bf_board_period period = {.id = bf_record_integer(record)};
+  period.first_read_at = bf_record_time(record);
+  period.last_read_at = bf_record_time(record);
+  period.doubted = bf_record_boolean(record);
+  period.has_unreadable = bf_record_boolean(record);
+  period.polled_at = bf_record_time(record);
+  period.content.newest_submission_at = bf_record_time(record);
+  period.content.fingerprint = bf_record_digest(record);
+  BF_PUSH(&ledger->arena, board->periods, period);
   return true;
 }
 
@@ -68,7 +68,7 @@ static bool read_shown_entry(bf_record *record, void *context) {
   bf_ledger *ledger = context;
   bf_ledger_board *board = read_place(record, ledger);
   bf_mapped_entry mapped = read_entry(record, &ledger->arena);
-  bf_board_content *content = &board->spans.items[bf_record_integer(record)].content;
+  bf_board_content *content = &board->periods.items[bf_record_integer(record)].content;
   bf_entries *entries = bf_record_boolean(record) ? &content->unreadable : &content->entries;
   BF_PUSH(&ledger->arena, *entries, mapped);
   return true;
@@ -101,7 +101,7 @@ typedef struct {
   int64_t place;
 } wanted;
 
-static void want_spans(bf_params *params, wanted one) {
+static void want_periods(bf_params *params, wanted one) {
   bf_params_row(params);
   bf_params_integer(params, one.board->id);
   bf_params_time(params, one.board->since);
@@ -109,34 +109,34 @@ static void want_spans(bf_params *params, wanted one) {
 }
 
 static void want_standings(bf_params *params, wanted one) {
-  const bf_ledger_spans *spans = &one.board->spans;
+  const bf_board_periods *periods = &one.board->periods;
   bf_params_row(params);
   bf_params_integer(params, one.board->id);
-  bf_params_time(params, spans->count ? spans->items[0].first_read_at : BF_NONE);
-  bf_params_time(params, spans->count ? spans->items[spans->count - 1].last_read_at : BF_NONE);
+  bf_params_time(params, periods->count ? periods->items[0].first_read_at : BF_NONE);
+  bf_params_time(params, periods->count ? periods->items[periods->count - 1].last_read_at : BF_NONE);
 }
 
-static bool differs_from_standings(const bf_ledger_span *span) {
-  return span->doubted || span->has_unreadable;
+static bool differs_from_standings(const bf_board_period *period) {
+  return period->doubted || period->has_unreadable;
 }
 
 static void want_shown_entries(bf_params *params, wanted one) {
-  BF_EACH (span, one.board->spans) {
-    if (!differs_from_standings(span))
+  BF_EACH (period, one.board->periods) {
+    if (!differs_from_standings(period))
       continue;
     bf_params_row(params);
     bf_params_integer(params, one.place);
-    bf_params_integer(params, span - one.board->spans.items);
+    bf_params_integer(params, period - one.board->periods.items);
     bf_params_integer(params, one.board->id);
-    bf_params_digest(params, span->content.fingerprint);
+    bf_params_digest(params, period->content.fingerprint);
   }
 }
 
-/* Only a reading that falls within a span needs the times between its ends. */
+/* Only a reading that falls within a period needs the times between its ends. */
 static void want_read_times(bf_params *params, wanted one) {
   bool within = false;
-  BF_EACH (span, one.board->spans)
-    within |= span->first_read_at < one.board->until && one.board->since <= span->last_read_at;
+  BF_EACH (period, one.board->periods)
+    within |= period->first_read_at < one.board->until && one.board->since <= period->last_read_at;
   if (!within)
     return;
   bf_params_row(params);
@@ -151,7 +151,7 @@ static bool load_history(bf_store *store, bf_ledger *ledger, bf_error *error) {
     const char *sql;
     void (*add_rows)(bf_params *, wanted);
     bf_record_reader reader;
-  } steps[] = {{bf_sql_load_spans, want_spans, read_span},
+  } steps[] = {{bf_sql_load_board_periods, want_periods, read_period},
                {bf_sql_load_standings, want_standings, read_standing},
                {bf_sql_load_shown_entries, want_shown_entries, read_shown_entry},
                {bf_sql_load_read_times, want_read_times, read_time}};
@@ -222,7 +222,7 @@ static void add_board(bf_params *params, const bf_ledger_board *board) {
   bf_params_boolean(params, board->board.is_collection);
   bf_params_boolean(params, board->board.is_default);
   bf_params_time(params, board->first_poll_at);
-  bf_params_text(params, board->wants_second_reading ? board->scope : NULL);
+  bf_params_text(params, board->needs_second_reading ? board->scope : NULL);
   add_scoring(params, &board->board);
 }
 
@@ -231,19 +231,19 @@ static void add_default(bf_params *params, const bf_ledger_board *board) {
     add_identity(params, &board->board);
 }
 
-static void add_spans(bf_params *params, const bf_ledger_board *board, bool stored) {
-  BF_EACH (span, board->spans) {
-    if (!span->dirty || (span->id != BF_NONE) != stored)
+static void add_periods(bf_params *params, const bf_ledger_board *board, bool stored) {
+  BF_EACH (period, board->periods) {
+    if (!period->dirty || (period->id != BF_NONE) != stored)
       continue;
     bf_params_row(params);
-    bf_params_integer(params, stored ? span->id : board->id);
-    bf_params_time(params, span->first_read_at);
-    bf_params_time(params, span->last_read_at);
-    bf_params_boolean(params, span->doubted);
-    bf_params_time(params, span->polled_at);
-    bf_params_boolean(params, span->has_unreadable);
-    bf_params_time(params, span->content.newest_submission_at);
-    bf_params_digest(params, span->content.fingerprint);
+    bf_params_integer(params, stored ? period->id : board->id);
+    bf_params_time(params, period->first_read_at);
+    bf_params_time(params, period->last_read_at);
+    bf_params_boolean(params, period->doubted);
+    bf_params_time(params, period->polled_at);
+    bf_params_boolean(params, period->has_unreadable);
+    bf_params_time(params, period->content.newest_submission_at);
+    bf_params_digest(params, period->content.fingerprint);
   }
 }
 
@@ -261,23 +261,23 @@ static void add_entry(bf_params *params, const bf_mapped_entry *mapped) {
   bf_params_text(params, mapped->metrics);
 }
 
-static bool is_first_of_its_content(const bf_ledger_board *board, const bf_ledger_span *span) {
-  for (const bf_ledger_span *other = board->spans.items; other < span; other++)
+static bool is_first_of_its_content(const bf_ledger_board *board, const bf_board_period *period) {
+  for (const bf_board_period *other = board->periods.items; other < period; other++)
     if (other->dirty && differs_from_standings(other) &&
-        bf_digest_equal(other->content.fingerprint, span->content.fingerprint))
+        bf_digest_equal(other->content.fingerprint, period->content.fingerprint))
       return false;
   return true;
 }
 
 static void add_shown_entries(bf_params *params, const bf_ledger_board *board) {
-  BF_EACH (span, board->spans) {
-    const bf_entries *readable = &span->content.entries, *unreadable = &span->content.unreadable;
-    if (!span->dirty || !differs_from_standings(span) || !is_first_of_its_content(board, span))
+  BF_EACH (period, board->periods) {
+    const bf_entries *readable = &period->content.entries, *unreadable = &period->content.unreadable;
+    if (!period->dirty || !differs_from_standings(period) || !is_first_of_its_content(board, period))
       continue;
     for (size_t i = 0; i < readable->count + unreadable->count; i++) {
       bf_params_row(params);
       bf_params_integer(params, board->id);
-      bf_params_digest(params, span->content.fingerprint);
+      bf_params_digest(params, period->content.fingerprint);
       bf_params_integer(params, (int64_t)i);
       bf_params_boolean(params, i >= readable->count);
       add_entry(params, i < readable->count ? &readable->items[i] : &unreadable->items[i - readable->count]);
@@ -304,16 +304,16 @@ static void add_ids(bf_params *params, const bf_dropped_ids *ids) {
   }
 }
 
-static void add_dropped_spans(bf_params *params, const bf_ledger_board *board) {
-  add_ids(params, &board->dropped_spans);
+static void add_dropped_periods(bf_params *params, const bf_ledger_board *board) {
+  add_ids(params, &board->dropped_periods);
 }
 
-static void add_changed_spans(bf_params *params, const bf_ledger_board *board) {
-  add_spans(params, board, true);
+static void add_changed_periods(bf_params *params, const bf_ledger_board *board) {
+  add_periods(params, board, true);
 }
 
-static void add_new_spans(bf_params *params, const bf_ledger_board *board) {
-  add_spans(params, board, false);
+static void add_new_periods(bf_params *params, const bf_ledger_board *board) {
+  add_periods(params, board, false);
 }
 
 static void add_dropped_standings(bf_params *params, const bf_ledger_board *board) {
@@ -353,9 +353,9 @@ bool bf_boards_save(bf_store *store, bf_ledger *ledger, int64_t cursor, bool *wr
     const char *sql;
     void (*add_rows)(bf_params *, const bf_ledger_board *);
     bool is_exported;
-  } steps[] = {{bf_sql_delete_spans, add_dropped_spans},
-               {bf_sql_update_spans, add_changed_spans},
-               {bf_sql_insert_spans, add_new_spans},
+  } steps[] = {{bf_sql_delete_board_periods, add_dropped_periods},
+               {bf_sql_update_board_periods, add_changed_periods},
+               {bf_sql_insert_board_periods, add_new_periods},
                {bf_sql_insert_shown_entries, add_shown_entries},
                {bf_sql_note_read_times, add_read_times},
                {bf_sql_delete_standings, add_dropped_standings, true},

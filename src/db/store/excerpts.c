@@ -130,7 +130,7 @@ static bool read_boards(reader *self) {
     board->until = page->until;
     bool loaded = bf_boards_load_named(&self->store, &self->ledger, self->error);
     if (loaded)
-      bf_excerpt_board(&self->excerpt, page->board, board);
+      bf_archive_board(&self->excerpt, page->board, board);
     if (!hand_over(self, loaded))
       return false;
   }
@@ -145,7 +145,7 @@ static bool load_participants(reader *self) {
   if (!bf_participants_load(&self->store, &self->ledger, self->error))
     return false;
   BF_EACH (entry, self->ledger.participants)
-    bf_excerpt_participant(&self->excerpt, entry->value);
+    bf_archive_participant(&self->excerpt, entry->value);
   return true;
 }
 
@@ -155,7 +155,7 @@ static bool load_definitions(reader *self) {
   if (!bf_ledger_load_results(&self->store, &self->ledger, &(bf_map){0}, self->error))
     return false;
   BF_EACH (entry, self->ledger.benchmarks)
-    bf_excerpt_definition(&self->excerpt, entry->value);
+    bf_archive_definition(&self->excerpt, entry->value);
   return true;
 }
 
@@ -164,7 +164,7 @@ static bool load_results(reader *self) {
       !bf_whole_runs_load(&self->store, &self->ledger, self->error))
     return false;
   BF_EACH (key, self->keys)
-    bf_excerpt_result(&self->excerpt, bf_map_get(&self->ledger.results, key->key));
+    bf_archive_result(&self->excerpt, bf_map_get(&self->ledger.results, key->key));
   return true;
 }
 
@@ -178,7 +178,7 @@ static bool load_lists(reader *self) {
   if (!bf_ledger_load_results(&self->store, &self->ledger, &skipped, self->error))
     return false;
   BF_EACH (key, self->keys)
-    bf_excerpt_list(&self->excerpt, &self->ledger, bf_ledger_benchmark_of(&self->ledger, key->key));
+    bf_archive_list(&self->excerpt, &self->ledger, bf_ledger_benchmark_of(&self->ledger, key->key));
   return true;
 }
 

@@ -11,7 +11,7 @@ LEFT JOIN LATERAL (
   SELECT * FROM board WHERE source_id = $1 AND key = w.key AND gpu = w.gpu AND stack <> w.stack AND is_default LIMIT 1) d
   ON true
 
--- name: load_spans
+-- name: load_board_periods
 -- What a reading can change: from the last two that began before it, to the first after it that is believed
 -- whatever precedes it. Readings with one date lie microseconds apart, so "before" is a second earlier.
 SELECT w.place, p.*
@@ -70,15 +70,15 @@ ON CONFLICT (source_id, key, gpu, stack) DO UPDATE SET
   doubt_noted_at = coalesce(excluded.doubt_noted_at, b.doubt_noted_at)
 RETURNING key, gpu, stack, id
 
--- name: delete_spans
+-- name: delete_board_periods
 DELETE FROM board_span WHERE id = ANY ($3)
 
--- name: update_spans
+-- name: update_board_periods
 UPDATE board_span p SET
   first_read_at = n.first_read_at, last_read_at = n.last_read_at, doubted = n.doubted, polled_at = n.polled_at
 FROM unnest($3, $4, $5, $6, $7) n (id, first_read_at, last_read_at, doubted, polled_at) WHERE p.id = n.id
 
--- name: insert_spans
+-- name: insert_board_periods
 INSERT INTO board_span (board_id, first_read_at, last_read_at, doubted, polled_at, has_unreadable,
                         newest_submission_at, fingerprint)
 SELECT * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10)

@@ -1,3 +1,5 @@
+/* What a page of a benchmark's list proves: that its rows are still the same, and that a range of the list
+ * has been read. A newest page that starts above all that was read before leaves a gap. */
 #include "private.h"
 
 bool bf_replaces_listing(const bf_step *step) {
@@ -7,28 +9,16 @@ bool bf_replaces_listing(const bf_step *step) {
          reading->effective_at > bf_ledger_benchmark_of(step->ledger, listing->benchmark)->listing_at;
 }
 
-static bool has(const bf_ordinals *ordinals, int64_t ordinal) {
-  return bf_ordinals_contain(ordinals->items, ordinals->count, ordinal);
-}
-
-void bf_inherit_listing_time(bf_ledger_result *result) {
-  const bf_ledger_benchmark *benchmark = result->benchmark;
-  if (!has(&benchmark->confirmed, result->ordinal) || result->verdict_at > benchmark->listing_at)
-    return;
-  result->verdict_at = benchmark->listing_at;
-  if (!result->objection)
-    result->figures_at = BF_MAX(result->figures_at, benchmark->listing_at);
-}
-
 static void replace_listing(bf_step *step, bf_ledger_benchmark *benchmark) {
   const bf_mapped_reply *reply = step->reading->reply;
   bf_ordinals confirmed = {0};
   BF_EACH (row, reply->rows)
     if (bf_row_has_verdict(row) && bf_ledger_row_in_period(step->ledger, step->reading, &row->row))
       BF_PUSH(&step->ledger->arena, confirmed, row->row.ordinal);
-  /* A row that the listing stops vouching for must keep the time itself. */
+  /* A row that has left the page can no longer take its time from the list, so it is written. */
   BF_EACH (result, benchmark->results) {
-    if (has(&benchmark->confirmed, (*result)->ordinal) && !has(&confirmed, (*result)->ordinal)) {
+    if (bf_has_ordinal(&benchmark->confirmed, (*result)->ordinal) &&
+        !bf_has_ordinal(&confirmed, (*result)->ordinal)) {
       bf_inherit_listing_time(*result);
       (*result)->dirty = true;
     }
@@ -38,7 +28,8 @@ static void replace_listing(bf_step *step, bf_ledger_benchmark *benchmark) {
   benchmark->listing_dirty = benchmark->checked_dirty = true;
 }
 
-/* A filtered pass covers only the stretch in which it stored every row. False if there is none. */
+/* A pass with --since or --until covers only the range in which it stored every row. False if there is none.
+ */
 static bool narrow_to_period(const bf_step *step, bf_range *range) {
   const bf_reading *reading = step->reading;
   int64_t too_early = BF_NONE, too_late = BF_NEVER;
@@ -55,8 +46,10 @@ static bool narrow_to_period(const bf_step *step, bf_range *range) {
     const bf_row *row = &mapped->row;
     if (row->ordinal <= too_early || row->ordinal >= too_late)
       continue;
-    lowest = !lowest || row->ordinal < lowest->ordinal ? row : lowest;
-    highest = !highest || row->ordinal > highest->ordinal ? row : highest;
+    if (!lowest || row->ordinal < lowest->ordinal)
+      lowest = row;
+    if (!highest || row->ordinal > highest->ordinal)
+      highest = row;
   }
   if (!lowest)
     return false;
@@ -95,7 +88,7 @@ static bf_list_reading list_reading_of(const bf_step *step) {
   return reading;
 }
 
-/* What the reading covers, once its claim has been weighed. False if nothing. */
+/* The range that the reading covers, given what is known of full pages. False if there is none. */
 static bool find_proven_range(const bf_list_state *list, const bf_list_reading *reading, bf_range *range) {
   *range = reading->covers;
   return range->to != BF_NONE &&
@@ -125,7 +118,7 @@ void bf_note_full_page(bf_step *step, bf_ledger_benchmark *benchmark, bf_time at
       cover(step, benchmark, range);
 }
 
-void bf_doubt_cut_pages(bf_step *step, bf_ledger_benchmark *const *benchmarks, size_t count) {
+void bf_detect_cut_pages(bf_step *step, bf_ledger_benchmark *const *benchmarks, size_t count) {
   int64_t lowest_of_whole = BF_NEVER, lowest_of_full = BF_NEVER;
   bf_time first_at = BF_NEVER;
   for (size_t i = 0; i < count; i++) {
@@ -147,7 +140,7 @@ void bf_doubt_cut_pages(bf_step *step, bf_ledger_benchmark *const *benchmarks, s
 static void apply_top_page(bf_step *step, bf_ledger_benchmark *benchmark, bf_list_reading reading) {
   bool is_latest = bf_replaces_listing(step);
   bf_keep_list_reading(step->ledger, benchmark, reading);
-  bf_doubt_cut_pages(step, &benchmark, 1);
+  bf_detect_cut_pages(step, &benchmark, 1);
   if (is_latest)
     replace_listing(step, benchmark);
   else

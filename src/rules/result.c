@@ -1,14 +1,20 @@
+/* What decides a result's verdict: a row of a reply, its board, a later failure in its slot, or an operator.
+ * Each changes the result's facts, and run.c derives the state of its run from those. */
 #include "private.h"
 
 #include <string.h>
 
 static int compare_texts(const char *a, const char *b) {
-  return strcmp(a ? a : "", b ? b : "");
+  if (!a || !b)
+    return (a && *a) - (b && *b);
+  return strcmp(a, b);
 }
 
 bool bf_verdict_wins_tie(const char *objection, const char *name, const bf_ledger_result *result) {
   int order = compare_texts(objection, result->objection);
-  return (order ? order : compare_texts(name, result->participant_name)) > 0;
+  if (order)
+    return order > 0;
+  return compare_texts(name, result->participant_name) > 0;
 }
 
 static bool is_newest_verdict(const bf_step *step, const bf_ledger_result *result, const bf_mapped_row *row) {
@@ -19,7 +25,7 @@ static bool is_newest_verdict(const bf_step *step, const bf_ledger_result *resul
 }
 
 static void apply_name(bf_step *step, const bf_ledger_result *result, const bf_row *row, bool newest) {
-  /* A catalog's name has no id, so it is no sighting of the participant. */
+  /* A catalog's name has no id, so it says nothing about the participant's names. */
   const char *was = bf_is_catalog_time(result->verdict_at) ? NULL : result->participant_name;
   if (newest)
     bf_apply_name(step, row->participant_id, row->participant, was, row->ordinal);
@@ -28,7 +34,8 @@ static void apply_name(bf_step *step, const bf_ledger_result *result, const bf_r
                           result->verdict_at, row->ordinal);
 }
 
-/* An objection to a row that had no run was not counted as a sighting of its participant. */
+/* A name counts only once its result has a run. Here a catalog brings the first run of a result that the
+ * source has disqualified, so the name from that reading counts at last. */
 static void apply_objected_name(bf_step *step, const bf_ledger_result *result) {
   bf_reading then = *step->reading;
   then.effective_at = result->verdict_at;
@@ -37,12 +44,12 @@ static void apply_objected_name(bf_step *step, const bf_ledger_result *result) {
 }
 
 static void apply_verdict(bf_step *step, bf_ledger_result *result, const bf_mapped_row *row) {
-  const char *name = row->row.participant ? row->row.participant : result->participant_name;
+  const char *name = bf_text_or(row->row.participant, result->participant_name);
   bool differs = result->verdict_at == BF_NONE || result->presence != BF_LISTED ||
                  !bf_text_equal(result->objection, row->objection) ||
                  !bf_text_equal(result->participant_name, name);
   step->outcome.changed |= differs;
-  /* Where the listing vouches for the row, "still the same" is recorded once for all of its rows. */
+  /* An unchanged row on the list's newest page is not written: the list's own time stands for it. */
   result->dirty |= differs || !bf_replaces_listing(step);
   result->ordinal = row->row.ordinal;
   result->objection = row->objection;
@@ -57,12 +64,14 @@ static void apply_verdict(bf_step *step, bf_ledger_result *result, const bf_mapp
   result->verdict_at = step->reading->effective_at;
 }
 
-/* An old reading gives these too, to what was stored without them. */
+/* Only the source knows a run's variant and slot, so any reading gives them to a result that lacks them. */
 static void apply_variant_and_slot(const bf_step *step, bf_ledger_result *result, const bf_mapped_run *seen,
                                    bool newest) {
-  for (bf_ledger_run *run = result->runs; run && seen->variant; run = run->next) {
-    run->dirty |= !run->variant;
-    run->variant = run->variant ? run->variant : seen->variant;
+  for (bf_ledger_run *run = result->runs; run; run = run->next) {
+    if (seen->variant && !run->variant) {
+      run->variant = seen->variant;
+      run->dirty = true;
+    }
   }
   if (bf_digest_is_set(seen->slot) && (newest || !result->task)) {
     result->task = step->reading->reply->task;
@@ -101,8 +110,44 @@ void bf_apply_row(bf_step *step, const bf_mapped_row *row) {
     apply_variant_and_slot(step, result, row->run, newest);
     result->figures_at = BF_MAX(result->figures_at, at);
   }
-  bf_fill_participant_id(result,
-                         row->row.participant_id ? row->row.participant_id : result->objected_participant_id);
+  bf_fill_participant_id(result, bf_text_or(row->row.participant_id, result->objected_participant_id));
   changed |= bf_settle_state(step, result);
   step->outcome.tally.unchanged += row->run && !changed;
+}
+
+/* ---- Verdicts from elsewhere ---- */
+
+void bf_ledger_override(bf_ledger *ledger, bf_ledger_result *result, bf_override override, const char *reason,
+                        bf_time at) {
+  bf_step step = {ledger, &(bf_reading){.seen_at = at}};
+  result->override = override;
+  result->override_reason = reason;
+  result->dirty = true;
+  bf_settle_state(&step, result);
+}
+
+void bf_apply_finding(bf_step *step, const bf_finding *finding) {
+  bf_ledger_result *result = bf_map_get(&step->ledger->results, finding->external_id);
+  if (!result)
+    return;
+  result->contradiction = finding->reason;
+  result->contradicted_at = finding->first_read_at;
+  /* The board was the first reading to miss it, so this is the second. */
+  if (finding->absent_at > result->verdict_at) {
+    result->presence = BF_WITHDRAWN;
+    result->absent_at = finding->absent_at;
+    result->dirty = true;
+  }
+  bf_settle_state(step, result);
+}
+
+/* As any verdict of the source, it holds until a later reading has the row again. */
+void bf_apply_displaced(bf_step *step, const bf_displaced *displaced) {
+  bf_ledger_result *result = bf_map_get(&step->ledger->results, displaced->external_id);
+  result->objection = bf_arena_format(&step->ledger->arena,
+                                      "failed later: the source replaced it with a result whose status is %s",
+                                      displaced->status);
+  result->verdict_at = displaced->at;
+  result->dirty = true;
+  bf_settle_state(step, result);
 }

@@ -1,4 +1,6 @@
-#include "../private.h"
+/* Turns parts of a ledger into merge batches, for a snapshot. Everything is sorted, so that the same facts
+ * give the same snapshot however they came to be stored. */
+#include "private.h"
 
 #include <string.h>
 
@@ -6,19 +8,19 @@ static int by_text(const void *left, const void *right) {
   return strcmp(((const bf_ledger_name *)left)->text, ((const bf_ledger_name *)right)->text);
 }
 
-void bf_excerpt_participant(bf_excerpt *excerpt, bf_ledger_participant *participant) {
+void bf_archive_participant(bf_excerpt *batch, bf_ledger_participant *participant) {
   BF_SORT(participant->names, by_text);
   if (participant->names.count)
-    BF_PUSH(&excerpt->arena, excerpt->participants, *participant);
+    BF_PUSH(&batch->arena, batch->participants, *participant);
 }
 
-void bf_excerpt_board(bf_excerpt *excerpt, bf_board_excerpt taken, bf_ledger_board *board) {
-  taken.readings = bf_board_list_readings(&excerpt->arena, board);
+void bf_archive_board(bf_excerpt *batch, bf_board_excerpt taken, bf_ledger_board *board) {
+  taken.readings = bf_board_list_readings(&batch->arena, board);
   BF_EACH (equal, taken.readings) {
     BF_SORT(equal->content.entries, bf_compare_by_rank);
     BF_SORT(equal->content.unreadable, bf_compare_by_rank);
   }
-  BF_PUSH(&excerpt->arena, excerpt->boards, taken);
+  BF_PUSH(&batch->arena, batch->boards, taken);
 }
 
 static int by_digest(const void *left, const void *right) {
@@ -26,23 +28,26 @@ static int by_digest(const void *left, const void *right) {
   return memcmp(&a->digest, &b->digest, sizeof a->digest);
 }
 
-void bf_excerpt_definition(bf_excerpt *excerpt, bf_ledger_benchmark *benchmark) {
+void bf_archive_definition(bf_excerpt *batch, bf_ledger_benchmark *benchmark) {
   BF_EACH (suite, benchmark->suites)
     suite->read_at = bf_suite_read_at(benchmark, suite);
   BF_SORT(benchmark->suites, by_digest);
   if (benchmark->removed_at <= benchmark->definition_at)
     benchmark->removed_at = BF_NONE;
-  BF_PUSH(&excerpt->arena, excerpt->definitions, *benchmark);
+  BF_PUSH(&batch->arena, batch->definitions, *benchmark);
 }
 
 static int current_last(const void *left, const void *right) {
   const bf_ledger_run *a = left, *b = right;
-  int order = (a->state != BF_SUPERSEDED) - (b->state != BF_SUPERSEDED);
-  order = order ? order : (a->first_seen_at > b->first_seen_at) - (a->first_seen_at < b->first_seen_at);
-  return order ? order : memcmp(&a->digest, &b->digest, sizeof a->digest);
+  int order = bf_compare_integers(a->state != BF_SUPERSEDED, b->state != BF_SUPERSEDED);
+  if (!order)
+    order = bf_compare_integers(a->first_seen_at, b->first_seen_at);
+  if (!order)
+    order = memcmp(&a->digest, &b->digest, sizeof a->digest);
+  return order;
 }
 
-void bf_excerpt_result(bf_excerpt *excerpt, bf_ledger_result *result) {
+void bf_archive_result(bf_excerpt *batch, bf_ledger_result *result) {
   bf_inherit_listing_time(result);
   bf_result_excerpt taken = {result->benchmark->key, *result};
   if (!result->contradiction || result->contradicted_at <= result->verdict_at) {
@@ -51,9 +56,9 @@ void bf_excerpt_result(bf_excerpt *excerpt, bf_ledger_result *result) {
   }
   for (const bf_ledger_run *run = result->runs; run; run = run->next)
     if (!bf_is_replaced(run))
-      BF_PUSH(&excerpt->arena, taken.runs, *run);
+      BF_PUSH(&batch->arena, taken.runs, *run);
   BF_SORT(taken.runs, current_last);
-  BF_PUSH(&excerpt->arena, excerpt->results, taken);
+  BF_PUSH(&batch->arena, batch->results, taken);
 }
 
 static int by_external_id(const void *left, const void *right) {
@@ -61,7 +66,7 @@ static int by_external_id(const void *left, const void *right) {
                 ((const bf_skipped_row *)right)->row.external_id);
 }
 
-void bf_excerpt_list(bf_excerpt *excerpt, bf_ledger *ledger, bf_ledger_benchmark *benchmark) {
+void bf_archive_list(bf_excerpt *batch, bf_ledger *ledger, bf_ledger_benchmark *benchmark) {
   const bf_list_state *list = &benchmark->list;
   bf_keep_repeated_reading(ledger, benchmark);
   BF_EACH (result, benchmark->results)
@@ -70,10 +75,10 @@ void bf_excerpt_list(bf_excerpt *excerpt, bf_ledger *ledger, bf_ledger_benchmark
                            .readings = {list->readings.items, list->readings.count}};
   BF_EACH (entry, list->skipped)
     if (!bf_skipped_row_is_answered(ledger, entry->value))
-      BF_PUSH(&excerpt->arena, taken.skipped, *(const bf_skipped_row *)entry->value);
+      BF_PUSH(&batch->arena, taken.skipped, *(const bf_skipped_row *)entry->value);
   BF_SORT(taken.skipped, by_external_id);
   if (taken.filled_at != BF_NONE || taken.coverage.count || taken.readings.count || taken.skipped.count)
-    BF_PUSH(&excerpt->arena, excerpt->lists, taken);
+    BF_PUSH(&batch->arena, batch->lists, taken);
 }
 
 bf_mapped_run *bf_whole_run(bf_arena *arena, bf_ledger_run *run, const bf_manifest *manifest) {

@@ -1,8 +1,14 @@
+/* What it means when a source stops showing a result.
+ *
+ * A list shows a benchmark's newest rows. A row that two readings in a row should have had, and lack, is
+ * withdrawn; an older one has only scrolled off. Readings may arrive late, so the last few are kept and
+ * judged again in the order of their dates. A source without lists may serve all rows of one participant
+ * instead. */
 #include "private.h"
 
+/* ---- A list's last readings ---- */
+
 enum { KEPT_READINGS = 16 };
-/* More omissions than this, if they are also most of the previous page, look like a fault at the source. */
-enum { MOST_PLAUSIBLE_OMISSIONS = 5 };
 
 static void insert(bf_ledger *ledger, bf_list_state *list, bf_list_reading added) {
   added.dirty = true;
@@ -43,11 +49,10 @@ void bf_keep_list_reading(bf_ledger *ledger, bf_ledger_benchmark *benchmark, bf_
 }
 
 bool bf_reaches_start(const bf_list_state *list, const bf_list_reading *reading) {
-  /* An upgrade marks every long list as once full, also of a source that knows no pages and leaves this zero.
-   */
-  bool is_paged = reading->lowest_at != 0;
-  return reading->claims_start && (!is_paged || list->filled_at == BF_NONE || reading->at < list->filled_at);
+  return reading->claims_start && (list->filled_at == BF_NONE || reading->at < list->filled_at);
 }
+
+/* ---- Rows that a list leaves out ---- */
 
 /* A row as it was last seen. */
 typedef struct {
@@ -58,9 +63,9 @@ typedef struct {
 static bool omits(const bf_list_state *list, const bf_list_reading *reading, sighting row) {
   if (!reading || !reading->withdraws || row.ordinal == BF_NONE || row.seen_at >= reading->at)
     return false;
-  bool is_due = bf_reaches_start(list, reading) || row.ordinal > reading->lowest;
-  return is_due && bf_period_contains(reading->period, row.observed_at) &&
-         !bf_ordinals_contain(reading->ordinals.items, reading->ordinals.count, row.ordinal);
+  bool is_in_range = bf_reaches_start(list, reading) || row.ordinal > reading->lowest;
+  return is_in_range && bf_period_contains(reading->period, row.observed_at) &&
+         !bf_has_ordinal(&reading->ordinals, row.ordinal);
 }
 
 static bool omits_run(const bf_list_reading *reading, const bf_ledger_result *result) {
@@ -72,6 +77,7 @@ static bool omits_run(const bf_list_reading *reading, const bf_ledger_result *re
   return omits(&result->benchmark->list, reading, (sighting){result->ordinal, run->observed_at, seen_at});
 }
 
+/* An empty page, or one that has lost most of its rows at once, looks like a fault at the source. */
 static bool is_plausible(const bf_ledger_benchmark *benchmark, const bf_list_reading *previous,
                          const bf_list_reading *reading) {
   size_t omitted = 0, previous_size = previous ? previous->ordinals.count : 0;
@@ -82,7 +88,7 @@ static bool is_plausible(const bf_ledger_benchmark *benchmark, const bf_list_rea
     /* A second miss is judged against the page from before the first. */
     previous_size += omits_run(previous, *result);
   }
-  return reading->ordinals.count && (omitted <= MOST_PLAUSIBLE_OMISSIONS || 2 * omitted <= previous_size);
+  return reading->ordinals.count && (omitted <= BF_MOST_PLAUSIBLE_LOSSES || 2 * omitted <= previous_size);
 }
 
 /* Returns whether a row is missed for the first time. */
@@ -130,7 +136,7 @@ static bool has_reading_at(const bf_list_state *list, bf_time at) {
   return false;
 }
 
-/* Returns what each of the benchmark's results had. */
+/* Takes back what the readings from a time on have decided. Returns what each result had before. */
 static judgements undo_from(bf_ledger *ledger, bf_ledger_benchmark *benchmark, bf_time from) {
   judgements before = {0};
   BF_EACH (each, benchmark->results) {
@@ -197,4 +203,50 @@ void bf_judge_omissions(bf_step *step, bf_ledger_benchmark *benchmark) {
   if (bf_reading_is_live(step->reading) && step->reading->reply->listing && newest->at == at)
     step->outcome.doubted = count_doubted(benchmark, newest);
   step->outcome.unsettled |= first_miss || step->outcome.doubted;
+}
+
+/* ---- Rows that a participant's history leaves out ---- */
+
+typedef BF_LIST(bf_ledger_result *) results;
+
+/* Adds the stored rows that the history lacks. Returns whether it lacks some and has none. */
+static bool find_omitted(bf_step *step, const bf_history *history, results *omitted, size_t *staying) {
+  const bf_reading *reading = step->reading;
+  size_t before = omitted->count;
+  bool has_rows = false;
+  BF_EACH (each, bf_ledger_benchmark_of(step->ledger, history->benchmark)->results) {
+    bf_ledger_result *result = *each;
+    if (!result->current || !bf_text_equal(result->current->participant_id, history->participant_id))
+      continue;
+    if (bf_map_get(&reading->reply->row_ids, result->external_id))
+      has_rows = true;
+    else if (result->presence != BF_WITHDRAWN && bf_reading_covers(reading, result->current->observed_at) &&
+             BF_MAX(result->verdict_at, result->absent_at) < reading->effective_at)
+      BF_PUSH(&step->ledger->arena, *omitted, result);
+  }
+  *staying += has_rows;
+  return omitted->count > before && !has_rows;
+}
+
+void bf_apply_histories(bf_step *step) {
+  const bf_reading *reading = step->reading;
+  if (reading->origin != BF_POLLED || reading->reply->drift)
+    return;
+  results omitted = {0};
+  size_t departing = 0, staying = 0;
+  BF_EACH (history, reading->reply->histories)
+    departing += find_omitted(step, history, &omitted, &staying);
+  bool plausible = departing <= BF_MOST_PLAUSIBLE_LOSSES || departing <= staying;
+  BF_EACH (each, omitted) {
+    bf_ledger_result *result = *each;
+    if (plausible || result->presence == BF_DOUBTED)
+      result->presence = BF_WITHDRAWN;
+    else
+      result->presence = BF_DOUBTED;
+    result->absent_at = reading->effective_at;
+    result->dirty = step->outcome.changed = true;
+    step->outcome.doubted += result->presence == BF_DOUBTED;
+    bf_settle_state(step, result);
+  }
+  step->outcome.unsettled |= step->outcome.doubted > 0;
 }
