@@ -52,6 +52,35 @@ bool bf_reaches_start(const bf_list_state *list, const bf_list_reading *reading)
   return reading->claims_start && (list->filled_at == BF_NONE || reading->at < list->filled_at);
 }
 
+int64_t bf_lowest_due_ordinal(const bf_list_reading *reading) {
+  if (reading->claims_start)
+    return BF_NONE + 1;
+  return BF_MAX(reading->lowest, BF_NONE + 1);
+}
+
+int64_t bf_lowest_judged_ordinal(const bf_ledger_benchmark *benchmark, const bf_reading *reading) {
+  const bf_listing *listing = reading->reply->listing;
+  const bf_list_state *list = &benchmark->list;
+  bool is_top = listing && listing->newest;
+  int64_t lowest = BF_NEVER;
+  if (is_top)
+    lowest = BF_MAX(listing->range.from, BF_NONE + 1);
+  if (!is_top && benchmark->listing_at < reading->effective_at &&
+      (!list->readings.count || list->readings.items[list->readings.count - 1].at < reading->effective_at))
+    return lowest;
+  /* The reading before this one counts too: it has the first of two misses. */
+  for (size_t i = list->readings.count; i-- > 0;) {
+    const bf_list_reading *kept = &list->readings.items[i];
+    if (kept->withdraws)
+      lowest = BF_MIN(lowest, bf_lowest_due_ordinal(kept));
+    if (kept->at < reading->effective_at)
+      break;
+  }
+  BF_EACH (ordinal, benchmark->confirmed)
+    lowest = BF_MIN(lowest, *ordinal);
+  return lowest;
+}
+
 /* ---- Rows that a list leaves out ---- */
 
 /* A row as it was last seen. */

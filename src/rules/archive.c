@@ -39,9 +39,9 @@ void bf_archive_definition(bf_excerpt *batch, bf_ledger_benchmark *benchmark) {
 
 static int current_last(const void *left, const void *right) {
   const bf_ledger_run *a = left, *b = right;
-  int order = bf_compare_integers(a->state != BF_SUPERSEDED, b->state != BF_SUPERSEDED);
+  int order = BF_COMPARE(a->state != BF_SUPERSEDED, b->state != BF_SUPERSEDED);
   if (!order)
-    order = bf_compare_integers(a->first_seen_at, b->first_seen_at);
+    order = BF_COMPARE(a->first_seen_at, b->first_seen_at);
   if (!order)
     order = memcmp(&a->digest, &b->digest, sizeof a->digest);
   return order;

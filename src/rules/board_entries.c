@@ -99,7 +99,7 @@ bool bf_board_confirms(const bf_board_content *first, const bf_board_content *se
 int bf_compare_by_rank(const void *left, const void *right) {
   const bf_mapped_entry *a = left, *b = right;
   if (a->entry.rank != b->entry.rank)
-    return bf_compare_integers(a->entry.rank, b->entry.rank);
+    return BF_COMPARE(a->entry.rank, b->entry.rank);
   return memcmp(a->fingerprint.bytes, b->fingerprint.bytes, sizeof a->fingerprint.bytes);
 }
 

@@ -110,7 +110,7 @@ static bool is_newer(const bf_board_content *a, const bf_board_content *b) {
 
 static int by_time(const void *left, const void *right) {
   const dated_content *a = left, *b = right;
-  return bf_compare_integers(a->at, b->at);
+  return BF_COMPARE(a->at, b->at);
 }
 
 static void push_reading(window *self, dated_content added) {

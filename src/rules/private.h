@@ -7,10 +7,6 @@
  * at the source. */
 enum { BF_MOST_PLAUSIBLE_LOSSES = 5 };
 
-static inline int bf_compare_integers(int64_t a, int64_t b) {
-  return (a > b) - (a < b);
-}
-
 /* ---- The ledger ---- */
 
 void bf_ledger_add_manifest(bf_ledger *, const bf_manifest *);

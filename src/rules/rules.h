@@ -181,7 +181,7 @@ typedef struct {
 } bf_ledger_suite;
 
 struct bf_ledger_benchmark {
-  bool dirty, checked_dirty, listing_dirty, coverage_dirty;
+  bool loaded, dirty, checked_dirty, listing_dirty, coverage_dirty;
   const char *key, *name, *facts; /* no name until it is defined */
   bf_digest operation, suite;
   BF_LIST(bf_ledger_suite) suites;
@@ -310,6 +310,11 @@ void bf_ledger_add_event(bf_ledger *, bf_event, json_t *detail, json_t *rival_id
 bf_outcome bf_ledger_apply(bf_ledger *, const bf_reading *);
 /* An operator's decision. */
 void bf_ledger_override(bf_ledger *, bf_ledger_result *, bf_override, const char *reason, bf_time at);
+
+/* These tell which results a ledger needs. The lowest ordinal that a reading of a list should show; and the
+ * lowest that a new reading, with the kept ones after it, can withdraw, or BF_NEVER. */
+int64_t bf_lowest_due_ordinal(const bf_list_reading *);
+int64_t bf_lowest_judged_ordinal(const bf_ledger_benchmark *, const bf_reading *);
 
 /* One reading being applied to a ledger, and what has come of it so far. */
 typedef struct {

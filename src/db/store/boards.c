@@ -1,7 +1,33 @@
-/* The boards of a ledger, in and out. */
+/* Loads and saves a ledger's boards. Only the part of a board's history that the new readings can change is
+ * loaded: the periods around them, and the standings in those. */
 #include "private.h"
 
-/* Statements answer with a board's place in the ledger, from 1. */
+static void period_columns(bf_columns columns, bf_board_period *period) {
+  bf_column_time(columns, &period->first_read_at);
+  bf_column_time(columns, &period->last_read_at);
+  bf_column_boolean(columns, &period->doubted);
+  bf_column_time(columns, &period->polled_at);
+  bf_column_boolean(columns, &period->has_unreadable);
+  bf_column_time(columns, &period->content.newest_submission_at);
+  bf_column_digest(columns, &period->content.fingerprint);
+}
+
+static void entry_columns(bf_columns columns, bf_mapped_entry *mapped) {
+  bf_column_text(columns, &mapped->entry.participant);
+  bf_column_text(columns, &mapped->entry.participant_id);
+  bf_column_boolean(columns, &mapped->entry.is_reference);
+  bf_column_integer(columns, &mapped->entry.rank);
+  bf_column_number(columns, &mapped->entry.score);
+  bf_column_integer(columns, &mapped->entry.latency_ns);
+  bf_column_integer(columns, &mapped->entry.submission_id);
+  bf_column_time(columns, &mapped->entry.submitted_at);
+  bf_column_digest(columns, &mapped->fingerprint);
+  bf_column_text(columns, &mapped->metrics);
+}
+
+/* ---- Loading ---- */
+
+/* Each row starts with its board's place in the ledger, from 1. */
 static bf_ledger_board *read_place(bf_record *record, const bf_ledger *ledger) {
   return ledger->boards.items[bf_record_integer(record) - 1].value;
 }
@@ -9,15 +35,15 @@ static bf_ledger_board *read_place(bf_record *record, const bf_ledger *ledger) {
 static bool read_board(bf_record *record, void *context) {
   bf_ledger *ledger = context;
   bf_ledger_board *board = read_place(record, ledger);
-  board->default_stack = bf_arena_text(&ledger->arena, bf_record_text(record));
+  board->default_stack = bf_read_text(&ledger->arena, record);
   board->default_read_at = bf_record_time(record);
   board->id = bf_record_integer(record);
   if (board->id == BF_NONE)
     return true;
-  board->board.name = bf_arena_text(&ledger->arena, bf_record_text(record));
+  board->board.name = bf_read_text(&ledger->arena, record);
   board->board.is_default = bf_record_boolean(record);
   board->first_poll_at = bf_record_time(record);
-  /* The ledger has the adapter's present word on its scores. */
+  /* Whether the adapter describes the board's scores differently by now. */
   board->dirty |= bf_record_boolean(record);
   return true;
 }
@@ -26,37 +52,16 @@ static bool read_period(bf_record *record, void *context) {
   bf_ledger *ledger = context;
   bf_ledger_board *board = read_place(record, ledger);
   bf_board_period period = {.id = bf_record_integer(record)};
-  period.first_read_at = bf_record_time(record);
-  period.last_read_at = bf_record_time(record);
-  period.doubted = bf_record_boolean(record);
-  period.has_unreadable = bf_record_boolean(record);
-  period.polled_at = bf_record_time(record);
-  period.content.newest_submission_at = bf_record_time(record);
-  period.content.fingerprint = bf_record_digest(record);
+  period_columns(BF_LOADING(record, &ledger->arena), &period);
   BF_PUSH(&ledger->arena, board->periods, period);
   return true;
-}
-
-static bf_mapped_entry read_entry(bf_record *record, bf_arena *arena) {
-  bf_mapped_entry mapped = {0};
-  bf_entry *entry = &mapped.entry;
-  entry->participant_id = bf_arena_text(arena, bf_record_text(record));
-  entry->participant = bf_arena_text(arena, bf_record_text(record));
-  entry->is_reference = bf_record_boolean(record);
-  entry->rank = bf_record_integer(record);
-  entry->latency_ns = bf_record_integer(record);
-  entry->submission_id = bf_record_integer(record);
-  entry->score = bf_record_number(record);
-  entry->submitted_at = bf_record_time(record);
-  mapped.metrics = bf_arena_text(arena, bf_record_text(record));
-  mapped.fingerprint = bf_record_digest(record);
-  return mapped;
 }
 
 static bool read_standing(bf_record *record, void *context) {
   bf_ledger *ledger = context;
   bf_ledger_board *board = read_place(record, ledger);
-  bf_ledger_standing standing = {.mapped = read_entry(record, &ledger->arena)};
+  bf_ledger_standing standing = {0};
+  entry_columns(BF_LOADING(record, &ledger->arena), &standing.mapped);
   standing.id = bf_record_integer(record);
   standing.valid_from = bf_record_time(record);
   standing.valid_to = bf_record_time(record);
@@ -67,7 +72,8 @@ static bool read_standing(bf_record *record, void *context) {
 static bool read_shown_entry(bf_record *record, void *context) {
   bf_ledger *ledger = context;
   bf_ledger_board *board = read_place(record, ledger);
-  bf_mapped_entry mapped = read_entry(record, &ledger->arena);
+  bf_mapped_entry mapped = {0};
+  entry_columns(BF_LOADING(record, &ledger->arena), &mapped);
   bf_board_content *content = &board->periods.items[bf_record_integer(record)].content;
   bf_entries *entries = bf_record_boolean(record) ? &content->unreadable : &content->entries;
   BF_PUSH(&ledger->arena, *entries, mapped);
@@ -83,8 +89,7 @@ static bool read_time(bf_record *record, void *context) {
 }
 
 static void add_identity(bf_params *params, const bf_board *board) {
-  bf_params_row(params);
-  bf_params_text(params, board->key);
+  bf_start_row(params, board->key);
   bf_params_text(params, board->gpu);
   bf_params_text(params, board->stack);
 }
@@ -95,23 +100,19 @@ static void add_scoring(bf_params *params, const bf_board *board) {
   bf_params_number(params, board->bound_score == 0 ? NAN : board->bound_score);
 }
 
-/* A board, for the statements that load its history. */
-typedef struct {
-  const bf_ledger_board *board;
-  int64_t place;
-} wanted;
-
-static void want_periods(bf_params *params, wanted one) {
+static void ask_for_periods(bf_params *params, const bf_ledger_board *board, int64_t place) {
   bf_params_row(params);
-  bf_params_integer(params, one.board->id);
-  bf_params_time(params, one.board->since);
-  bf_params_time(params, one.board->until);
+  bf_params_integer(params, place);
+  bf_params_integer(params, board->id);
+  bf_params_time(params, board->since);
+  bf_params_time(params, board->until);
 }
 
-static void want_standings(bf_params *params, wanted one) {
-  const bf_board_periods *periods = &one.board->periods;
+static void ask_for_standings(bf_params *params, const bf_ledger_board *board, int64_t place) {
+  const bf_board_periods *periods = &board->periods;
   bf_params_row(params);
-  bf_params_integer(params, one.board->id);
+  bf_params_integer(params, place);
+  bf_params_integer(params, board->id);
   bf_params_time(params, periods->count ? periods->items[0].first_read_at : BF_NONE);
   bf_params_time(params, periods->count ? periods->items[periods->count - 1].last_read_at : BF_NONE);
 }
@@ -120,53 +121,53 @@ static bool differs_from_standings(const bf_board_period *period) {
   return period->doubted || period->has_unreadable;
 }
 
-static void want_shown_entries(bf_params *params, wanted one) {
-  BF_EACH (period, one.board->periods) {
+static void ask_for_shown_entries(bf_params *params, const bf_ledger_board *board, int64_t place) {
+  BF_EACH (period, board->periods) {
     if (!differs_from_standings(period))
       continue;
     bf_params_row(params);
-    bf_params_integer(params, one.place);
-    bf_params_integer(params, period - one.board->periods.items);
-    bf_params_integer(params, one.board->id);
+    bf_params_integer(params, place);
+    bf_params_integer(params, period - board->periods.items);
+    bf_params_integer(params, board->id);
     bf_params_digest(params, period->content.fingerprint);
   }
 }
 
 /* Only a reading that falls within a period needs the times between its ends. */
-static void want_read_times(bf_params *params, wanted one) {
+static void ask_for_read_times(bf_params *params, const bf_ledger_board *board, int64_t place) {
   bool within = false;
-  BF_EACH (period, one.board->periods)
-    within |= period->first_read_at < one.board->until && one.board->since <= period->last_read_at;
+  BF_EACH (period, board->periods)
+    within |= period->first_read_at < board->until && board->since <= period->last_read_at;
   if (!within)
     return;
   bf_params_row(params);
-  bf_params_integer(params, one.place);
-  bf_params_integer(params, one.board->id);
-  bf_params_time(params, one.board->since);
-  bf_params_time(params, one.board->until);
+  bf_params_integer(params, place);
+  bf_params_integer(params, board->id);
+  bf_params_time(params, board->since);
+  bf_params_time(params, board->until);
 }
 
 static bool load_history(bf_store *store, bf_ledger *ledger, bf_error *error) {
   static const struct {
     const char *sql;
-    void (*add_rows)(bf_params *, wanted);
+    void (*add_rows)(bf_params *, const bf_ledger_board *, int64_t place);
     bf_record_reader reader;
-  } steps[] = {{bf_sql_load_board_periods, want_periods, read_period},
-               {bf_sql_load_standings, want_standings, read_standing},
-               {bf_sql_load_shown_entries, want_shown_entries, read_shown_entry},
-               {bf_sql_load_read_times, want_read_times, read_time}};
+  } steps[] = {{bf_sql_load_board_periods, ask_for_periods, read_period},
+               {bf_sql_load_standings, ask_for_standings, read_standing},
+               {bf_sql_load_shown_entries, ask_for_shown_entries, read_shown_entry},
+               {bf_sql_load_read_times, ask_for_read_times, read_time}};
   bool loaded = true;
   for (size_t i = 0; loaded && i < BF_COUNT(steps); i++) {
     bf_params params = bf_source_params(store);
     int64_t place = 0;
     BF_EACH (entry, ledger->boards)
-      steps[i].add_rows(&params, (wanted){entry->value, ++place});
+      steps[i].add_rows(&params, entry->value, ++place);
     loaded = bf_store_run_rows(store, steps[i].sql, &params, steps[i].reader, ledger, error);
   }
   return loaded;
 }
 
-bool bf_boards_load_named(bf_store *store, bf_ledger *ledger, bf_error *error) {
+bool bf_boards_load(bf_store *store, bf_ledger *ledger, bf_error *error) {
   bf_params params = bf_source_params(store);
   BF_EACH (entry, ledger->boards) {
     const bf_ledger_board *board = entry->value;
@@ -177,34 +178,7 @@ bool bf_boards_load_named(bf_store *store, bf_ledger *ledger, bf_error *error) {
          load_history(store, ledger, error);
 }
 
-bool bf_boards_load(bf_store *store, bf_ledger *ledger, const bf_batch *batch, bf_error *error) {
-  size_t readings = 0;
-  BF_EACH (pending, batch->replies) {
-    BF_EACH (shown, (*pending)->mapped.boards) {
-      bf_ledger_board *board = bf_ledger_board_of(ledger, &shown->board);
-      board->scope = (*pending)->task.scope;
-      board->since = board->until = (*pending)->reading.seen_at;
-      readings++;
-    }
-  }
-  if (readings != ledger->boards.count)
-    return BF_FAIL(error, BF_ERROR_DB_VALUE, "one transaction cannot take two readings of a board");
-  return bf_boards_load_named(store, ledger, error);
-}
-
-bool bf_boards_confirm(bf_store *store, const bf_batch *batch, bf_error *error) {
-  bf_params params = bf_source_params(store);
-  BF_EACH (each, batch->replies) {
-    if ((*each)->fate != BF_REPLY_SAME)
-      continue;
-    bf_params_row(&params);
-    bf_params_text(&params, (*each)->task.scope);
-    bf_params_text(&params, (*each)->task.key);
-    bf_params_digest(&params, (*each)->body_hash);
-    bf_params_time(&params, (*each)->reading.seen_at);
-  }
-  return bf_store_run_rows(store, bf_sql_confirm_cached_boards, &params, NULL, NULL, error);
-}
+/* ---- Saving ---- */
 
 static bool read_board_id(bf_record *record, void *context) {
   bf_board identity = {.key = bf_record_text(record)};
@@ -237,28 +211,8 @@ static void add_periods(bf_params *params, const bf_ledger_board *board, bool st
       continue;
     bf_params_row(params);
     bf_params_integer(params, stored ? period->id : board->id);
-    bf_params_time(params, period->first_read_at);
-    bf_params_time(params, period->last_read_at);
-    bf_params_boolean(params, period->doubted);
-    bf_params_time(params, period->polled_at);
-    bf_params_boolean(params, period->has_unreadable);
-    bf_params_time(params, period->content.newest_submission_at);
-    bf_params_digest(params, period->content.fingerprint);
+    period_columns(BF_SAVING(params), period);
   }
-}
-
-static void add_entry(bf_params *params, const bf_mapped_entry *mapped) {
-  const bf_entry *entry = &mapped->entry;
-  bf_params_text(params, entry->participant);
-  bf_params_text(params, entry->participant_id);
-  bf_params_boolean(params, entry->is_reference);
-  bf_params_integer(params, entry->rank);
-  bf_params_number(params, entry->score);
-  bf_params_integer(params, entry->latency_ns);
-  bf_params_integer(params, entry->submission_id);
-  bf_params_time(params, entry->submitted_at);
-  bf_params_digest(params, mapped->fingerprint);
-  bf_params_text(params, mapped->metrics);
 }
 
 static bool is_first_of_its_content(const bf_ledger_board *board, const bf_board_period *period) {
@@ -271,16 +225,19 @@ static bool is_first_of_its_content(const bf_ledger_board *board, const bf_board
 
 static void add_shown_entries(bf_params *params, const bf_ledger_board *board) {
   BF_EACH (period, board->periods) {
-    const bf_entries *readable = &period->content.entries, *unreadable = &period->content.unreadable;
     if (!period->dirty || !differs_from_standings(period) || !is_first_of_its_content(board, period))
       continue;
-    for (size_t i = 0; i < readable->count + unreadable->count; i++) {
-      bf_params_row(params);
-      bf_params_integer(params, board->id);
-      bf_params_digest(params, period->content.fingerprint);
-      bf_params_integer(params, (int64_t)i);
-      bf_params_boolean(params, i >= readable->count);
-      add_entry(params, i < readable->count ? &readable->items[i] : &unreadable->items[i - readable->count]);
+    const bf_entries *lists[] = {&period->content.entries, &period->content.unreadable};
+    int64_t place = 0;
+    for (size_t i = 0; i < BF_COUNT(lists); i++) {
+      BF_EACH (mapped, *lists[i]) {
+        bf_params_row(params);
+        bf_params_integer(params, board->id);
+        bf_params_digest(params, period->content.fingerprint);
+        bf_params_integer(params, place++);
+        bf_params_boolean(params, lists[i] == &period->content.unreadable);
+        entry_columns(BF_SAVING(params), mapped);
+      }
     }
   }
 }
@@ -293,7 +250,7 @@ static void add_standings(bf_params *params, const bf_ledger_board *board, bool 
     bf_params_integer(params, stored ? standing->id : board->id);
     bf_params_time(params, standing->valid_from);
     bf_params_time(params, standing->valid_to == BF_NEVER ? BF_NONE : standing->valid_to);
-    add_entry(params, &standing->mapped);
+    entry_columns(BF_SAVING(params), &standing->mapped);
   }
 }
 
@@ -337,18 +294,18 @@ static void add_read_times(bf_params *params, const bf_ledger_board *board) {
 }
 
 static bool save_identities(bf_store *store, bf_ledger *ledger, bf_error *error) {
-  bf_params boards = bf_cursor_params(store, 0), defaults = bf_cursor_params(store, 0);
+  bf_params boards = bf_source_params(store), defaults = bf_source_params(store);
   BF_EACH (entry, ledger->boards) {
     add_board(&boards, entry->value);
     add_default(&defaults, entry->value);
   }
   bool saved = bf_store_run_rows(store, bf_sql_save_boards, &boards, read_board_id, ledger, error) &&
-               bf_store_run_rows(store, bf_sql_clear_other_defaults, &defaults, NULL, NULL, error);
+               bf_store_write_rows(store, bf_sql_clear_other_defaults, &defaults, error);
   bf_params_free(&defaults);
   return saved;
 }
 
-bool bf_boards_save(bf_store *store, bf_ledger *ledger, int64_t cursor, bool *wrote, bf_error *error) {
+bool bf_boards_save(bf_saver *saver) {
   static const struct {
     const char *sql;
     void (*add_rows)(bf_params *, const bf_ledger_board *);
@@ -361,13 +318,13 @@ bool bf_boards_save(bf_store *store, bf_ledger *ledger, int64_t cursor, bool *wr
                {bf_sql_delete_standings, add_dropped_standings, true},
                {bf_sql_update_standings, add_changed_standings, true},
                {bf_sql_insert_standings, add_new_standings, true}};
-  bool saved = save_identities(store, ledger, error);
+  bool saved = save_identities(saver->store, saver->ledger, saver->error);
   for (size_t i = 0; saved && i < BF_COUNT(steps); i++) {
-    bf_params params = bf_cursor_params(store, cursor);
-    BF_EACH (entry, ledger->boards)
+    bf_params params = bf_cursor_params(saver->store, saver->cursor);
+    BF_EACH (entry, saver->ledger->boards)
       steps[i].add_rows(&params, entry->value);
-    *wrote |= params.rows && steps[i].is_exported;
-    saved = bf_store_run_rows(store, steps[i].sql, &params, NULL, NULL, error);
+    saver->uses_cursor |= params.rows && steps[i].is_exported;
+    saved = bf_store_write_rows(saver->store, steps[i].sql, &params, saver->error);
   }
   return saved;
 }

@@ -1,105 +1,99 @@
+/* Merges a batch from another archive, in one transaction: loads what it can change, lets the rules merge it,
+ * and saves. */
 #include "private.h"
-#include "rules/rules.h"
 
 typedef struct {
   bf_store *store;
-  const bf_excerpt *excerpt;
+  const bf_excerpt *batch;
   bf_error *error;
   bf_ledger ledger;
-  bf_map wanted_results;
-  int64_t rejected; /* of the excerpt's rejects, those that are open here */
+  bf_map results;
+  int64_t rejected; /* of the batch's rejects, those that are open here */
 } merger;
 
 static bool run(merger *self, const char *sql, bf_params *params) {
-  return bf_store_run_rows(self->store, sql, params, NULL, NULL, self->error);
+  return bf_store_write_rows(self->store, sql, params, self->error);
 }
 
 /* ---- Loading ---- */
 
-static void want_participant(merger *self, const char *id) {
-  if (id)
-    bf_ledger_participant_of(&self->ledger, id);
-}
-
-static void want_board(merger *self, const bf_board_excerpt *theirs) {
+static void need_board(merger *self, const bf_board_excerpt *theirs) {
   bf_ledger_board *board = bf_ledger_board_of(&self->ledger, &theirs->board);
   board->since = theirs->readings.items->read_times.items[0];
   BF_EACH (equal, theirs->readings) {
     board->until = equal->read_times.items[equal->read_times.count - 1];
     BF_EACH (mapped, equal->content.entries)
-      want_participant(self, mapped->entry.participant_id);
+      bf_need_participant(&self->ledger, mapped->entry.participant_id);
   }
 }
 
-static void want_what_it_names(merger *self) {
-  const bf_excerpt *excerpt = self->excerpt;
-  BF_EACH (participant, excerpt->participants)
-    want_participant(self, participant->id);
-  BF_EACH (board, excerpt->boards)
-    want_board(self, board);
-  BF_EACH (definition, excerpt->definitions)
+static void need_named_items(merger *self) {
+  const bf_excerpt *batch = self->batch;
+  BF_EACH (participant, batch->participants)
+    bf_need_participant(&self->ledger, participant->id);
+  BF_EACH (board, batch->boards)
+    need_board(self, board);
+  BF_EACH (definition, batch->definitions)
     bf_ledger_benchmark_of(&self->ledger, definition->key);
-  BF_EACH (result, excerpt->results) {
+  BF_EACH (result, batch->results) {
     bf_ledger_benchmark_of(&self->ledger, result->benchmark);
-    bf_map_put(&self->wanted_results, &self->ledger.arena, result->facts.external_id, self);
+    bf_map_put(&self->results, &self->ledger.arena, result->facts.external_id, self);
     BF_EACH (each, result->runs)
-      want_participant(self, each->participant_id);
+      bf_need_participant(&self->ledger, each->participant_id);
   }
 }
 
 /* Runs a statement that returns external ids. */
-static bool want_results(merger *self, const char *sql, bf_params *params) {
+static bool find_results(merger *self, const char *sql, bf_params *params) {
   return bf_store_run_rows(self->store, sql, params, bf_read_key,
-                           &(bf_key_set){&self->ledger.arena, &self->wanted_results}, self->error);
+                           &(bf_key_set){&self->ledger.arena, &self->results}, self->error);
 }
 
-static bool want_results_under_floors(merger *self) {
+static bool find_results_under_floors(merger *self) {
   bf_params params = bf_source_params(self->store);
-  BF_EACH (definition, self->excerpt->definitions) {
+  BF_EACH (definition, self->batch->definitions) {
     BF_EACH (suite, definition->suites) {
-      bf_params_row(&params);
-      bf_params_text(&params, definition->key);
+      bf_start_row(&params, definition->key);
       bf_params_digest(&params, suite->digest);
       bf_params_number(&params, suite->floor_ms);
     }
   }
-  return want_results(self, bf_sql_find_results_to_judge, &params);
+  return find_results(self, bf_sql_find_results_to_judge, &params);
 }
 
 /* Omissions are judged again only where both archives have readings. */
-static void want_listed_results(bf_params *params, const bf_list_state *ours, const bf_list_excerpt *theirs) {
+static void add_list(bf_params *params, const bf_list_state *ours, const bf_list_excerpt *theirs) {
   int64_t lowest = BF_NEVER;
   if (!ours->readings.count || !theirs->readings.count)
     return;
   BF_EACH (reading, ours->readings)
-    lowest = BF_MIN(lowest, bf_lowest_due_ordinal(reading->claims_start, reading->lowest));
+    lowest = BF_MIN(lowest, bf_lowest_due_ordinal(reading));
   BF_EACH (reading, theirs->readings)
-    lowest = BF_MIN(lowest, bf_lowest_due_ordinal(reading->claims_start, reading->lowest));
-  bf_params_row(params);
-  bf_params_text(params, theirs->benchmark);
+    lowest = BF_MIN(lowest, bf_lowest_due_ordinal(reading));
+  bf_start_row(params, theirs->benchmark);
   bf_params_integer(params, lowest);
 }
 
 static bool load_lists(merger *self) {
   bf_ledger *ledger = &self->ledger;
   bf_map keys = {0};
-  BF_EACH (list, self->excerpt->lists) {
+  BF_EACH (list, self->batch->lists) {
     bf_map_put(&keys, &ledger->arena, list->benchmark, bf_ledger_benchmark_of(ledger, list->benchmark));
     BF_EACH (skipped, list->skipped)
-      bf_map_put(&self->wanted_results, &ledger->arena, skipped->row.external_id, self);
+      bf_map_put(&self->results, &ledger->arena, skipped->row.external_id, self);
   }
-  if (!bf_lists_load_named(self->store, ledger, &keys, self->error))
+  if (!bf_lists_load(self->store, ledger, &keys, self->error))
     return false;
-  bf_want_skipped_rows(ledger, &self->wanted_results);
+  bf_list_skipped_ids(ledger, &self->results);
   bf_params params = bf_source_params(self->store);
-  BF_EACH (list, self->excerpt->lists)
-    want_listed_results(&params, &bf_ledger_benchmark_of(ledger, list->benchmark)->list, list);
-  return want_results(self, bf_sql_find_listed_results, &params);
+  BF_EACH (list, self->batch->lists)
+    add_list(&params, &bf_ledger_benchmark_of(ledger, list->benchmark)->list, list);
+  return find_results(self, bf_sql_find_listed_results, &params);
 }
 
 static bool find_runs_under_other_ids(merger *self) {
   bf_params params = bf_source_params(self->store);
-  BF_EACH (result, self->excerpt->results) {
+  BF_EACH (result, self->batch->results) {
     BF_EACH (each, result->runs) {
       bf_params_row(&params);
       bf_params_digest(&params, each->digest);
@@ -108,34 +102,35 @@ static bool find_runs_under_other_ids(merger *self) {
   return bf_ledger_load_run_digests(self->store, &self->ledger, &params, self->error);
 }
 
-static bool match_catalog_keys(bf_store *store, bf_excerpt *excerpt, bf_error *error) {
-  bf_arena *arena = &excerpt->arena;
-  bf_mentions mentions = {0};
-  BF_EACH (shown, excerpt->boards) {
+static bool match_catalog_keys(bf_store *store, bf_excerpt *batch, bf_error *error) {
+  bf_arena *arena = &batch->arena;
+  bf_key_uses uses = {0};
+  BF_EACH (shown, batch->boards) {
     if (shown->board.is_collection)
       continue;
-    BF_PUSH(arena, mentions, (bf_mention){arena, &shown->board.key, shown->board.name});
+    BF_PUSH(arena, uses, (bf_key_use){arena, &shown->board.key, shown->board.name});
     BF_EACH (equal, shown->readings)
       BF_EACH (entry, equal->content.entries)
-        BF_PUSH(arena, mentions,
-                (bf_mention){arena, &shown->board.key, .ordinal = &entry->entry.submission_id});
+        BF_PUSH(arena, uses, (bf_key_use){arena, &shown->board.key, .ordinal = &entry->entry.submission_id});
   }
-  BF_EACH (definition, excerpt->definitions)
-    BF_PUSH(arena, mentions, (bf_mention){arena, &definition->key, definition->name});
-  BF_EACH (result, excerpt->results)
-    BF_PUSH(arena, mentions,
-            (bf_mention){arena, &result->benchmark, NULL, result->facts.external_id, &result->facts.ordinal});
-  BF_EACH (list, excerpt->lists)
-    BF_PUSH(arena, mentions, (bf_mention){arena, &list->benchmark});
-  return bf_catalog_match(store, &mentions, error);
+  BF_EACH (definition, batch->definitions)
+    BF_PUSH(arena, uses, (bf_key_use){arena, &definition->key, definition->name});
+  BF_EACH (result, batch->results)
+    BF_PUSH(arena, uses,
+            (bf_key_use){arena, &result->benchmark, NULL, result->facts.external_id, &result->facts.ordinal});
+  BF_EACH (list, batch->lists)
+    BF_PUSH(arena, uses, (bf_key_use){arena, &list->benchmark});
+  return bf_catalog_match(store, &uses, error);
 }
 
 static bool load(merger *self) {
-  want_what_it_names(self);
-  return load_lists(self) && want_results_under_floors(self) &&
-         bf_ledger_load_results(self->store, &self->ledger, &self->wanted_results, self->error) &&
-         (!self->excerpt->results.count || bf_whole_runs_load(self->store, &self->ledger, self->error)) &&
-         find_runs_under_other_ids(self) && bf_boards_load_named(self->store, &self->ledger, self->error);
+  need_named_items(self);
+  if (!load_lists(self) || !find_results_under_floors(self) ||
+      !bf_results_load(self->store, &self->ledger, &self->results, self->error))
+    return false;
+  if (self->batch->results.count && !bf_whole_runs_load(self->store, &self->ledger, self->error))
+    return false;
+  return find_runs_under_other_ids(self) && bf_boards_load(self->store, &self->ledger, self->error);
 }
 
 /* ---- Saving ---- */
@@ -144,8 +139,7 @@ static bool save_holds(merger *self, const bf_merged *merged) {
   bf_params params = bf_source_params(self->store);
   BF_EACH (each, merged->held) {
     const bf_ledger_result *result = *each;
-    bf_params_row(&params);
-    bf_params_text(&params, result->benchmark->key);
+    bf_start_row(&params, result->benchmark->key);
     bf_params_text(&params, result->external_id);
     bf_params_text(&params, result->contradiction);
     bf_params_time(&params, result->contradicted_at);
@@ -158,8 +152,7 @@ static bool save_holds(merger *self, const bf_merged *merged) {
 static bool save_removals(merger *self, const bf_merged *merged) {
   bf_params params = bf_source_params(self->store);
   BF_EACH (benchmark, merged->removals) {
-    bf_params_row(&params);
-    bf_params_text(&params, (*benchmark)->key);
+    bf_start_row(&params, (*benchmark)->key);
     bf_params_time(&params, (*benchmark)->removed_at);
   }
   return run(self, bf_sql_save_merged_removals, &params);
@@ -167,11 +160,9 @@ static bool save_removals(merger *self, const bf_merged *merged) {
 
 static bool save_rejects(merger *self) {
   bf_params params = bf_source_params(self->store), items = bf_source_params(self->store);
-  BF_EACH (row, self->excerpt->rejects) {
-    bf_params_row(&items);
-    bf_params_text(&items, row->external_id);
-    bf_params_row(&params);
-    bf_params_text(&params, row->external_id);
+  BF_EACH (row, self->batch->rejects) {
+    bf_start_row(&items, row->external_id);
+    bf_start_row(&params, row->external_id);
     bf_params_text(&params, row->reason);
     bf_params_time(&params, row->first_seen_at);
     bf_params_time(&params, row->seen_at);
@@ -183,15 +174,15 @@ static bool save_rejects(merger *self) {
   return done;
 }
 
-/* A cached reply says that the database agrees with a reply, and it may no longer. */
-static bool have_the_poller_look_again(merger *self) {
+/* After a merge, the reply cache may no longer agree with the database, nor the lists with the boards. */
+static bool make_poller_check_again(merger *self) {
   bf_map due = {0};
-  BF_EACH (board, self->excerpt->boards)
+  BF_EACH (board, self->batch->boards)
     if (!board->board.is_collection)
       bf_map_put(&due, &self->ledger.arena, board->board.key, self);
-  BF_EACH (list, self->excerpt->lists)
+  BF_EACH (list, self->batch->lists)
     bf_map_put(&due, &self->ledger.arena, list->benchmark, self);
-  BF_EACH (result, self->excerpt->results)
+  BF_EACH (result, self->batch->results)
     if (result->facts.ordinal != BF_NONE)
       bf_map_put(&due, &self->ledger.arena, result->benchmark, self);
   bf_params source = bf_source_params(self->store);
@@ -201,10 +192,10 @@ static bool have_the_poller_look_again(merger *self) {
 
 static bool note_oldest_reading(merger *self) {
   bf_time oldest = BF_NEVER;
-  BF_EACH (definition, self->excerpt->definitions)
+  BF_EACH (definition, self->batch->definitions)
     if (definition->definition_at != BF_NONE && !bf_is_catalog_time(definition->definition_at))
       oldest = BF_MIN(oldest, definition->definition_at);
-  BF_EACH (result, self->excerpt->results)
+  BF_EACH (result, self->batch->results)
     if (!bf_is_catalog_time(result->facts.verdict_at))
       oldest =
           BF_MIN(oldest, result->runs.count ? result->runs.items->first_seen_at : result->facts.verdict_at);
@@ -217,16 +208,16 @@ static bool save(merger *self, const bf_merged *merged) {
   return bf_ledger_save(self->store, &self->ledger, self->error) && save_holds(self, merged) &&
          bf_catalog_complete_runs(self->store, &self->ledger, self->error) && save_removals(self, merged) &&
          save_rejects(self) && note_oldest_reading(self) &&
-         (!merged->outcome.changed || have_the_poller_look_again(self));
+         (!merged->outcome.changed || make_poller_check_again(self));
 }
 
-bool bf_store_merge(bf_store *store, bf_excerpt *excerpt, bf_tally *tally, bf_error *error) {
-  merger self = {store, excerpt, error, .rejected = (int64_t)excerpt->rejects.count};
+bool bf_store_merge(bf_store *store, bf_excerpt *batch, bf_tally *tally, bf_error *error) {
+  merger self = {store, batch, error, .rejected = (int64_t)batch->rejects.count};
   bf_merged merged = {0};
-  bool done = (store->dry_run || bf_store_lock(store, error)) && match_catalog_keys(store, excerpt, error) &&
+  bool done = (store->dry_run || bf_store_lock(store, error)) && match_catalog_keys(store, batch, error) &&
               load(&self);
   if (done)
-    merged = bf_merge(&self.ledger, excerpt, bf_store_now(store));
+    merged = bf_merge(&self.ledger, batch, bf_store_now(store));
   if (!store->dry_run)
     done = bf_db_end(store->db, done && save(&self, &merged), error);
   *tally = merged.outcome.tally;

@@ -1,3 +1,5 @@
+/* An adapter's notes: what it remembers from one reply for mapping another. Each note is kept in dated
+ * versions, so that an old reply is mapped with the notes of its time. */
 #include "private.h"
 
 static bool read_note(bf_record *record, void *context) {
@@ -22,8 +24,7 @@ bool bf_store_load_notes_for(bf_store *store, const bf_task *task, bf_time as_of
 
 static void start_note_row(bf_params *params, const bf_pending_reply *pending, const bf_note *note) {
   bool is_scoped = note->reach == BF_THIS_SCOPE;
-  bf_params_row(params);
-  bf_params_text(params, is_scoped ? pending->task.scope : "");
+  bf_start_row(params, is_scoped ? pending->task.scope : "");
   bf_params_text(params, note->key);
   bf_params_time(params, is_scoped ? pending->reading.effective_at : pending->mapped_at);
 }
@@ -45,8 +46,36 @@ bool bf_notes_save(bf_store *store, const bf_batch *batch, bf_error *error) {
       bf_params_digest(&params, pending->reading.origin == BF_IMPORTED ? pending->body_hash : (bf_digest){0});
     }
   }
-  bool saved = bf_store_run_rows(store, bf_sql_resume_notes, &slotted, NULL, NULL, error) &&
-               bf_store_run_rows(store, bf_sql_save_notes, &params, NULL, NULL, error);
+  bool saved = bf_store_write_rows(store, bf_sql_resume_notes, &slotted, error) &&
+               bf_store_write_rows(store, bf_sql_save_notes, &params, error);
   bf_params_free(&params);
   return saved;
+}
+
+typedef struct {
+  const char *scope;
+  bf_notes notes;
+} scope_notes;
+
+static bool read_replaced_note(bf_record *record, void *context) {
+  const scope_notes *into = context;
+  const char *scope = bf_record_text(record), *key = bf_record_text(record);
+  json_t *value = bf_json_read_text(bf_record_text(record));
+  if (bf_text_equal(scope, into->scope))
+    json_object_set(into->notes.of[BF_THIS_SCOPE], key, value);
+  if (!*scope)
+    json_object_set(into->notes.of[BF_WHOLE_SOURCE], key, value);
+  json_decref(value);
+  return true;
+}
+
+bool bf_store_load_replaced_notes(bf_store *store, const char *scope, bf_time as_of, bf_notes into,
+                                  bf_error *error) {
+  if (store->source_id == BF_NONE)
+    return true;
+  bf_params params = bf_source_params(store);
+  bf_params_time(&params, as_of);
+  bf_params_text(&params, scope);
+  return bf_db_query(store->db, bf_sql_load_replaced_notes, &params, read_replaced_note,
+                     &(scope_notes){scope, into}, error);
 }

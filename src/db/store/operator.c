@@ -1,3 +1,4 @@
+/* An operator's corrections to a run, and notes on it. */
 #include "private.h"
 
 typedef struct {
@@ -10,17 +11,16 @@ typedef struct {
 static bool read_location(bf_record *record, void *context) {
   correction_work *work = context;
   work->store.source_id = bf_record_integer(record);
-  work->external_id = bf_arena_text(&work->ledger.arena, bf_record_text(record));
+  work->external_id = bf_read_text(&work->ledger.arena, record);
   work->now = bf_record_time(record);
   return true;
 }
 
 static bool correct(correction_work *work, bf_digest run, bf_override override, const char *reason,
                     bf_correction *done, bf_error *error) {
-  bf_map wanted = {0};
-  bf_map_put(&wanted, &work->ledger.arena, work->external_id, work);
-  if (!bf_store_lock(&work->store, error) ||
-      !bf_ledger_load_results(&work->store, &work->ledger, &wanted, error))
+  bf_map ids = {0};
+  bf_map_put(&ids, &work->ledger.arena, work->external_id, work);
+  if (!bf_store_lock(&work->store, error) || !bf_results_load(&work->store, &work->ledger, &ids, error))
     return false;
   bf_ledger_result *result = bf_map_get(&work->ledger.results, work->external_id);
   if (!result || !result->current)
@@ -40,9 +40,11 @@ bool bf_store_override(bf_db *db, bf_digest run, bf_override override, const cha
   correction_work work = {.store = {.db = db, .finds_news = true}};
   bf_params params = {0};
   bf_params_digest(&params, run);
-  bool corrected = bf_db_query(db, bf_sql_locate_run, &params, read_location, &work, error) &&
-                   (work.external_id || BF_FAIL(error, BF_ERROR_NOT_FOUND, "no run has that digest")) &&
-                   bf_db_end(db, correct(&work, run, override, reason, done, error), error);
+  bool corrected = bf_db_query(db, bf_sql_locate_run, &params, read_location, &work, error);
+  if (corrected && !work.external_id)
+    corrected = BF_FAIL(error, BF_ERROR_NOT_FOUND, "no run has that digest");
+  if (corrected)
+    corrected = bf_db_end(db, correct(&work, run, override, reason, done, error), error);
   bf_ledger_free(&work.ledger);
   return corrected;
 }

@@ -1,21 +1,31 @@
-/* Participants, and the sightings of their names. */
+/* Loads and saves a ledger's participants, with every name that each has had. */
 #include "manifest/manifest.h"
 #include "private.h"
 
 #include <string.h>
 
+void bf_need_participant(bf_ledger *ledger, const char *id) {
+  if (id)
+    bf_ledger_participant_of(ledger, id);
+}
+
+static void name_columns(bf_columns columns, bf_ledger_name *name) {
+  bf_column_text(columns, &name->text);
+  bf_column_time(columns, &name->first_at);
+  bf_column_time(columns, &name->last_at);
+  bf_column_integer(columns, &name->top_ordinal);
+  bf_column_time(columns, &name->top_first_at);
+  bf_column_time(columns, &name->top_last_at);
+  bf_column_boolean(columns, &name->took_over);
+  bf_column_boolean(columns, &name->gave_way);
+}
+
 static bool read_name(bf_record *record, void *context) {
   bf_ledger *ledger = context;
   bf_ledger_participant *participant = bf_ledger_participant_of(ledger, bf_record_text(record));
-  participant->name = bf_arena_text(&ledger->arena, bf_record_text(record));
-  bf_ledger_name name = {bf_arena_text(&ledger->arena, bf_record_text(record))};
-  name.first_at = bf_record_time(record);
-  name.last_at = bf_record_time(record);
-  name.top_ordinal = bf_record_integer(record);
-  name.top_first_at = bf_record_time(record);
-  name.top_last_at = bf_record_time(record);
-  name.took_over = bf_record_boolean(record);
-  name.gave_way = bf_record_boolean(record);
+  participant->name = bf_read_text(&ledger->arena, record);
+  bf_ledger_name name = {0};
+  name_columns(BF_LOADING(record, &ledger->arena), &name);
   BF_PUSH(&ledger->arena, participant->names, name);
   return true;
 }
@@ -26,7 +36,9 @@ bool bf_participants_load(bf_store *store, bf_ledger *ledger, bf_error *error) {
 
 static int oldest_first(const void *left, const void *right) {
   const bf_ledger_name *a = left, *b = right;
-  return a->first_at != b->first_at ? (a->first_at > b->first_at ? 1 : -1) : strcmp(a->text, b->text);
+  if (a->first_at != b->first_at)
+    return BF_COMPARE(a->first_at, b->first_at);
+  return strcmp(a->text, b->text);
 }
 
 static const char *former_names(bf_arena *arena, bf_ledger_participant *participant) {
@@ -45,16 +57,8 @@ static bool add_names(bf_params *params, const bf_ledger_participant *participan
     if (!name->dirty)
       continue;
     changed = true;
-    bf_params_row(params);
-    bf_params_text(params, participant->id);
-    bf_params_text(params, name->text);
-    bf_params_time(params, name->first_at);
-    bf_params_time(params, name->last_at);
-    bf_params_integer(params, name->top_ordinal);
-    bf_params_time(params, name->top_first_at);
-    bf_params_time(params, name->top_last_at);
-    bf_params_boolean(params, name->took_over);
-    bf_params_boolean(params, name->gave_way);
+    bf_start_row(params, participant->id);
+    name_columns(BF_SAVING(params), name);
   }
   return changed;
 }
@@ -66,13 +70,12 @@ bool bf_participants_save(bf_store *store, bf_ledger *ledger, int64_t cursor, bf
     bool order_may_differ = add_names(&names, participant) && participant->names.count > 2;
     if (!participant->dirty && !order_may_differ)
       continue;
-    bf_params_row(&derived);
-    bf_params_text(&derived, participant->id);
+    bf_start_row(&derived, participant->id);
     bf_params_text(&derived, participant->name);
     bf_params_text(&derived, former_names(&ledger->arena, participant));
   }
-  bool saved = bf_store_run_rows(store, bf_sql_save_participants, &derived, NULL, NULL, error) &&
-               bf_store_run_rows(store, bf_sql_save_participant_names, &names, NULL, NULL, error);
+  bool saved = bf_store_write_rows(store, bf_sql_save_participants, &derived, error) &&
+               bf_store_write_rows(store, bf_sql_save_participant_names, &names, error);
   bf_params_free(&names);
   return saved;
 }

@@ -1,90 +1,147 @@
+/* What the files of the store share, from the bottom up: each file uses only those before it.
+ *
+ * The statements of x.c are in sql/x.sql, where `-- name: y` starts bf_sql_y. $1 is the source's id unless a
+ * statement says otherwise. */
 #pragma once
 
 #include "db/store/store.h"
 #include "store_files.h"
 
-/* ---- lists.c ---- */
+/* ---- Statements ---- */
 
-/* Loads and saves the last readings of lists, and the rows that were seen without a verdict. */
-
-/* For the benchmarks that the batch has rows or a listing of. */
-BF_MUST_CHECK bool bf_lists_load(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
-BF_MUST_CHECK bool bf_lists_load_named(bf_store *, bf_ledger *, const bf_map *benchmarks, bf_error *);
-BF_MUST_CHECK bool bf_lists_save(bf_store *, const bf_ledger *, bf_error *);
-/* The lowest ordinal that a list must show, if it begins at `lowest`. */
-int64_t bf_lowest_due_ordinal(bool claims_start, int64_t lowest);
-/* The lowest ordinal that a reading, and the kept ones after it, can judge; BF_NEVER if none. */
-int64_t bf_lowest_judged_ordinal(const bf_ledger_benchmark *, const bf_reading *);
-
-/* From a JSON array, and to the text of an SQL one. */
-bf_ordinals bf_read_ordinals(bf_arena *, bf_record *);
-void bf_params_ordinals(bf_params *, const bf_ordinals *);
-
-/* ---- statement.c ---- */
-
-/* What the files of this folder share. */
-
-/* Parameters that start with the source's id. */
+/* Parameters that start with the source's id; and with that and the transaction's cursor. */
 bf_params bf_source_params(const bf_store *);
-/* Parameters that start with the source's id and the transaction's cursor. */
 bf_params bf_cursor_params(const bf_store *, int64_t cursor);
+void bf_start_row(bf_params *, const char *first);
+
 /* Runs a statement over rows of parameters, unless there are none, or no source to read from. */
 BF_MUST_CHECK bool bf_store_run_rows(bf_store *, const char *sql, bf_params *, bf_record_reader,
                                      void *context, bf_error *);
-/* The same with a row for each key, after the source's id. */
+/* The same for one that returns nothing. */
+BF_MUST_CHECK bool bf_store_write_rows(bf_store *, const char *sql, bf_params *, bf_error *);
+/* The same with a row for each key. */
 BF_MUST_CHECK bool bf_store_run_keys(bf_store *, const char *sql, const bf_map *keys, bf_record_reader,
                                      void *context, bf_error *);
 
-/* A reader that adds each record's one text to a set. The context is a bf_key_set *. */
+/* A map that a reader fills. bf_read_key adds each row's one text to it. */
 typedef struct {
   bf_arena *arena;
   bf_map *keys;
 } bf_key_set;
-bool bf_read_key(bf_record *, void *context);
 
-/* batch.c: begins a transaction without replies, with the source's row locked. End it either way. */
+bool bf_read_key(bf_record *, void *key_set);
+/* The next column, copied into the arena. */
+const char *bf_read_text(bf_arena *, bf_record *);
+
+/* One function lists a struct's columns for both loading and saving. A new column takes a line there, and the
+ * same place in the statements. */
+typedef struct {
+  bf_record *record;
+  bf_arena *arena;
+  bf_params *params;
+} bf_columns;
+
+#define BF_LOADING(from, into) ((bf_columns){.record = (from), .arena = (into)})
+#define BF_SAVING(into) ((bf_columns){.params = (into)})
+
+void bf_column_text(bf_columns, const char **);
+void bf_column_integer(bf_columns, int64_t *);
+void bf_column_number(bf_columns, double *);
+void bf_column_boolean(bf_columns, bool *);
+void bf_column_time(bf_columns, bf_time *);
+void bf_column_digest(bf_columns, bf_digest *);
+/* An enum, which is stored by name. */
+void bf_column_choice(bf_columns, unsigned *, const char *const *names, size_t count);
+void bf_column_range(bf_columns, bf_range *);
+
+/* A ledger that is being saved. */
+typedef struct {
+  bf_store *store;
+  bf_ledger *ledger;
+  bf_error *error;
+  int64_t cursor;
+  bool uses_cursor; /* something was written that `export --after` must find */
+} bf_saver;
+
+BF_MUST_CHECK bool bf_save_exported_rows(bf_saver *, const char *sql, bf_params *);
+
+/* ---- The connection ---- */
+
+/* Reads the clock. If stored readings lie in its future, moves them back and logs clock.skew. */
+BF_MUST_CHECK bool bf_clock_check(bf_store *, bf_error *);
+/* These begin a transaction with the source's row locked, with or without a batch. End it either way. */
+BF_MUST_CHECK bool bf_store_lock_for(bf_store *, bf_batch *, bool *was_committed, bf_error *);
 BF_MUST_CHECK bool bf_store_lock(bf_store *, bf_error *);
 
-/* ledger_load.c: results, with what they refer to. */
-BF_MUST_CHECK bool bf_ledger_load_results(bf_store *, bf_ledger *, const bf_map *external_ids, bf_error *);
-bf_range bf_read_range(bf_record *);
-void bf_params_range(bf_params *, bf_range);
-/* Notes those of the digests, a row each, that a stored run has. */
-BF_MUST_CHECK bool bf_ledger_load_run_digests(bf_store *, bf_ledger *, bf_params *, bf_error *);
-/* ledger_save.c */
-BF_MUST_CHECK bool bf_ledger_save(bf_store *, bf_ledger *, bf_error *);
+/* ---- The ledger. Add blank items to it, and these fill them in ---- */
 
-/* clock.c: reads the clock. If stored readings lie in its future, moves them back and logs clock.skew. */
-BF_MUST_CHECK bool bf_clock_check(bf_store *, bf_error *);
-/* aged_replies.c: gives a copy that a cache has served before the date that it had then. */
-BF_MUST_CHECK bool bf_aged_replies_date(bf_store *, bf_batch *, bf_error *);
-/* index.c: marks the benchmarks that left the index or returned, and adds their events to the ledger. */
-BF_MUST_CHECK bool bf_index_compare(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
-
-/* participants.c */
+/* Adds a blank participant, unless the id is NULL. */
+void bf_need_participant(bf_ledger *, const char *id);
 BF_MUST_CHECK bool bf_participants_load(bf_store *, bf_ledger *, bf_error *);
 BF_MUST_CHECK bool bf_participants_save(bf_store *, bf_ledger *, int64_t cursor, bf_error *);
-/* slots.c: after the ledger is saved. */
+
+BF_MUST_CHECK bool bf_benchmarks_load(bf_store *, bf_ledger *, bf_error *);
+/* The last readings and the skipped rows of these benchmarks. */
+BF_MUST_CHECK bool bf_lists_load(bf_store *, bf_ledger *, const bf_map *benchmarks, bf_error *);
+void bf_list_skipped_ids(bf_ledger *, bf_map *external_ids);
+BF_MUST_CHECK bool bf_benchmarks_save(bf_store *, bf_ledger *, bf_error *);
+
+/* With their runs, and all the ledger's benchmarks and participants. */
+BF_MUST_CHECK bool bf_results_load(bf_store *, bf_ledger *, const bf_map *external_ids, bf_error *);
+/* Notes those of the digests, a row each, that a stored run has. */
+BF_MUST_CHECK bool bf_ledger_load_run_digests(bf_store *, bf_ledger *, bf_params *, bf_error *);
+/* Gives each of the ledger's runs its `whole`. */
+BF_MUST_CHECK bool bf_whole_runs_load(bf_store *, bf_ledger *, bf_error *);
+BF_MUST_CHECK bool bf_results_save(bf_saver *);
+
+/* Each with its history from its `since` to its `until`. */
+BF_MUST_CHECK bool bf_boards_load(bf_store *, bf_ledger *, bf_error *);
+BF_MUST_CHECK bool bf_boards_save(bf_saver *);
+
+BF_MUST_CHECK bool bf_ledger_save(bf_store *, bf_ledger *, bf_error *);
+
+/* A statement that finds results to correct, and the rule that corrects them. */
+typedef struct {
+  const char *sql;
+  bf_record_reader read; /* puts each row in a bf_key_set, under its external id */
+  void (*apply)(bf_step *, const bf_map *found);
+  bf_time at; /* dates the events */
+} bf_corrector;
+
+/* Finds, loads, corrects and saves. It adds to the tally. */
+BF_MUST_CHECK bool bf_store_correct(bf_store *, const bf_corrector *, bf_params *, bf_tally *, bf_error *);
+
+/* ---- The other steps of a batch or a merge ---- */
+
+/* Something to be stored that names a benchmark, with what else may identify that benchmark. */
+typedef struct {
+  bf_arena *arena; /* lasts as long as the key must */
+  const char **key;
+  const char *name, *external_id; /* may be NULL */
+  const int64_t *ordinal;         /* of a row, or of a board's submission; may be NULL */
+} bf_key_use;
+
+typedef BF_LIST(bf_key_use) bf_key_uses;
+
+/* As bf_catalog_match_batch. A dry run moves nothing. */
+BF_MUST_CHECK bool bf_catalog_match(bf_store *, const bf_key_uses *, bf_error *);
+/* After a ledger is saved: gives the catalog's runs in its benchmarks their participant ids and floors. */
+BF_MUST_CHECK bool bf_catalog_complete_runs(bf_store *, const bf_ledger *saved, bf_error *);
+
+/* Marks the benchmarks that left the index or returned, and adds their events to the ledger. */
+BF_MUST_CHECK bool bf_index_compare(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
+/* After a ledger is saved: these retract passed rows whose slot a failed row has taken. */
 BF_MUST_CHECK bool bf_slots_retract_displaced(bf_store *, bf_batch *, bf_error *);
-BF_MUST_CHECK bool bf_slots_retract_in(bf_store *, const bf_map *benchmarks, bool all_tasks_were_read,
-                                       bf_tally *, bf_error *);
-/* notes.c */
-BF_MUST_CHECK bool bf_notes_save(bf_store *, const bf_batch *, bf_error *);
-/* cross_check.c */
-BF_MUST_CHECK bool bf_holds_load(bf_store *, bf_ledger *, bf_error *);
-BF_MUST_CHECK bool bf_cross_check_make_due(bf_store *, const bf_batch *, bf_error *);
+BF_MUST_CHECK bool bf_slots_retract_in(bf_store *, const bf_map *benchmarks, bool all_were_read, bf_tally *,
+                                       bf_error *);
 
-/* boards.c */
-BF_MUST_CHECK bool bf_boards_load(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
-/* The same for the boards that the ledger names, each from its `since` to its `until`. */
-BF_MUST_CHECK bool bf_boards_load_named(bf_store *, bf_ledger *, bf_error *);
-/* Notes the boards among the replies that were the same as last time as read again. */
-BF_MUST_CHECK bool bf_boards_confirm(bf_store *, const bf_batch *, bf_error *);
-/* Sets `*wrote` if a standing was added or changed. */
-BF_MUST_CHECK bool bf_boards_save(bf_store *, bf_ledger *, int64_t cursor, bool *wrote, bf_error *);
-
-/* poll_state.c, rejects.c, replies.c */
-BF_MUST_CHECK bool bf_poll_state_confirm(bf_store *, const bf_batch *, bf_error *);
-BF_MUST_CHECK bool bf_poll_state_save(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
-BF_MUST_CHECK bool bf_rejects_save(bf_store *, bf_batch *, bf_error *);
+/* A copy that an HTTP cache has served before gets the date that it had then. */
+BF_MUST_CHECK bool bf_aged_replies_date(bf_store *, bf_batch *, bf_error *);
+/* Counts each reply that equals the cached one as another reading of its definitions, list and boards. */
+BF_MUST_CHECK bool bf_reply_cache_confirm(bf_store *, const bf_batch *, bf_error *);
+BF_MUST_CHECK bool bf_reply_cache_save(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
 BF_MUST_CHECK bool bf_replies_save(bf_store *, const bf_batch *, bf_error *);
+BF_MUST_CHECK bool bf_rejects_save(bf_store *, bf_batch *, bf_error *);
+BF_MUST_CHECK bool bf_notes_save(bf_store *, const bf_batch *, bf_error *);
+BF_MUST_CHECK bool bf_cross_check_make_due(bf_store *, const bf_batch *, bf_error *);
+BF_MUST_CHECK bool bf_store_save_schedules(bf_store *, const bf_schedule_updates *, bf_error *);

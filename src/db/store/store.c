@@ -1,40 +1,8 @@
-#include "db/postgres/postgres.h"
+/* A writer's connection: opening it, the database's clock, which dates every reading, and the lock on the
+ * source's row with which each transaction begins. */
 #include "private.h"
 
 #include <inttypes.h>
-
-bf_params bf_source_params(const bf_store *store) {
-  bf_params params = {0};
-  bf_params_integer(&params, store->source_id);
-  return params;
-}
-
-bf_params bf_cursor_params(const bf_store *store, int64_t cursor) {
-  bf_params params = bf_source_params(store);
-  bf_params_integer(&params, cursor);
-  return params;
-}
-
-bool bf_store_run_rows(bf_store *store, const char *sql, bf_params *params, bf_record_reader reader,
-                       void *context, bf_error *error) {
-  if (params->rows && store->source_id != BF_NONE)
-    return bf_db_query(store->db, sql, params, reader, context, error);
-  bf_params_free(params);
-  return true;
-}
-
-bool bf_store_run_keys(bf_store *store, const char *sql, const bf_map *keys, bf_record_reader reader,
-                       void *context, bf_error *error) {
-  bf_params params = bf_source_params(store);
-  bf_params_key_rows(&params, keys);
-  return bf_store_run_rows(store, sql, &params, reader, context, error);
-}
-
-bool bf_read_key(bf_record *record, void *context) {
-  const bf_key_set *into = context;
-  bf_map_put(into->keys, into->arena, bf_arena_text(into->arena, bf_record_text(record)), into->keys);
-  return true;
-}
 
 static bool find_source(bf_store *store, bf_error *error) {
   bf_params params = {0};
@@ -66,14 +34,19 @@ static bool prepare_dry_run(bf_store *store, bf_error *error) {
   return !version || find_source(store, error);
 }
 
+static bool prepare_connection(bf_store *store, bf_error *error) {
+  if (store->dry_run)
+    return prepare_dry_run(store, error);
+  return prepare_to_write(store, error);
+}
+
 bool bf_store_open(bf_store *store, bf_error *error) {
   if (store->db)
     return true;
   store->source_id = BF_NONE;
   store->options.writes = !store->dry_run;
   store->db = bf_db_open(&store->options, error);
-  if (store->db && (store->dry_run ? prepare_dry_run(store, error) : prepare_to_write(store, error)) &&
-      bf_db_configure(store->db, bf_sql_tune_writer, error))
+  if (store->db && prepare_connection(store, error) && bf_db_configure(store->db, bf_sql_tune_writer, error))
     return true;
   bf_store_close(store);
   return false;
@@ -84,106 +57,94 @@ void bf_store_close(bf_store *store) {
   store->db = NULL;
 }
 
-static bool read_state(bf_record *record, void *context) {
-  bf_source_state *state = context;
-  state->cycle = bf_record_integer(record);
-  state->first_poll_at = bf_record_time(record);
-  state->first_pass_done = bf_record_boolean(record);
-  state->swept_until = bf_record_time(record);
-  state->budget_used = bf_record_integer(record);
+/* ---- The clock ---- */
+
+/* Mending reads every table. */
+#define MENDING_PATIENCE BF_HOUR
+
+typedef struct {
+  bf_store *store;
+  bf_duration skew; /* BF_NONE if no stored reading lies in the future */
+} clock_reading;
+
+static bool read_clock(bf_record *record, void *context) {
+  clock_reading *clock = context;
+  clock->skew = bf_record_integer(record);
+  clock->store->clock_offset = bf_record_time(record) - bf_time_monotonic();
   return true;
 }
 
-bool bf_store_begin_pass(bf_store *store, bool polls, bf_source_state *state, bf_error *error) {
-  *state = (bf_source_state){1, BF_NONE, false, BF_NONE, 0};
-  if (store->source_id == BF_NONE) {
-    store->clock_offset = bf_time_now() - bf_time_monotonic();
-    return true;
-  }
-  if (!bf_clock_check(store, error))
+static bool mend(clock_reading *clock, bf_error *error) {
+  bf_db *db = clock->store->db;
+  bf_duration patience = bf_db_set_patience(db, MENDING_PATIENCE);
+  bool mended = bf_db_query(db, bf_sql_mend_clock_skew, NULL, read_clock, clock, error);
+  bf_db_set_patience(db, patience);
+  return mended;
+}
+
+bool bf_clock_check(bf_store *store, bf_error *error) {
+  clock_reading clock = {store};
+  if (!bf_db_query(store->db, bf_sql_read_clock, NULL, read_clock, &clock, error) ||
+      (clock.skew != BF_NONE && !store->dry_run && !mend(&clock, error)))
     return false;
-  bf_params params = bf_source_params(store);
-  bf_params_boolean(&params, polls);
-  bool begun = bf_db_query(store->db, store->dry_run ? bf_sql_read_source : bf_sql_begin_pass, &params,
-                           read_state, state, error);
-  store->finds_news = polls;
-  store->cycle = state->cycle;
-  return begun;
-}
-
-static bool read_totals(bf_record *record, void *context) {
-  bf_source_totals *totals = context;
-  totals->open_rejects = bf_record_integer(record);
-  totals->gaps = bf_record_integer(record);
-  totals->incomplete = bf_record_integer(record);
-  totals->unresolved = bf_record_integer(record);
-  totals->last_success_at = bf_record_time(record);
+  /* Also if another writer has just mended it. */
+  if (clock.skew == BF_NONE)
+    return true;
+  if (store->dry_run)
+    store->clock_offset += clock.skew;
+  BF_LOG(BF_WARN, "clock.skew", BF_NUMBER("ahead_ms", clock.skew / BF_MILLISECOND),
+         BF_TEXT("reason", "stored readings lie in the future: the database's clock has gone back"),
+         BF_TEXT("action", store->dry_run ? "none in a dry run" : "their times were moved back, in order"));
   return true;
 }
 
-static bool prune_replies(bf_store *store, bf_duration keep, bf_error *error) {
-  if (keep == BF_NEVER)
-    return true;
-  bf_params params = bf_source_params(store);
-  bf_params_time(&params, bf_store_now(store) - keep);
-  return bf_db_query(store->db, bf_sql_prune_replies, &params, NULL, NULL, error);
+bf_time bf_store_time(const bf_store *store, bf_time monotonic) {
+  return monotonic + store->clock_offset;
 }
 
-bool bf_store_end_pass(bf_store *store, const bf_pass_summary *pass, bf_source_totals *totals,
-                       bf_error *error) {
-  if (store->dry_run)
-    return true;
-  bf_params params = bf_source_params(store);
-  bf_params_boolean(&params, pass->poll_succeeded);
-  bf_params_boolean(&params, pass->read_everything);
-  bf_params_text(&params, pass->error);
-  bf_params_time(&params, pass->next_attempt_at);
-  bf_params_time(&params, pass->not_before);
-  bf_params_text(&params, pass->error_scope);
-  bf_params_integer(&params, pass->counts.cycle);
-  bf_params_text(&params, pass->counts.kind);
-  bf_params_integer(&params, pass->counts.duration);
-  bf_params_integer(&params, pass->counts.requests);
-  bf_params_integer(&params, pass->counts.added);
-  bf_params_integer(&params, pass->counts.failed);
-  bf_params_boolean(&params, pass->counts.ended_early);
-  return bf_db_query(store->db, bf_sql_end_pass, &params, read_totals, totals, error) &&
-         prune_replies(store, pass->keep_replies, error);
+bf_time bf_store_now(const bf_store *store) {
+  return bf_store_time(store, bf_time_monotonic());
 }
 
-bool bf_store_record_outage(bf_store *store, const bf_outage *outage, bf_error *error) {
-  if (store->dry_run)
-    return true;
-  bf_time now = bf_time_monotonic();
-  bf_params params = bf_source_params(store);
-  bf_params_integer(&params, now - outage->started_at);
-  bf_params_integer(&params, now - outage->ended_at);
-  bf_params_text(&params, outage->cause.message);
-  return bf_db_query(store->db, bf_sql_record_outage, &params, NULL, NULL, error);
-}
+/* ---- The lock ---- */
 
-static bool read_lease(bf_record *record, void *context) {
-  bf_lease *lease = context;
-  lease->held = bf_record_boolean(record);
-  lease->left = bf_record_integer(record);
-  lease->not_before = bf_record_time(record);
+typedef struct {
+  bool locked, has_open_rejects, was_committed;
+} source_lock;
+
+static bool read_lock(bf_record *record, void *context) {
+  source_lock *lock = context;
+  lock->locked = true;
+  lock->has_open_rejects = bf_record_boolean(record);
+  lock->was_committed = bf_record_boolean(record);
   return true;
 }
 
-bool bf_store_take_lease(bf_store *store, bf_duration interval, int64_t budget, bf_lease *lease,
-                         bf_error *error) {
-  if (!bf_clock_check(store, error))
+bool bf_store_lock_for(bf_store *store, bf_batch *batch, bool *was_committed, bf_error *error) {
+  *was_committed = false;
+  /* A plan that suited an empty table scans a full one, and a backfill outruns the server's statistics. */
+  int64_t number = ++store->transactions;
+  bool tables_have_grown = number >= 4 && (number & (number - 1)) == 0;
+  if (!bf_db_script(store->db, tables_have_grown ? "DISCARD PLANS; BEGIN" : "BEGIN", error))
     return false;
+  source_lock lock = {0};
   bf_params params = bf_source_params(store);
   bf_params_text(&params, store->lease_owner);
   bf_params_integer(&params, store->lease_length);
-  bf_params_integer(&params, interval);
-  bf_params_integer(&params, budget);
-  return bf_db_query(store->db, bf_sql_take_lease, &params, read_lease, lease, error);
+  bf_params_integer(&params, batch->budget_spent);
+  bf_params_time(&params, batch->swept_until ? batch->swept_until : BF_NONE);
+  bf_params_integer(&params, batch->token);
+  bf_params_time(&params, bf_store_now(store));
+  if (!bf_db_query(store->db, bf_sql_lock_source, &params, read_lock, &lock, error))
+    return false;
+  if (!lock.locked)
+    return BF_FAIL(error, BF_ERROR_LEASE, "another daemon has taken over this source");
+  batch->has_open_rejects = lock.has_open_rejects;
+  *was_committed = lock.was_committed;
+  return true;
 }
 
-bool bf_store_release_lease(bf_store *store, bf_error *error) {
-  bf_params params = bf_source_params(store);
-  bf_params_text(&params, store->lease_owner);
-  return bf_db_query(store->db, bf_sql_release_lease, &params, NULL, NULL, error);
+bool bf_store_lock(bf_store *store, bf_error *error) {
+  bool was_committed;
+  return bf_store_lock_for(store, &(bf_batch){0}, &was_committed, error);
 }

@@ -1,27 +1,15 @@
+/* The store: all SQL that writes.
+ *
+ * Whatever changes results or boards takes three steps in one transaction: load a ledger with all that may
+ * change, let the rules decide (rules/rules.h), and save the ledger. A batch of replies, a merge, a
+ * cross-check and an operator's correction each do so. The rest is the poller's own state. */
 #pragma once
 
-#include "adapter/core.h"
 #include "base/stream.h"
 #include "db/postgres/postgres.h"
 #include "rules/rules.h"
 
-/* ---- operator.c ---- */
-
-/* An operator's corrections and notes, on a connection that can write. */
-
-typedef struct {
-  bf_state before, after;
-} bf_correction;
-
-/* The override belongs to the run's external id, so it outlasts polls and new figures. */
-BF_MUST_CHECK bool bf_store_override(bf_db *, bf_digest run, bf_override, const char *reason, bf_correction *,
-                                     bf_error *);
-BF_MUST_CHECK bool bf_store_add_note(bf_db *, bf_digest run, const char *author, const char *text,
-                                     bf_error *);
-
-/* ---- store.c ---- */
-
-/* One source's connection for writing, and the source's own row. */
+/* ---- One source's connection for writing ---- */
 
 typedef struct {
   /* Set these, then open. */
@@ -46,6 +34,8 @@ void bf_store_close(bf_store *);
 /* The database's clock at a monotonic time, so that hosts with different clocks agree on what is newer. */
 bf_time bf_store_time(const bf_store *, bf_time monotonic);
 bf_time bf_store_now(const bf_store *);
+
+/* ---- Passes, outages and the daemon's lease ---- */
 
 typedef struct {
   int64_t cycle;
@@ -101,10 +91,19 @@ BF_MUST_CHECK bool bf_store_take_lease(bf_store *, bf_duration interval, int64_t
                                        bf_error *);
 BF_MUST_CHECK bool bf_store_release_lease(bf_store *, bf_error *);
 
-/* ---- schedules.c ---- */
+/* What keeps a daemon from reading as soon as it would, for `status`. */
+typedef struct {
+  bool lacks_hints;
+  bool turned_down; /* the budget did not pay for a reading of this pass */
+  /* Filled in. */
+  bool budget_spent, newly_spent; /* today, under the present limit */
+} bf_pace;
 
-/* When each scope was read, and when it is due again. The rules are in poll/schedule.h. */
+BF_MUST_CHECK bool bf_store_note_pace(bf_store *, bf_pace *, bf_error *);
 
+/* ---- What the poller knows of each scope ---- */
+
+/* When a scope was read, and when it is due again. collect/poll decides that. */
 typedef struct {
   const char *hint; /* at the last attempt */
   bf_time read_at;  /* BF_NONE before the first attempt */
@@ -113,11 +112,11 @@ typedef struct {
   bf_time retry_at;
   bf_time again_from, again_at; /* a series of second readings */
   int64_t in_flight;            /* the row that started the series, if one did */
-  const char *rare_reads;       /* poll/rare.h reads it */
+  const char *rare_reads;       /* when its seldom-read tasks were read, as collect/poll writes it */
   bf_time looked_at;            /* as read_at, but a reading of the watched tasks alone counts too */
   bf_time news_at;              /* when a second reading last found a result */
   bf_time together_at;          /* scopes with the same time moved together, and are a group */
-  bf_time scouted_at;           /* when it last stood for its group */
+  bf_time scouted_at;           /* when it was last checked on behalf of its group */
   bool hung;                    /* the last attempt was cut short, since a request hung */
   bf_time unanswered_since;     /* the hint moved then, and a cache has answered with older replies */
   bool has_doubted_board;       /* its last reading left one waiting for a second; not saved */
@@ -132,11 +131,38 @@ typedef BF_LIST(bf_schedule_update) bf_schedule_updates;
 
 /* Adds each scope's bf_schedule to the map. */
 BF_MUST_CHECK bool bf_store_load_schedules(bf_store *, bf_arena *, bf_map *, bf_error *);
-BF_MUST_CHECK bool bf_store_save_schedules(bf_store *, const bf_schedule_updates *, bf_error *);
 
-/* ---- batch.c ---- */
+typedef struct {
+  bf_digest body_hash;
+  const char *content; /* as collect/ingest writes it */
+} bf_cached_reply;
 
-/* Replies and all that came of them, committed in one transaction. */
+/* What is known of one scope. */
+typedef struct {
+  const char *scope;
+  bf_arena arena;
+  json_t *notes;
+  bf_map cached_replies; /* by task */
+  bf_coverage coverage;
+  bf_range last_page; /* where the page that was read last starts; at first, the newest page */
+  bool has_filled_page;
+  int64_t lowest_of_whole_list; /* if the newest page looked like the whole list */
+} bf_scope_state;
+
+/* Fills states that have their scope set, given as a map by scope. Notes are those in force at `as_of`. */
+BF_MUST_CHECK bool bf_store_load_scopes(bf_store *, const bf_map *states, bf_time as_of, bf_error *);
+/* Leaves the scope set. */
+void bf_scope_state_clear(bf_scope_state *);
+
+/* Adds the notes that have changed since `as_of` to two objects, with the values that they had then. */
+BF_MUST_CHECK bool bf_store_load_replaced_notes(bf_store *, const char *scope, bf_time as_of, bf_notes into,
+                                                bf_error *);
+
+/* Fills the objects for the task's scope, for a reply with this date: `of[BF_THIS_SCOPE]` and `left`. */
+BF_MUST_CHECK bool bf_store_load_notes_for(bf_store *, const bf_task *, bf_time as_of, bf_notes *,
+                                           bf_error *);
+
+/* ---- A batch: replies and all that came of them, in one transaction ---- */
 
 typedef enum {
   BF_REPLY_MAPPED,
@@ -189,140 +215,14 @@ typedef struct {
 /* Begins a transaction with the source's row locked. Sets `*was_committed` if an earlier attempt got through,
  * though its answer did not. End the transaction either way. */
 BF_MUST_CHECK bool bf_batch_begin(bf_store *, bf_batch *, bool *was_committed, bf_error *);
+/* Before loading: replaces each catalog key whose real one is known, and moves what is stored under it. */
+BF_MUST_CHECK bool bf_catalog_match_batch(bf_store *, bf_batch *, bf_error *);
 /* Loads all that the batch's replies may change. It writes nothing, so it needs no transaction. */
 BF_MUST_CHECK bool bf_ledger_load(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
 /* Writes the ledger and all else that came of the replies, whose outcomes must be filled in. */
 BF_MUST_CHECK bool bf_batch_save(bf_store *, bf_ledger *, bf_batch *, bf_error *);
 
-/* ---- poll_state.c ---- */
-
-/* What the poller remembers between passes. */
-
-typedef struct {
-  bf_digest body_hash;
-  const char *content; /* ingest/reply_cache.h reads it */
-} bf_cached_reply;
-
-/* What is known of one scope. */
-typedef struct {
-  const char *scope;
-  bf_arena arena;
-  json_t *notes;
-  bf_map cached_replies; /* by task */
-  bf_coverage coverage;
-  bf_range
-      last_page; /* only where it starts: the list's newest page, and then each older one as it is read */
-  bool has_filled_page;
-  int64_t lowest_of_whole_list; /* if the newest page gave itself out as that */
-} bf_scope_state;
-
-/* Fills states that have their scope set, given as a map by scope. Notes are those in force at `as_of`. */
-BF_MUST_CHECK bool bf_store_load_scopes(bf_store *, const bf_map *states, bf_time as_of, bf_error *);
-/* Leaves the scope set. */
-void bf_scope_state_clear(bf_scope_state *);
-
-/* ---- cross_check.c ---- */
-
-/* Compares benchmarks' stored rows with their boards, and keeps what the source answered when asked. */
-
-/* Set the first three, and zero the rest. */
-typedef struct {
-  bf_arena *arena;
-  bf_period period;  /* no run outside it changes */
-  bf_map benchmarks; /* by key: whether its board entries are wanted too, as a non-null value */
-
-  bool has_contradictions;
-  bf_wants wants; /* by benchmark, and newest first */
-  bf_tally tally;
-} bf_cross_check;
-
-/* Notes where lists and boards disagree, and fills in the wants. */
-BF_MUST_CHECK bool bf_cross_check_begin(bf_store *, bf_cross_check *, bf_error *);
-/* Once the pages that answered are committed: stores the answers, and withdraws, holds or releases runs. */
-BF_MUST_CHECK bool bf_cross_check_finish(bf_store *, bf_cross_check *, bf_error *);
-
-/* ---- pace.c ---- */
-
-/* What keeps a daemon from reading as soon as it would, for `status`. */
-
-typedef struct {
-  bool lacks_hints;
-  bool turned_down; /* the budget did not pay for a reading of this pass */
-  /* Filled in. */
-  bool budget_spent, newly_spent; /* today, under the present limit */
-} bf_pace;
-
-BF_MUST_CHECK bool bf_store_note_pace(bf_store *, bf_pace *, bf_error *);
-
-/* ---- aged_replies.c ---- */
-
-/* Replies that a cache on the way had held for a while. */
-
-/* Adds the notes that have changed since `as_of` to two objects, with the values that they had then. */
-BF_MUST_CHECK bool bf_store_load_replaced_notes(bf_store *, const char *scope, bf_time as_of, bf_notes into,
-                                                bf_error *);
-
-/* ---- catalog.c ---- */
-
-/* Joins what a catalog brought with what the source itself says, whichever comes first. */
-
-/* A place where something to be stored names its benchmark, and what else it knows. */
-typedef struct {
-  bf_arena *arena; /* lasts as long as the key must */
-  const char **key;
-  const char *name, *external_id; /* may be NULL */
-  const int64_t *ordinal;         /* of a row, or of a board's submission; may be NULL */
-} bf_mention;
-
-typedef BF_LIST(bf_mention) bf_mentions;
-
-/* Before a ledger is loaded. Overwrites each catalog key whose real one is known, and moves what is
- * stored under it. A dry run moves nothing. */
-BF_MUST_CHECK bool bf_catalog_match(bf_store *, const bf_mentions *, bf_error *);
-/* The same for a batch's replies. */
-BF_MUST_CHECK bool bf_catalog_match_batch(bf_store *, bf_batch *, bf_error *);
-/* After a ledger is saved. Gives the catalog's runs of its benchmarks and boards what is known of them now.
- */
-BF_MUST_CHECK bool bf_catalog_complete_runs(bf_store *, const bf_ledger *saved, bf_error *);
-
-/* ---- excerpts.c ---- */
-
-/* Reads all that an archive has learned, a little at a time. It writes nothing. */
-
-/* Gets each excerpt, borrowed. Returning false ends the reading, and must set the error. */
-typedef bool (*bf_excerpt_taker)(void *context, const char *source, bf_excerpt *, bf_error *);
-
-/* Within a transaction, source by source. `sources` is a JSON array of names, or NULL for all. */
-BF_MUST_CHECK bool bf_excerpts_read(bf_db *, const json_t *sources, bf_excerpt_taker, void *context,
-                                    bf_error *);
-
-/* Gives each of the ledger's runs its `whole`. */
-BF_MUST_CHECK bool bf_whole_runs_load(bf_store *, bf_ledger *, bf_error *);
-/* Adds the external ids of the ledger's skipped rows. */
-void bf_want_skipped_rows(bf_ledger *, bf_map *external_ids);
-
-/* ---- merge.c ---- */
-
-/* Merges one excerpt of another archive, in one transaction. Doing so again changes nothing more. */
-
-/* In a dry run it only counts. */
-BF_MUST_CHECK bool bf_store_merge(bf_store *, bf_excerpt *, bf_tally *, bf_error *);
-/* After a source's last excerpt: retracts what one archive has as passed, where the other saw a failure take
- * its place, and closes the rejects of rows that the other understood. `results` is how many the excerpts
- * had. */
-BF_MUST_CHECK bool bf_store_end_merge(bf_store *, int64_t results, bf_tally *, bf_error *);
-
-/* ---- notes.c ---- */
-
-/* Adapter notes, in dated versions. */
-
-/* Fills the objects for the task's scope, for a reply with this date: `of[BF_THIS_SCOPE]` and `left`. */
-BF_MUST_CHECK bool bf_store_load_notes_for(bf_store *, const bf_task *, bf_time as_of, bf_notes *,
-                                           bf_error *);
-
-/* ---- replies.c ---- */
-
-/* The raw replies that are kept for a replay. */
+/* ---- The raw replies that are kept ---- */
 
 /* Zeroed, it stands before the first. */
 typedef struct {
@@ -342,21 +242,61 @@ BF_MUST_CHECK bool bf_store_count_replies(bf_store *, int64_t *count, bf_error *
  */
 BF_MUST_CHECK bool bf_store_next_reply(bf_store *, bf_stored_reply *, bf_error *);
 
-/* ---- versions.c ---- */
-
-/* For a source whose index lists every file with its version. */
-
 /* Puts the kept reply with that version in the spool, compressed. It stays empty if there is none. */
 BF_MUST_CHECK bool bf_store_load_version(bf_store *, const char *version, bf_spool *, bf_error *);
 /* Closes the rejects of polled tasks that are not among the keys of `listed`, which was complete at a time.
  */
 BF_MUST_CHECK bool bf_store_close_unlisted_rejects(bf_store *, const bf_map *listed, bf_time, bf_error *);
 
-/* ---- targets.c ---- */
+/* ---- The cross-check of lists against boards, at the end of a pass ---- */
 
-/* Each target's cursor, and the claim that lets one sender at a time post to it. */
+/* Set the first three, and zero the rest. */
+typedef struct {
+  bf_arena *arena;
+  bf_period period;  /* no run outside it changes */
+  bf_map benchmarks; /* by key: whether its board entries are fetched again too, as a non-null value */
 
-/* A claim lapses after this long, unless it is taken again. */
+  bool has_contradictions;
+  bf_wants wants; /* by benchmark, and newest first */
+  bf_tally tally;
+} bf_cross_check;
+
+/* Notes where lists and boards disagree, and lists the rows to fetch again. */
+BF_MUST_CHECK bool bf_cross_check_begin(bf_store *, bf_cross_check *, bf_error *);
+/* Once the pages that answered are committed: stores the answers, and withdraws, holds or releases runs. */
+BF_MUST_CHECK bool bf_cross_check_finish(bf_store *, bf_cross_check *, bf_error *);
+
+/* ---- Snapshots: reading an archive, and merging one ---- */
+
+/* Gets each batch, borrowed. Returning false ends the reading, and must set the error. */
+typedef bool (*bf_excerpt_taker)(void *context, const char *source, bf_excerpt *, bf_error *);
+
+/* Within a transaction, source by source. `sources` is a JSON array of names, or NULL for all. */
+BF_MUST_CHECK bool bf_excerpts_read(bf_db *, const json_t *sources, bf_excerpt_taker, void *context,
+                                    bf_error *);
+
+/* One transaction. Doing it again changes nothing more. A dry run only counts. */
+BF_MUST_CHECK bool bf_store_merge(bf_store *, bf_excerpt *, bf_tally *, bf_error *);
+/* After a source's last batch: retracts what one archive has as passed, where the other saw a failure take
+ * its place, and closes the rejects of rows that the other understood. `results` is how many the batches had.
+ */
+BF_MUST_CHECK bool bf_store_end_merge(bf_store *, int64_t results, bf_tally *, bf_error *);
+
+/* ---- An operator's corrections and notes ---- */
+
+typedef struct {
+  bf_state before, after;
+} bf_correction;
+
+/* The override belongs to the run's external id, so it outlasts polls and new figures. */
+BF_MUST_CHECK bool bf_store_override(bf_db *, bf_digest run, bf_override, const char *reason, bf_correction *,
+                                     bf_error *);
+BF_MUST_CHECK bool bf_store_add_note(bf_db *, bf_digest run, const char *author, const char *text,
+                                     bf_error *);
+
+/* ---- Notification targets ---- */
+
+/* One sender at a time posts to a target. Its lease lapses after this long, unless it is taken again. */
 #define BF_CLAIM_LENGTH (5 * BF_SECOND)
 
 /* `names` are between commas, or NULL. Those that are new start from now. */

@@ -1,23 +1,12 @@
--- $1 is the source's id. In the statements that write a ledger, $2 is the transaction's cursor.
-
--- name: load_boards
-SELECT w.place, d.stack, (SELECT max(last_read_at) FROM board_span WHERE board_id = d.id),
-       b.id, b.name, b.is_default, b.first_poll_at,
-       (b.lower_wins, b.score_unit, b.bound_score) IS DISTINCT FROM (w.lower_wins, w.score_unit, w.bound_score)
-FROM unnest($2, $3, $4, $5, $6, $7) WITH ORDINALITY w (key, gpu, stack, lower_wins, score_unit, bound_score, place)
-LEFT JOIN LATERAL (
-  SELECT * FROM board WHERE source_id = $1 AND key = w.key AND gpu = w.gpu AND stack = w.stack LIMIT 1) b ON true
-LEFT JOIN LATERAL (
-  SELECT * FROM board WHERE source_id = $1 AND key = w.key AND gpu = w.gpu AND stack <> w.stack AND is_default LIMIT 1) d
-  ON true
+-- In the statements that write periods and standings, $2 is the transaction's cursor.
 
 -- name: load_board_periods
--- What a reading can change: from the last two that began before it, to the first after it that is believed
+-- What a reading can change: from the last two that began before it, to the first after it that counts
 -- whatever precedes it. Readings with one date lie microseconds apart, so "before" is a second earlier.
 SELECT w.place, p.*
-FROM unnest($2, $3, $4) WITH ORDINALITY w (board_id, since, until, place)
+FROM unnest($2, $3, $4, $5) w (place, board_id, since, until)
 CROSS JOIN LATERAL (
-  SELECT id, first_read_at, last_read_at, doubted, has_unreadable, polled_at, newest_submission_at, fingerprint
+  SELECT id, first_read_at, last_read_at, doubted, polled_at, has_unreadable, newest_submission_at, fingerprint
   FROM board_span
   WHERE board_id = w.board_id
     AND first_read_at >= coalesce((SELECT first_read_at FROM board_span
@@ -31,17 +20,17 @@ ORDER BY w.place, p.first_read_at
 
 -- name: load_standings
 SELECT w.place, t.*
-FROM unnest($2, $3, $4) WITH ORDINALITY w (board_id, since, until, place)
+FROM unnest($2, $3, $4, $5) w (place, board_id, since, until)
 CROSS JOIN LATERAL (
-  SELECT participant_id, name, is_reference, rank, latency_ns, submission_id, score, submitted_at, metrics,
-         fingerprint, id, valid_from, coalesce(valid_to, 'infinity')
+  SELECT name, participant_id, is_reference, rank, score, latency_ns, submission_id, submitted_at, fingerprint,
+         metrics, id, valid_from, coalesce(valid_to, 'infinity')
   FROM standing WHERE board_id = w.board_id AND coalesce(valid_to, 'infinity') > w.since AND valid_from <= w.until
   OFFSET 0) t
 ORDER BY w.place, t.rank, t.valid_from
 
 -- name: load_shown_entries
-SELECT w.place, e.participant_id, e.name, e.is_reference, e.rank, e.latency_ns, e.submission_id, e.score,
-       e.submitted_at, e.metrics, e.fingerprint, w.span, e.is_unreadable
+SELECT w.place, e.name, e.participant_id, e.is_reference, e.rank, e.score, e.latency_ns, e.submission_id,
+       e.submitted_at, e.fingerprint, e.metrics, w.span, e.is_unreadable
 FROM unnest($2, $3, $4, $5) w (place, span, board_id, fingerprint)
 JOIN shown_entry e ON (e.board_id, e.span_fingerprint) = (w.board_id, w.fingerprint)
 ORDER BY w.place, w.span, e.place
@@ -57,11 +46,22 @@ CROSS JOIN LATERAL (
 CROSS JOIN LATERAL (SELECT DISTINCT at FROM unnest(found.times) at WHERE at IS NOT NULL) near
 ORDER BY w.place, near.at
 
+-- name: load_boards
+SELECT w.place, d.stack, (SELECT max(last_read_at) FROM board_span WHERE board_id = d.id),
+       b.id, b.name, b.is_default, b.first_poll_at,
+       (b.lower_wins, b.score_unit, b.bound_score) IS DISTINCT FROM (w.lower_wins, w.score_unit, w.bound_score)
+FROM unnest($2, $3, $4, $5, $6, $7) WITH ORDINALITY w (key, gpu, stack, lower_wins, score_unit, bound_score, place)
+LEFT JOIN LATERAL (
+  SELECT * FROM board WHERE source_id = $1 AND key = w.key AND gpu = w.gpu AND stack = w.stack LIMIT 1) b ON true
+LEFT JOIN LATERAL (
+  SELECT * FROM board WHERE source_id = $1 AND key = w.key AND gpu = w.gpu AND stack <> w.stack AND is_default LIMIT 1) d
+  ON true
+
 -- name: save_boards
 INSERT INTO board AS b (source_id, key, gpu, stack, name, is_collection, is_default, first_poll_at, doubted_scope,
                         lower_wins, score_unit, bound_score, doubt_noted_at)
 SELECT $1, *, CASE WHEN doubted_scope IS NOT NULL THEN clock_timestamp() END
-FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
   n (key, gpu, stack, name, is_collection, is_default, first_poll_at, doubted_scope, lower_wins, score_unit, bound_score)
 ON CONFLICT (source_id, key, gpu, stack) DO UPDATE SET
   name = excluded.name, is_default = excluded.is_default, first_poll_at = excluded.first_poll_at,
@@ -69,6 +69,10 @@ ON CONFLICT (source_id, key, gpu, stack) DO UPDATE SET
   doubted_scope = coalesce(excluded.doubted_scope, b.doubted_scope),
   doubt_noted_at = coalesce(excluded.doubt_noted_at, b.doubt_noted_at)
 RETURNING key, gpu, stack, id
+
+-- name: clear_other_defaults
+UPDATE board b SET is_default = false FROM unnest($2, $3, $4) n (key, gpu, stack)
+WHERE b.id = (SELECT id FROM board WHERE key = n.key AND source_id = $1 AND gpu = n.gpu AND stack <> n.stack AND is_default)
 
 -- name: delete_board_periods
 DELETE FROM board_span WHERE id = ANY ($3)
@@ -99,10 +103,6 @@ SELECT note_board_readings($3, $4)
 -- name: delete_standings
 DELETE FROM standing WHERE id = ANY ($3)
 
--- name: clear_other_defaults
-UPDATE board b SET is_default = false FROM unnest($3, $4, $5) n (key, gpu, stack)
-WHERE b.id = (SELECT id FROM board WHERE key = n.key AND source_id = $1 AND gpu = n.gpu AND stack <> n.stack AND is_default)
-
 -- name: update_standings
 UPDATE standing t SET cursor = $2, valid_from = n.valid_from, valid_to = n.valid_to, name = n.name
 FROM unnest($3, $4, $5, $6) n (id, valid_from, valid_to, name) WHERE t.id = n.id
@@ -115,21 +115,3 @@ SELECT $2, board_id, valid_from, valid_to, name, participant_id, is_reference, r
 FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
   n (board_id, valid_from, valid_to, name, participant_id, is_reference, rank, score, latency_ns, submission_id,
      submitted_at, fingerprint, metrics)
-
--- name: confirm_cached_boards
--- A reply that was the same as last time is one more reading of the last span of each of its boards.
-WITH same AS MATERIALIZED (
-  SELECT p.id, m.board_id, c.seen_at
-  FROM unnest($2, $3, $4, $5) c (scope, task, body_hash, seen_at)
-  CROSS JOIN LATERAL (
-    SELECT board_ids, board_fingerprints FROM reply_cache
-    WHERE source_id = $1 AND scope = c.scope AND task = c.task AND body_hash = c.body_hash LIMIT 1) cached
-  CROSS JOIN LATERAL unnest(cached.board_ids, cached.board_fingerprints) m (board_id, board_fingerprint)
-  CROSS JOIN LATERAL (SELECT * FROM board_span WHERE board_id = m.board_id ORDER BY first_read_at DESC LIMIT 1) p
-  WHERE p.fingerprint = m.board_fingerprint AND p.first_read_at <= c.seen_at AND NOT p.doubted
-), spans AS (
-  UPDATE board_span p SET (last_read_at, polled_at) =
-    (SELECT greatest(p.last_read_at, max(seen_at)), greatest(p.polled_at, max(seen_at)) FROM same WHERE id = p.id)
-  WHERE p.id = ANY (ARRAY(SELECT id FROM same))
-)
-SELECT note_board_readings(array_agg(board_id), array_agg(seen_at)) FROM same

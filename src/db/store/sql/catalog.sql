@@ -3,28 +3,28 @@ SELECT count(*) FROM benchmark WHERE source_id = $1 AND key > 'catalog/' AND key
 
 -- name: match_catalog_keys
 -- Returns each catalog key with the real one. A shared result is better evidence than a shared name.
-WITH mention AS MATERIALIZED (
+WITH key_use AS MATERIALIZED (
   SELECT key COLLATE "C", name, external_id COLLATE "C", ordinal, starts_with(key, 'catalog/') AS is_catalogs
   FROM unnest($2, $3, $4, $5) m (key, name, external_id, ordinal)
 ), unplaced AS (
-  SELECT DISTINCT key, substr(key, length('catalog/') + 1) COLLATE "default" AS name FROM mention WHERE is_catalogs
-), pair (catalog_key, key, doubt) AS (
+  SELECT DISTINCT key, substr(key, length('catalog/') + 1) COLLATE "default" AS name FROM key_use WHERE is_catalogs
+), pair (catalog_key, key, precedence) AS (
   SELECT k.catalog_key, k.key, 0 FROM unplaced u JOIN catalog_key k ON (k.catalog_key, k.source_id) = (u.key, $1)
   UNION ALL
   SELECT CASE WHEN is_catalogs THEN m.key ELSE x.benchmark END, CASE WHEN is_catalogs THEN x.benchmark ELSE m.key END, 1
-  FROM mention m
+  FROM key_use m
   CROSS JOIN LATERAL (SELECT benchmark FROM result WHERE external_id = m.external_id AND source_id = $1 LIMIT 1) x
   WHERE is_catalogs <> starts_with(x.benchmark, 'catalog/')
   UNION ALL
-  SELECT x.benchmark, m.key, 1 FROM mention m JOIN result x USING (ordinal)
+  SELECT x.benchmark, m.key, 1 FROM key_use m JOIN result x USING (ordinal)
   WHERE NOT is_catalogs AND x.benchmark > 'catalog/' AND x.benchmark < 'catalog0' AND x.source_id = $1
   UNION ALL
-  SELECT m.key, shown.key, 1 FROM mention m
+  SELECT m.key, shown.key, 1 FROM key_use m
   CROSS JOIN LATERAL (SELECT b.key FROM standing t JOIN board b ON b.id = t.board_id
                       WHERE t.submission_id = m.ordinal AND b.source_id = $1 AND NOT b.is_collection LIMIT 1) shown
   WHERE is_catalogs
   UNION ALL
-  SELECT b.key, m.key, 2 FROM mention m JOIN benchmark b ON (b.key, b.source_id) = ('catalog/' || m.name COLLATE "C", $1)
+  SELECT b.key, m.key, 2 FROM key_use m JOIN benchmark b ON (b.key, b.source_id) = ('catalog/' || m.name COLLATE "C", $1)
   WHERE NOT is_catalogs
   UNION ALL
   SELECT u.key, b.key, CASE WHEN b.removed_at IS NULL THEN 2 ELSE 4 END
@@ -32,7 +32,7 @@ WITH mention AS MATERIALIZED (
   UNION ALL
   SELECT u.key, b.key, 3 FROM unplaced u JOIN board b ON b.name = u.name AND b.source_id = $1 AND NOT b.is_collection
 )
-SELECT DISTINCT ON (catalog_key) catalog_key, key FROM pair ORDER BY catalog_key, doubt, key
+SELECT DISTINCT ON (catalog_key) catalog_key, key FROM pair ORDER BY catalog_key, precedence, key
 
 -- name: move_to_real_keys
 -- One statement, so that constraints see only the end. What the real key already has stays. A moved run is

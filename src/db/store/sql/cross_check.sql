@@ -1,15 +1,7 @@
 -- $2 is a list of benchmarks unless a statement says otherwise.
 
--- name: load_holds
-SELECT external_id, reason, first_read_at FROM contradiction WHERE source_id = $1 AND benchmark = ANY ($2) AND holds
-
 -- name: make_cross_check_due
 INSERT INTO cross_check_due (source_id, benchmark) SELECT DISTINCT $1::integer, unnest($2) ON CONFLICT DO NOTHING
-
--- name: load_cross_checks_due
--- A board that was the same as before makes nothing due, and yet is another reading of a contradiction.
-SELECT benchmark FROM cross_check_due WHERE source_id = $1 AND benchmark = ANY ($2)
-UNION SELECT benchmark FROM contradiction WHERE source_id = $1 AND benchmark = ANY ($2)
 
 -- name: forget_entries_without_runs
 DELETE FROM entry_without_run WHERE source_id = $1 AND benchmark = ANY ($2)
@@ -138,8 +130,8 @@ SELECT external_id, NULL::text, NULL::timestamptz, NULL::timestamptz FROM agreed
 WITH done AS (DELETE FROM cross_check_due WHERE source_id = $1 AND benchmark = ANY ($2))
 SELECT EXISTS (SELECT FROM contradiction WHERE source_id = $1 AND benchmark = ANY ($2))
 
--- name: load_wants
--- $3: whether the benchmark's entries are wanted. A filter is asked once for each reason to want a row, but
+-- name: load_refetches
+-- $3: whether to fetch the benchmark's board entries too. Each filter is tried once per reason to fetch a row, and
 -- again while it finds the row still awaited, or a cache answers from before that reason.
 WITH wanted AS (
   SELECT benchmark, ordinal, coalesce(listed_at, observed_at) AS listed_at, participant_id, observed_at,
@@ -166,6 +158,11 @@ WITH wanted AS (
 SELECT DISTINCT ON (benchmark, ordinal)
        benchmark, ordinal, listed_at, participant_id, is_entry, by_date, by_participant, observed_at
 FROM open WHERE by_date OR by_participant ORDER BY benchmark, ordinal DESC, is_entry
+
+-- name: load_cross_checks_due
+-- A board that was the same as before makes nothing due, and yet is another reading of a contradiction.
+SELECT benchmark FROM cross_check_due WHERE source_id = $1 AND benchmark = ANY ($2)
+UNION SELECT benchmark FROM contradiction WHERE source_id = $1 AND benchmark = ANY ($2)
 
 -- name: save_answers
 INSERT INTO asked_row AS a (source_id, benchmark, ordinal, filter, answer, asked_at)

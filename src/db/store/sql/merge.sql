@@ -19,6 +19,19 @@ returned AS (
 )
 UPDATE benchmark b SET removed_at = n.removed_at FROM n WHERE (b.key, b.source_id) = (n.key, $1)
 
+-- name: save_merged_rejects
+-- They have no task and no reply. One of the archive's own keeps its reply, to be replayed.
+INSERT INTO reject AS r (source_id, item, task, is_row, url, reason, first_seen_at, reply_at, reply_hash)
+SELECT DISTINCT ON (item) $1, item, '', true, 'snapshot', reason, first_seen_at, at, ''
+FROM unnest($2, $3, $4, $5) n (item, reason, first_seen_at, at) ORDER BY item, at DESC
+ON CONFLICT (source_id, item) DO UPDATE SET
+  reason = excluded.reason, first_seen_at = least(r.first_seen_at, excluded.first_seen_at), reply_at = excluded.reply_at,
+  resolved_at = NULL
+WHERE excluded.reply_at > coalesce(r.resolved_at, r.reply_at)
+
+-- name: count_missing_rejects
+SELECT count(*) FROM missing_reject WHERE source_id = $1 AND item = ANY ($2)
+
 -- name: forget_all_cached_replies
 DELETE FROM reply_cache WHERE source_id = $1
 
@@ -41,19 +54,6 @@ WHERE source_id = $1 AND scope IN (
                         AND objection IS NULL AND verdict_at < x.verdict_at AND last_revision <> x.last_revision LIMIT 1) p
   CROSS JOIN LATERAL (SELECT FROM run WHERE (external_id, source_id) = (x.external_id, $1) AND status <> 'passed' LIMIT 1) f
   WHERE x.benchmark = ANY ($2) AND x.source_id = $1 AND x.slot IS NOT NULL)
-
--- name: save_merged_rejects
--- They have no task and no reply. One of the archive's own keeps its reply, to be replayed.
-INSERT INTO reject AS r (source_id, item, task, is_row, url, reason, first_seen_at, reply_at, reply_hash)
-SELECT DISTINCT ON (item) $1, item, '', true, 'snapshot', reason, first_seen_at, at, ''
-FROM unnest($2, $3, $4, $5) n (item, reason, first_seen_at, at) ORDER BY item, at DESC
-ON CONFLICT (source_id, item) DO UPDATE SET
-  reason = excluded.reason, first_seen_at = least(r.first_seen_at, excluded.first_seen_at), reply_at = excluded.reply_at,
-  resolved_at = NULL
-WHERE excluded.reply_at > coalesce(r.resolved_at, r.reply_at)
-
--- name: count_missing_rejects
-SELECT count(*) FROM missing_reject WHERE source_id = $1 AND item = ANY ($2)
 
 -- name: resolve_merged_rejects
 -- What either archive rejected, the other may have understood since.

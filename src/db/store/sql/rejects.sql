@@ -33,3 +33,16 @@ UPDATE reject r SET resolved_at = greatest(u.at, r.reply_at)
 FROM unnest($2, $3, $4) u (task, at, items)
 WHERE r.source_id = $1 AND r.task = u.task AND NOT r.is_row AND r.resolved_at IS NULL AND r.reply_at <= u.at
   AND NOT u.items::jsonb ? r.item
+
+-- name: load_tasks_with_rejects
+-- Those of polls alone: an imported file was never in the index.
+SELECT DISTINCT task FROM reject r
+WHERE source_id = $1 AND resolved_at IS NULL AND reply_at < $2
+  AND EXISTS (SELECT FROM reply WHERE (task, source_id, body_hash, origin) = (r.task, $1, r.reply_hash, 'poll'))
+
+-- name: close_rejects_of_tasks
+-- Without a schedule, a scope that comes back as it was is read, and its rejects open again.
+WITH schedules AS (
+  DELETE FROM schedule WHERE source_id = $1 AND scope IN (SELECT scope FROM reply WHERE source_id = $1 AND task = ANY ($3))
+)
+UPDATE reject SET resolved_at = $2 WHERE source_id = $1 AND task = ANY ($3) AND resolved_at IS NULL AND reply_at < $2

@@ -8,8 +8,12 @@ WHERE NOT EXISTS (SELECT FROM target t WHERE t.name = configured.name COLLATE "C
 ORDER BY name
 ON CONFLICT DO NOTHING
 
--- name: claim_target
--- Only if the cursor is still at $3. $4: the claim's length in microseconds.
+-- name: skip_for_target
+-- No event up to the id $2 is for it.
+UPDATE target SET delivered_to = $2, failures = 0, last_error = NULL WHERE name = $1 AND delivered_to < $2
+
+-- name: lease_target
+-- Only if the cursor is still at $3. $4: the lease's length in microseconds.
 UPDATE target SET sender = $2, sender_until = clock_timestamp() + $4 * interval '1 microsecond'
 WHERE name = $1 AND delivered_to = $3 AND (sender IS NULL OR sender = $2 OR sender_until <= clock_timestamp())
   AND (not_before IS NULL OR not_before <= clock_timestamp())
@@ -24,7 +28,3 @@ UPDATE target SET
   last_error = CASE WHEN $3 IS NULL THEN coalesce($4, last_error) END,
   not_before = clock_timestamp() + nullif($5, 0) * interval '1 microsecond'
 WHERE name = $1 AND sender = $2
-
--- name: skip_for_target
--- No event up to the id $2 is for it.
-UPDATE target SET delivered_to = $2, failures = 0, last_error = NULL WHERE name = $1 AND delivered_to < $2

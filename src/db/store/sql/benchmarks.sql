@@ -1,3 +1,19 @@
+-- name: load_benchmarks
+SELECT b.key, b.name, b.operation, b.suite, b.facts::text, k.definition_at, k.listing_at, b.removed_at, l.filled_at,
+       to_json(l.confirmed)
+FROM benchmark b
+LEFT JOIN checked k ON (k.source_id, k.benchmark) = (b.source_id, b.key)
+LEFT JOIN listing l ON (l.source_id, l.benchmark) = (b.source_id, b.key)
+WHERE b.source_id = $1 AND b.key = ANY ($2)
+
+-- name: load_suites
+SELECT benchmark, digest, floor_ms, bound_ms, read_at FROM suite WHERE source_id = $1 AND benchmark = ANY ($2)
+
+-- name: load_coverage
+SELECT benchmark, from_ordinal, to_ordinal, from_at, to_at, filled_at IS NOT NULL
+FROM coverage LEFT JOIN listing USING (source_id, benchmark)
+WHERE source_id = $1 AND benchmark = ANY ($2) ORDER BY benchmark, to_ordinal
+
 -- name: load_list_readings
 SELECT benchmark, at, claims_start, withdraws, to_json(ordinals), lowest, lowest_listed_at, since_observed_at,
        coalesce(until_observed_at, 'infinity'), from_ordinal, to_ordinal, from_at, to_at
@@ -6,6 +22,37 @@ FROM list_reading WHERE source_id = $1 AND benchmark = ANY ($2) ORDER BY benchma
 -- name: load_skipped_rows
 SELECT benchmark, external_id, ordinal, listed_at, observed_at, participant_id, kind, reason, seen_at, withdrawn_at
 FROM skipped_row WHERE source_id = $1 AND benchmark = ANY ($2)
+
+-- name: save_benchmarks
+INSERT INTO benchmark AS b (source_id, key, name, operation, suite, facts)
+SELECT $1, key, name, operation, suite, facts::jsonb FROM unnest($2, $3, $4, $5, $6) n (key, name, operation, suite, facts)
+ON CONFLICT (source_id, key) DO UPDATE SET
+  name = excluded.name, operation = excluded.operation, suite = excluded.suite, facts = excluded.facts
+WHERE b IS DISTINCT FROM excluded
+
+-- name: save_suites
+INSERT INTO suite (source_id, benchmark, digest, floor_ms, bound_ms, read_at)
+SELECT $1, * FROM unnest($2, $3, $4, $5, $6)
+ON CONFLICT (source_id, benchmark, digest) DO UPDATE SET
+  floor_ms = excluded.floor_ms, bound_ms = excluded.bound_ms, read_at = excluded.read_at
+
+-- name: save_checked
+INSERT INTO checked (source_id, benchmark, definition_at, listing_at)
+SELECT $1, * FROM unnest($2, $3, $4)
+ON CONFLICT (source_id, benchmark) DO UPDATE SET definition_at = excluded.definition_at, listing_at = excluded.listing_at
+
+-- name: save_listings
+INSERT INTO listing AS l (source_id, benchmark, filled_at, confirmed)
+SELECT $1, benchmark, filled_at, confirmed::bigint[] FROM unnest($2, $3, $4) n (benchmark, filled_at, confirmed)
+ON CONFLICT (source_id, benchmark) DO UPDATE SET filled_at = excluded.filled_at, confirmed = excluded.confirmed
+WHERE l IS DISTINCT FROM excluded
+
+-- name: clear_coverage
+DELETE FROM coverage WHERE source_id = $1 AND benchmark = ANY ($2)
+
+-- name: insert_coverage
+INSERT INTO coverage (source_id, benchmark, from_ordinal, to_ordinal, from_at, to_at)
+SELECT $1, * FROM unnest($2, $3, $4, $5, $6)
 
 -- name: save_list_readings
 -- Each comes with the time of the oldest reading that its benchmark still keeps.

@@ -1,23 +1,3 @@
--- $1 is the source's id in every statement of this folder that does not say otherwise.
-
--- name: tune_writer
--- Every statement here probes an index. Without statistics, as in a first backfill, the planner would scan
--- tables that are growing under it. The timeout frees the locks of a host that lost power.
-SET enable_seqscan = off;
-SET enable_hashjoin = off;
-SET enable_mergejoin = off;
-SET enable_bitmapscan = off;
-SET plan_cache_mode = force_generic_plan;
-SET idle_in_transaction_session_timeout = '30s';
-
--- name: add_source
--- $1 is the name.
-INSERT INTO source (name, title) SELECT $1, $2 WHERE NOT EXISTS (SELECT FROM source WHERE name = $1)
-ON CONFLICT DO NOTHING
-
--- name: find_source
-SELECT id FROM source WHERE name = $1
-
 -- name: read_source
 SELECT cycle + 1, least(first_poll_at, merged_since), first_pass_done, swept_until, 0
 FROM source WHERE id = $1
@@ -32,9 +12,16 @@ UPDATE source SET
 WHERE id = $1
 RETURNING cycle, least(first_poll_at, merged_since), first_pass_done, swept_until, budget_used
 
+-- name: prune_replies
+-- A reply with an open reject is what a replay needs most, so it stays.
+DELETE FROM reply p
+WHERE source_id = $1 AND seen_at < $2 AND (imported_at IS NULL OR imported_at < $2)
+  AND NOT EXISTS (SELECT FROM reject r WHERE r.source_id = $1 AND r.task = p.task AND r.resolved_at IS NULL
+                    AND r.reply_hash = p.body_hash)
+
 -- name: end_pass
 -- Also records the pass: $8 its cycle, $9 its kind, $10 its microseconds, $11 to $13 its counts. A timer's pass may
--- start half an hour late. Only now and then does a tick look for history to prune.
+-- start half an hour late. Only now and then does a daemon's pass look for history to prune.
 WITH recorded AS (
   INSERT INTO pass (source_id, cycle, kind, started_at, ended_at, requests, new, failed, error, ended_early, overdue_at)
   SELECT id, $8, $9, now() - $10 * interval '1 microsecond', now(), $11, $12, $13, $4, $14,
@@ -77,13 +64,6 @@ WITH recorded AS (
 UPDATE source SET last_error = 'database outage: ' || $4, last_error_at = r.started_at, last_error_scope = NULL
 FROM recorded r WHERE id = $1 AND (last_error_at IS NULL OR last_error_at < r.started_at)
 
--- name: prune_replies
--- A reply with an open reject is what a replay needs most, so it stays.
-DELETE FROM reply p
-WHERE source_id = $1 AND seen_at < $2 AND (imported_at IS NULL OR imported_at < $2)
-  AND NOT EXISTS (SELECT FROM reject r WHERE r.source_id = $1 AND r.task = p.task AND r.resolved_at IS NULL
-                    AND r.reply_hash = p.body_hash)
-
 -- name: take_lease
 -- $2: the owner. $3: the lease's length and $4: the poll interval, in microseconds. A holder whose connection
 -- is gone need not be waited for. Returns whether $2 holds it, and the microseconds until it ends.
@@ -101,22 +81,42 @@ FROM source WHERE id = $1
 UPDATE source SET lease_owner = NULL, lease_backend = NULL, lease_until = NULL, next_attempt_at = NULL
 WHERE id = $1 AND lease_owner = $2
 
--- name: lock_source
--- Also renews the lease of owner $2, if one is given, and spends $4 of the budget. No row: the lease is lost.
--- Returns whether a reject is open, and whether the batch with token $6 has been committed already.
--- $7: the time, as the writer has it.
-UPDATE source SET
-  lease_until = CASE WHEN $2 IS NULL THEN lease_until ELSE clock_timestamp() + $3 * interval '1 microsecond' END,
-  lease_backend = CASE WHEN $2 IS NULL THEN lease_backend ELSE own_backend() END,
-  clock_at = greatest(clock_at, clock_timestamp(), $7),
-  budget_used = budget_used + $4,
-  swept_until = coalesce($5, swept_until),
-  recent_commits = CASE WHEN $6 = 0 THEN recent_commits ELSE $6 || recent_commits[:31] END
-WHERE id = $1 AND ($2 IS NULL OR lease_owner = $2)
-RETURNING EXISTS (SELECT FROM reject WHERE source_id = $1 AND resolved_at IS NULL), $6 = ANY (recent_commits[2:])
+-- name: note_pace
+-- $2: whether the index lacks hints. $3: whether the budget turned a reading down. Returns whether it had before.
+WITH before AS (
+  SELECT coalesce(budget_spent_on = current_date AND budget_spent_limit = budget, false) AS spent
+  FROM source WHERE id = $1
+), noted AS (
+  UPDATE source SET
+    lacks_hints = $2,
+    budget_spent_on = CASE WHEN $3 THEN current_date ELSE budget_spent_on END,
+    budget_spent_limit = CASE WHEN $3 THEN budget ELSE budget_spent_limit END
+  WHERE id = $1 AND (lacks_hints <> $2 OR $3 AND NOT (SELECT spent FROM before)))
+SELECT spent FROM before
 
--- name: lock_counter
-SELECT cursor FROM counter WHERE only_row FOR UPDATE
+-- name: load_schedules
+-- A board that is in doubt, or has contradicted a run once, needs a second reading.
+-- That holds for an old stack's board too, which is otherwise read only once a week.
+SELECT scope, hint, read_at, cost, failures, retry_at, again_from, again_at, in_flight,
+       CASE WHEN doubt.is_past IS NOT TRUE THEN rare_reads END, looked_at, news_at, together_at, scouted_at, hung, unanswered_since,
+       doubt.noted_at >= read_at
+FROM schedule
+LEFT JOIN (SELECT d.doubted_scope, max(d.doubt_noted_at) AS noted_at, bool_or(NOT b.is_default) AS is_past
+           FROM (SELECT source_id, board_id, doubted_scope, doubt_noted_at FROM doubted_board
+                 UNION ALL
+                 SELECT source_id, board_id, benchmark, noted_at FROM contradicted_run WHERE read_again_at IS NULL) d
+           JOIN board b ON b.id = d.board_id WHERE d.source_id = $1 GROUP BY 1) doubt
+  ON doubt.doubted_scope = scope AND doubt.noted_at >= read_at
+WHERE source_id = $1
 
--- name: advance_counter
-UPDATE counter SET cursor = $2, manifests = manifests + $3 WHERE only_row
+-- name: save_schedules
+INSERT INTO schedule AS s (source_id, scope, hint, read_at, cost, failures, retry_at, again_from, again_at, in_flight,
+                           rare_reads, looked_at, news_at, together_at, scouted_at, hung, unanswered_since)
+SELECT $1, * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
+ON CONFLICT (source_id, scope) DO UPDATE SET
+  hint = excluded.hint, read_at = excluded.read_at, cost = excluded.cost, failures = excluded.failures,
+  retry_at = excluded.retry_at, again_from = excluded.again_from, again_at = excluded.again_at,
+  in_flight = excluded.in_flight, rare_reads = excluded.rare_reads, looked_at = excluded.looked_at,
+  news_at = excluded.news_at, together_at = excluded.together_at, scouted_at = excluded.scouted_at,
+  hung = excluded.hung, unanswered_since = excluded.unanswered_since
+WHERE s.read_at <= excluded.read_at

@@ -1,3 +1,6 @@
+/* What the poller knows of a scope before it requests anything: its notes, how much of its list has been
+ * read, and the reply cache. That has the hash of each task's last reply, so that an equal one need not be
+ * mapped. */
 #include "manifest/manifest.h"
 #include "private.h"
 
@@ -16,17 +19,19 @@ static bool read_note(bf_record *record, void *states) {
 
 static bool read_cached_reply(bf_record *record, void *states) {
   bf_scope_state *state = bf_map_get(states, bf_record_text(record));
-  const char *task = bf_arena_text(&state->arena, bf_record_text(record));
+  const char *task = bf_read_text(&state->arena, record);
   bf_cached_reply *cached = BF_NEW(&state->arena, bf_cached_reply);
   cached->body_hash = bf_record_digest(record);
-  cached->content = bf_arena_text(&state->arena, bf_record_text(record));
+  cached->content = bf_read_text(&state->arena, record);
   bf_map_put(&state->cached_replies, &state->arena, task, cached);
   return true;
 }
 
 static bool read_coverage(bf_record *record, void *states) {
   bf_scope_state *state = bf_map_get(states, bf_record_text(record));
-  BF_PUSH(&state->arena, state->coverage, bf_read_range(record));
+  bf_range range = {0};
+  bf_column_range(BF_LOADING(record, &state->arena), &range);
+  BF_PUSH(&state->arena, state->coverage, range);
   state->has_filled_page = bf_record_boolean(record);
   return true;
 }
@@ -65,39 +70,47 @@ bool bf_store_load_scopes(bf_store *store, const bf_map *states, bf_time as_of, 
           load(store, bf_sql_load_coverage, bf_source_params(store), states, read_coverage, error));
 }
 
-static void start_task_row(bf_params *params, const bf_pending_reply *pending, bool whole_scope) {
-  bf_params_row(params);
-  bf_params_text(params, pending->task.scope);
-  bf_params_text(params, whole_scope ? NULL : pending->task.key);
-}
+/* ---- The reply cache ---- */
 
-bool bf_poll_state_confirm(bf_store *store, const bf_batch *batch, bf_error *error) {
-  bf_params params = bf_source_params(store);
-  BF_EACH (each, batch->replies) {
-    if ((*each)->fate != BF_REPLY_SAME)
-      continue;
-    start_task_row(&params, *each, false);
-    bf_params_digest(&params, (*each)->body_hash);
-    bf_params_time(&params, (*each)->reading.seen_at);
-    bf_params_text(&params, (*each)->to_cache);
+bool bf_reply_cache_confirm(bf_store *store, const bf_batch *batch, bf_error *error) {
+  static const char *const statements[] = {bf_sql_confirm_cached_replies, bf_sql_confirm_cached_boards};
+  for (size_t i = 0; i < BF_COUNT(statements); i++) {
+    bf_params params = bf_source_params(store);
+    BF_EACH (each, batch->replies) {
+      if ((*each)->fate != BF_REPLY_SAME)
+        continue;
+      bf_start_row(&params, (*each)->task.scope);
+      bf_params_text(&params, (*each)->task.key);
+      bf_params_digest(&params, (*each)->body_hash);
+      bf_params_time(&params, (*each)->reading.seen_at);
+      bf_params_text(&params, (*each)->to_cache);
+    }
+    if (!bf_store_write_rows(store, statements[i], &params, error))
+      return false;
   }
-  return bf_store_run_rows(store, bf_sql_confirm_cached_replies, &params, NULL, NULL, error) &&
-         bf_boards_confirm(store, batch, error);
+  return true;
 }
 
 static bool is_cached(const bf_pending_reply *pending) {
   return pending->fate == BF_REPLY_MAPPED && pending->to_cache && !pending->outcome.unsettled;
 }
 
-/* A cached reply says that the database agrees with a reply. After a change from elsewhere it may not. */
+/* A cached reply says that the database agrees with that reply. After a poll that is not cached, its task's
+ * no longer does. After a change from an import or a replay, none of its scope's may. */
 static bool forget_cached_replies(bf_store *store, const bf_batch *batch, bf_error *error) {
   bf_params params = bf_source_params(store);
   BF_EACH (each, batch->replies) {
-    bool polled = bf_reading_is_live(&(*each)->reading);
-    if (polled ? (*each)->fate != BF_REPLY_SAME && !is_cached(*each) : (*each)->outcome.changed)
-      start_task_row(&params, *each, !polled);
+    const bf_pending_reply *pending = *each;
+    bool polled = bf_reading_is_live(&pending->reading);
+    if (polled && pending->fate != BF_REPLY_SAME && !is_cached(pending)) {
+      bf_start_row(&params, pending->task.scope);
+      bf_params_text(&params, pending->task.key);
+    } else if (!polled && pending->outcome.changed) {
+      bf_start_row(&params, pending->task.scope);
+      bf_params_text(&params, NULL);
+    }
   }
-  return bf_store_run_rows(store, bf_sql_forget_cached_replies, &params, NULL, NULL, error);
+  return bf_store_write_rows(store, bf_sql_forget_cached_replies, &params, error);
 }
 
 static const char *list_text(bf_arena *arena, json_t *list) {
@@ -131,18 +144,17 @@ static bool save_cached_replies(bf_store *store, bf_ledger *ledger, const bf_bat
     const bf_mapped_reply *reply = &(*each)->mapped;
     if (!is_cached(*each))
       continue;
-    start_task_row(&params, *each, false);
+    bf_start_row(&params, (*each)->task.scope);
+    bf_params_text(&params, (*each)->task.key);
     bf_params_digest(&params, (*each)->body_hash);
     bf_params_text(&params, defined_benchmarks(&ledger->arena, reply));
     bf_params_text(&params, reply->listing ? reply->listing->benchmark : NULL);
     bf_params_text(&params, shown_boards(ledger, reply));
     bf_params_text(&params, (*each)->to_cache);
   }
-  return bf_store_run_rows(store, bf_sql_save_cached_replies, &params, NULL, NULL, error);
+  return bf_store_write_rows(store, bf_sql_save_cached_replies, &params, error);
 }
 
-bool bf_poll_state_save(bf_store *store, bf_ledger *ledger, const bf_batch *batch, bf_error *error) {
-  return bf_notes_save(store, batch, error) && forget_cached_replies(store, batch, error) &&
-         save_cached_replies(store, ledger, batch, error) &&
-         bf_store_save_schedules(store, &batch->schedules, error);
+bool bf_reply_cache_save(bf_store *store, bf_ledger *ledger, const bf_batch *batch, bf_error *error) {
+  return forget_cached_replies(store, batch, error) && save_cached_replies(store, ledger, batch, error);
 }

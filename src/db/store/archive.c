@@ -1,40 +1,6 @@
+/* Reads all that an archive has learned, as merge batches of a bounded size, for a snapshot. It writes
+ * nothing. */
 #include "private.h"
-#include "rules/rules.h"
-
-static const char *read_text(bf_arena *arena, bf_record *record) {
-  return bf_arena_text(arena, bf_record_text(record));
-}
-
-static bool read_whole_run(bf_record *record, void *context) {
-  bf_ledger *ledger = context;
-  const bf_ledger_result *result = bf_map_get(&ledger->results, bf_record_text(record));
-  bf_ledger_run *run = bf_find_run(result, bf_record_digest(record));
-  bf_manifest *manifest = BF_NEW(&ledger->arena, bf_manifest);
-  *manifest = (bf_manifest){BF_BENCHMARK_RUN, run->digest, read_text(&ledger->arena, record)};
-  manifest->metadata = read_text(&ledger->arena, record);
-  bf_mapped_run *whole = bf_whole_run(&ledger->arena, run, manifest);
-  whole->status = read_text(&ledger->arena, record);
-  whole->gpu = read_text(&ledger->arena, record);
-  whole->stack = read_text(&ledger->arena, record);
-  return true;
-}
-
-bool bf_whole_runs_load(bf_store *store, bf_ledger *ledger, bf_error *error) {
-  bf_params params = bf_source_params(store);
-  BF_EACH (entry, ledger->results) {
-    for (const bf_ledger_run *run = ((bf_ledger_result *)entry->value)->runs; run; run = run->next) {
-      bf_params_row(&params);
-      bf_params_digest(&params, run->digest);
-    }
-  }
-  return bf_store_run_rows(store, bf_sql_load_whole_runs, &params, read_whole_run, ledger, error);
-}
-
-void bf_want_skipped_rows(bf_ledger *ledger, bf_map *external_ids) {
-  BF_EACH (entry, ledger->benchmarks)
-    BF_EACH (skipped, ((bf_ledger_benchmark *)entry->value)->list.skipped)
-      bf_map_put(external_ids, &ledger->arena, skipped->key, ledger);
-}
 
 typedef struct {
   bf_board_excerpt board;
@@ -49,19 +15,20 @@ typedef struct {
   bf_arena arena;
   BF_LIST(bf_store) sources;
   BF_LIST(board_page) board_pages;
-  bool stopped; /* by the taker, in the midst of a statement */
+  bool stopped; /* by the handler, in the middle of a statement */
 
   /* The page in hand. */
   bf_map keys;
   bf_ledger ledger;
-  bf_excerpt excerpt;
+  bf_excerpt batch;
 } reader;
 
+/* Passes the batch on if it was `loaded`, and clears it either way. */
 static bool hand_over(reader *self, bool loaded) {
-  bool taken = loaded && self->take(self->context, self->store.source, &self->excerpt, self->error);
+  bool taken = loaded && self->take(self->context, self->store.source, &self->batch, self->error);
   bf_ledger_free(&self->ledger);
-  bf_arena_free(&self->excerpt.arena);
-  self->excerpt = (bf_excerpt){0};
+  bf_arena_free(&self->batch.arena);
+  self->batch = (bf_excerpt){0};
   self->keys = (bf_map){0};
   return taken;
 }
@@ -79,7 +46,7 @@ static bool read_manifest(bf_record *record, void *context) {
   manifest.kind = (bf_kind)bf_text_choice(bf_record_text(record), bf_kind_names, BF_KIND_COUNT);
   manifest.body = bf_record_text(record);
   manifest.metadata = bf_record_text(record);
-  BF_PUSH(&self->excerpt.arena, self->excerpt.manifests, manifest);
+  BF_PUSH(&self->batch.arena, self->batch.manifests, manifest);
   self->stopped = !hand_over(self, true);
   return !self->stopped;
 }
@@ -88,8 +55,7 @@ static bool read_manifests(reader *self, bool with_those_of_no_source) {
   bf_params params = bf_source_params(&self->store);
   bf_params_boolean(&params, with_those_of_no_source);
   for (size_t i = 0; i < BF_KIND_COUNT; i++) {
-    bf_params_row(&params);
-    bf_params_text(&params, bf_kind_names[i]);
+    bf_start_row(&params, bf_kind_names[i]);
   }
   return bf_db_query(self->store.db, bf_sql_list_manifests_of_source, &params, read_manifest, self,
                      self->error) &&
@@ -102,14 +68,14 @@ static bool read_board_page(bf_record *record, void *context) {
   reader *self = context;
   board_page page = {0};
   bf_board *board = &page.board.board;
-  board->key = read_text(&self->arena, record);
-  board->name = read_text(&self->arena, record);
-  board->gpu = read_text(&self->arena, record);
-  board->stack = read_text(&self->arena, record);
+  board->key = bf_read_text(&self->arena, record);
+  board->name = bf_read_text(&self->arena, record);
+  board->gpu = bf_read_text(&self->arena, record);
+  board->stack = bf_read_text(&self->arena, record);
   board->is_collection = bf_record_boolean(record);
   board->is_default = bf_record_boolean(record);
   board->lower_wins = bf_record_boolean(record);
-  board->unit = read_text(&self->arena, record);
+  board->unit = bf_read_text(&self->arena, record);
   board->bound_score = bf_record_number(record);
   page.board.first_poll_at = bf_record_time(record);
   page.board.last_read_at = bf_record_time(record);
@@ -128,16 +94,16 @@ static bool read_boards(reader *self) {
     bf_ledger_board *board = bf_ledger_board_of(&self->ledger, &page->board.board);
     board->since = page->since;
     board->until = page->until;
-    bool loaded = bf_boards_load_named(&self->store, &self->ledger, self->error);
+    bool loaded = bf_boards_load(&self->store, &self->ledger, self->error);
     if (loaded)
-      bf_archive_board(&self->excerpt, page->board, board);
+      bf_archive_board(&self->batch, page->board, board);
     if (!hand_over(self, loaded))
       return false;
   }
   return true;
 }
 
-/* ---- What has a key ---- */
+/* ---- Participants, definitions, results and lists, a hundred at a time ---- */
 
 static bool load_participants(reader *self) {
   BF_EACH (key, self->keys)
@@ -145,26 +111,26 @@ static bool load_participants(reader *self) {
   if (!bf_participants_load(&self->store, &self->ledger, self->error))
     return false;
   BF_EACH (entry, self->ledger.participants)
-    bf_archive_participant(&self->excerpt, entry->value);
+    bf_archive_participant(&self->batch, entry->value);
   return true;
 }
 
 static bool load_definitions(reader *self) {
   BF_EACH (key, self->keys)
     bf_ledger_benchmark_of(&self->ledger, key->key);
-  if (!bf_ledger_load_results(&self->store, &self->ledger, &(bf_map){0}, self->error))
+  if (!bf_benchmarks_load(&self->store, &self->ledger, self->error))
     return false;
   BF_EACH (entry, self->ledger.benchmarks)
-    bf_archive_definition(&self->excerpt, entry->value);
+    bf_archive_definition(&self->batch, entry->value);
   return true;
 }
 
 static bool load_results(reader *self) {
-  if (!bf_ledger_load_results(&self->store, &self->ledger, &self->keys, self->error) ||
+  if (!bf_results_load(&self->store, &self->ledger, &self->keys, self->error) ||
       !bf_whole_runs_load(&self->store, &self->ledger, self->error))
     return false;
   BF_EACH (key, self->keys)
-    bf_archive_result(&self->excerpt, bf_map_get(&self->ledger.results, key->key));
+    bf_archive_result(&self->batch, bf_map_get(&self->ledger.results, key->key));
   return true;
 }
 
@@ -172,13 +138,13 @@ static bool load_lists(reader *self) {
   bf_map skipped = {0};
   BF_EACH (key, self->keys)
     bf_ledger_benchmark_of(&self->ledger, key->key);
-  if (!bf_lists_load_named(&self->store, &self->ledger, &self->keys, self->error))
+  if (!bf_lists_load(&self->store, &self->ledger, &self->keys, self->error))
     return false;
-  bf_want_skipped_rows(&self->ledger, &skipped);
-  if (!bf_ledger_load_results(&self->store, &self->ledger, &skipped, self->error))
+  bf_list_skipped_ids(&self->ledger, &skipped);
+  if (!bf_results_load(&self->store, &self->ledger, &skipped, self->error))
     return false;
   BF_EACH (key, self->keys)
-    bf_archive_list(&self->excerpt, &self->ledger, bf_ledger_benchmark_of(&self->ledger, key->key));
+    bf_archive_list(&self->batch, &self->ledger, bf_ledger_benchmark_of(&self->ledger, key->key));
   return true;
 }
 
@@ -202,7 +168,7 @@ static bool read_rejected_row(bf_record *record, void *context) {
   row.reason = bf_record_text(record);
   row.first_seen_at = bf_record_time(record);
   row.seen_at = bf_record_time(record);
-  BF_PUSH(&self->excerpt.arena, self->excerpt.rejects, row);
+  BF_PUSH(&self->batch.arena, self->batch.rejects, row);
   self->stopped = !hand_over(self, true);
   return !self->stopped;
 }
@@ -212,7 +178,7 @@ static bool read_rejected_row(bf_record *record, void *context) {
 static bool read_source(bf_record *record, void *context) {
   reader *self = context;
   bf_store source = {.db = self->store.db, .source_id = bf_record_integer(record)};
-  source.source = read_text(&self->arena, record);
+  source.source = bf_read_text(&self->arena, record);
   BF_PUSH(&self->arena, self->sources, source);
   return true;
 }

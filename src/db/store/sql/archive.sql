@@ -1,12 +1,5 @@
 -- What an archive has learned, in an order that does not depend on how it came to be stored.
 
--- name: list_sources_with_data
-SELECT id, name FROM source s
-WHERE EXISTS (SELECT FROM benchmark WHERE source_id = s.id) OR EXISTS (SELECT FROM board WHERE source_id = s.id)
-   OR EXISTS (SELECT FROM result WHERE source_id = s.id) OR EXISTS (SELECT FROM skipped_row WHERE source_id = s.id)
-   OR EXISTS (SELECT FROM missing_reject WHERE source_id = s.id)
-ORDER BY name
-
 -- name: list_manifests_of_source
 -- All but those of runs. A manifest has no source of its own: it belongs to those that point to it or to its
 -- operation, and a project to its host. $2: whether to add those that belong to none. $3: the kinds in order.
@@ -33,7 +26,7 @@ WHERE digest IN (SELECT digest FROM part LEFT JOIN owned USING (digest)
 ORDER BY array_position($3, kind::text COLLATE "default"), digest
 
 -- name: list_board_pages
--- A few spans at a time. The default stack comes first: it is judged by when the other was last read.
+-- A few periods at a time. The default stack comes first: it is judged by when the other was last read.
 SELECT b.key, b.name, b.gpu, b.stack, b.is_collection, b.is_default, b.lower_wins, b.score_unit, b.bound_score,
        b.first_poll_at, max(p.until) OVER (PARTITION BY b.id),
        EXISTS (SELECT FROM standing WHERE board_id = b.id AND valid_from = b.first_poll_at AND fingerprint IN (
@@ -48,6 +41,19 @@ CROSS JOIN LATERAL (
 WHERE b.source_id = $1
 ORDER BY b.key, b.gpu, b.is_default DESC, b.stack, p.since
 
+-- name: fetch_keys
+FETCH 100 FROM keys
+
+-- name: close_keys
+CLOSE keys
+
+-- name: list_sources_with_data
+SELECT id, name FROM source s
+WHERE EXISTS (SELECT FROM benchmark WHERE source_id = s.id) OR EXISTS (SELECT FROM board WHERE source_id = s.id)
+   OR EXISTS (SELECT FROM result WHERE source_id = s.id) OR EXISTS (SELECT FROM skipped_row WHERE source_id = s.id)
+   OR EXISTS (SELECT FROM missing_reject WHERE source_id = s.id)
+ORDER BY name
+
 -- name: open_participant_keys
 DECLARE keys CURSOR FOR SELECT id FROM participant WHERE source_id = $1 ORDER BY id
 
@@ -60,20 +66,6 @@ DECLARE keys CURSOR FOR SELECT external_id FROM result WHERE source_id = $1 ORDE
 -- name: open_list_keys
 DECLARE keys CURSOR FOR
 SELECT key FROM benchmark WHERE source_id = $1 UNION SELECT benchmark FROM skipped_row WHERE source_id = $1 ORDER BY 1
-
--- name: fetch_keys
-FETCH 100 FROM keys
-
--- name: close_keys
-CLOSE keys
-
--- name: load_whole_runs
-SELECT r.external_id, r.digest, m.body, m.metadata, r.status, g.gpu, g.stack
-FROM unnest($2) wanted (digest)
-CROSS JOIN LATERAL (SELECT * FROM run WHERE digest = wanted.digest AND source_id = $1 LIMIT 1) r
-CROSS JOIN LATERAL (SELECT body, metadata FROM manifest WHERE digest = r.digest LIMIT 1) m
-CROSS JOIN LATERAL (
-  SELECT gpu, stack FROM comparison_group WHERE (benchmark, source_id, key) = (r.benchmark, $1, r.comparison_key) LIMIT 1) g
 
 -- name: list_rejected_rows
 SELECT item, reason, first_seen_at, reply_at FROM missing_reject WHERE source_id = $1 ORDER BY item

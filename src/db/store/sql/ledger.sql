@@ -1,0 +1,38 @@
+-- name: insert_manifests
+INSERT INTO manifest (cursor, digest, kind, body, metadata)
+SELECT $2, n.* FROM unnest($3, $4, $5, $6) n (digest, kind, body, metadata)
+WHERE NOT EXISTS (SELECT FROM manifest m WHERE m.digest = n.digest)
+
+-- name: insert_events
+-- $2: the pass, if it can find news. A source's first poll finds none. Later, a run is news if it was observed since
+-- about the last poll, or is newer than all that earlier passes found on its benchmark, as a late upload is.
+WITH n AS NOT MATERIALIZED (
+  SELECT * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10)
+    n (id, at, kind, subject, benchmark, participant_id, rival_ids, detail)
+), known AS MATERIALIZED (
+  SELECT benchmark, coalesce(
+    (SELECT max((e.detail ->> 'observed_at')::timestamptz) FROM event e
+     WHERE e.benchmark = b.benchmark COLLATE "C" AND e.source_id = $1 AND e.at <= s.last_success_at),
+    -- Only an empty board shows that there was nothing to find.
+    (SELECT '-infinity'::timestamptz FROM board o
+     WHERE o.key = b.benchmark COLLATE "C" AND o.source_id = $1 AND o.first_poll_at <= s.last_success_at
+     HAVING bool_and(NOT EXISTS (SELECT FROM standing WHERE board_id = o.id AND NOT is_reference
+                                   AND valid_from <= s.last_success_at)))) AS newest
+  FROM (SELECT DISTINCT benchmark FROM n) b, source s WHERE s.id = $1)
+INSERT INTO event (source_id, id, at, kind, subject, benchmark, participant_id, rival_ids, detail, found_in)
+SELECT $1, n.id, at, kind, subject, benchmark, participant_id,
+       CASE WHEN rival_ids IS NOT NULL THEN ARRAY(SELECT json_array_elements_text(rival_ids::json)) END, detail::jsonb,
+       CASE WHEN $2 IS NULL OR $2 = 0 THEN $2
+            WHEN s.last_success_at IS NULL THEN NULL
+            WHEN coalesce((detail::jsonb ->> 'observed_at')::timestamptz, 'infinity')
+                 >= greatest(s.first_poll_at, s.last_success_at - interval '1 day') THEN $2
+            WHEN NOT s.first_pass_done THEN NULL
+            WHEN (detail::jsonb ->> 'observed_at')::timestamptz
+                 > (SELECT newest FROM known WHERE known.benchmark = n.benchmark) THEN $2 END
+FROM n, source s WHERE s.id = $1
+
+-- name: lock_counter
+SELECT cursor FROM counter WHERE only_row FOR UPDATE
+
+-- name: advance_counter
+UPDATE counter SET cursor = $2, manifests = manifests + $3 WHERE only_row
