@@ -10,6 +10,22 @@
 
 enum { KEPT_READINGS = 16 };
 
+bool bf_has_reading_at(const bf_list_state *list, bf_time at) {
+  BF_EACH (reading, list->readings)
+    if (reading->at == at)
+      return true;
+  return false;
+}
+
+void bf_keep_newest_readings(bf_list_state *list, size_t most) {
+  if (list->readings.count <= most)
+    return;
+  size_t dropped = list->readings.count - most;
+  list->readings.count = most;
+  for (size_t i = 0; i < most; i++)
+    list->readings.items[i] = list->readings.items[i + dropped];
+}
+
 static void insert(bf_ledger *ledger, bf_list_state *list, bf_list_reading added) {
   added.dirty = true;
   BF_EACH (kept, list->readings) {
@@ -25,13 +41,7 @@ static void insert(bf_ledger *ledger, bf_list_state *list, bf_list_reading added
   for (; place > list->readings.items && place[-1].at > added.at; place--)
     place[0] = place[-1];
   *place = added;
-  if (list->readings.count <= KEPT_READINGS)
-    return;
-  /* A merge leaves more than one too many. */
-  size_t dropped = list->readings.count - KEPT_READINGS;
-  list->readings.count = KEPT_READINGS;
-  for (size_t i = 0; i < list->readings.count; i++)
-    list->readings.items[i] = list->readings.items[i + dropped];
+  bf_keep_newest_readings(list, KEPT_READINGS);
 }
 
 void bf_keep_repeated_reading(bf_ledger *ledger, bf_ledger_benchmark *benchmark) {
@@ -101,8 +111,10 @@ static bool omits_run(const bf_list_reading *reading, const bf_ledger_result *re
   const bf_ledger_run *run = result->current;
   if (!run || result->objection)
     return false;
-  /* A list from before a catalog had the row may be from before the row. */
-  bf_time seen_at = bf_is_catalog_time(result->verdict_at) ? run->first_seen_at : result->verdict_at;
+  /* A catalog's row is only known to exist from when the catalog was imported. */
+  bf_time seen_at = result->verdict_at;
+  if (bf_is_catalog_time(seen_at))
+    seen_at = run->first_seen_at;
   return omits(&result->benchmark->list, reading, (sighting){result->ordinal, run->observed_at, seen_at});
 }
 
@@ -157,14 +169,6 @@ typedef struct {
 } judgement;
 typedef BF_LIST(judgement) judgements;
 
-/* A page that was asked for with a filter can withdraw a row too, and is not judged here. */
-static bool has_reading_at(const bf_list_state *list, bf_time at) {
-  BF_EACH (reading, list->readings)
-    if (reading->at == at)
-      return true;
-  return false;
-}
-
 /* Takes back what the readings from a time on have decided. Returns what each result had before. */
 static judgements undo_from(bf_ledger *ledger, bf_ledger_benchmark *benchmark, bf_time from) {
   judgements before = {0};
@@ -172,7 +176,8 @@ static judgements undo_from(bf_ledger *ledger, bf_ledger_benchmark *benchmark, b
     bf_ledger_result *result = *each;
     bf_inherit_listing_time(result);
     BF_PUSH(&ledger->arena, before, (judgement){result->presence, result->absent_at});
-    if (result->absent_at >= from && has_reading_at(&benchmark->list, result->absent_at)) {
+    /* A row that a filtered page has withdrawn stays so: that page is not among the readings. */
+    if (result->absent_at >= from && bf_has_reading_at(&benchmark->list, result->absent_at)) {
       result->presence = BF_LISTED;
       result->absent_at = BF_NONE;
     }

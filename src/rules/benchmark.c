@@ -99,13 +99,13 @@ static json_t *digest_or_null(bf_digest digest) {
 }
 
 static void add_change_event(bf_step *step, const bf_ledger_benchmark *was, const bf_ledger_suite *suite_was,
-                             const bf_benchmark *now, const char *change) {
-  json_t *detail = json_pack(
-      "{ss ss ss so* so* so* so* so* so*}", "benchmark", now->name, "changed", change, "previous_name",
-      was->name, "suite", now->suite ? digest_or_null(now->suite->digest) : NULL, "previous_suite",
-      digest_or_null(was->suite), "floor_ms", bf_json_of_number(now->floor_ms), "previous_floor_ms",
-      bf_json_of_number(suite_was->floor_ms), "bound_ms", bf_json_of_number(now->bound_ms),
-      "previous_bound_ms", bf_json_of_number(suite_was->bound_ms));
+                             const bf_benchmark *now, bf_digest suite, const char *change) {
+  json_t *detail =
+      json_pack("{ss ss ss so* so* so* so* so* so*}", "benchmark", now->name, "changed", change,
+                "previous_name", was->name, "suite", digest_or_null(suite), "previous_suite",
+                digest_or_null(was->suite), "floor_ms", bf_json_of_number(now->floor_ms), "previous_floor_ms",
+                bf_json_of_number(suite_was->floor_ms), "bound_ms", bf_json_of_number(now->bound_ms),
+                "previous_bound_ms", bf_json_of_number(suite_was->bound_ms));
   json_t *facts = bf_json_read_text(was->facts);
   json_object_set(detail, "previous_cases", json_object_get(facts, "cases"));
   json_decref(facts);
@@ -131,7 +131,7 @@ void bf_apply_benchmark(bf_step *step, const bf_mapped_benchmark *mapped) {
     leave_suite(benchmark);
   const char *change = what_changed(benchmark, seen, suite, revised);
   if (change && benchmark->name && !bf_is_catalog_time(benchmark->definition_at))
-    add_change_event(step, benchmark, &was, seen, change);
+    add_change_event(step, benchmark, &was, seen, suite, change);
   step->outcome.changed |= change != NULL;
   benchmark->name = seen->name;
   benchmark->facts = mapped->facts;

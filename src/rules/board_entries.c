@@ -262,7 +262,9 @@ static void place_named(placement *self, const bf_board_content *seen) {
     if (!unreadable_entry_of(seen, &kept->entry) || bf_find_entrant(&self->counted, &kept->entry))
       continue;
     int64_t *rank = free_rank_for(self, &kept->entry);
-    place(self, kept, rank ? rank : free_rank_for(self, NULL));
+    if (!rank)
+      rank = free_rank_for(self, NULL);
+    place(self, kept, rank);
   }
 }
 

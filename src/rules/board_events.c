@@ -47,6 +47,12 @@ static bool passed(const move *mover, const move *other) {
          rank_of(mover->after) < rank_of(other->after);
 }
 
+static bool changed_places(const move *mover, const move *other, bool upwards) {
+  if (upwards)
+    return passed(mover, other);
+  return passed(other, mover);
+}
+
 /* Whether the mover passed (`upwards`) or was passed by someone who is on both readings. Unless `with_any`,
  * only those count whose own result is unchanged. */
 static bool swapped(const moves *all, const move *mover, bool upwards, bool with_any) {
@@ -54,7 +60,7 @@ static bool swapped(const moves *all, const move *mover, bool upwards, bool with
     return false;
   BF_EACH (other, *all)
     if (other->before && other->after && (with_any || !has_new_result(other)) &&
-        (upwards ? passed(mover, other) : passed(other, mover)))
+        changed_places(mover, other, upwards))
       return true;
   return false;
 }
@@ -84,27 +90,24 @@ static void add_event(bf_step *step, const char *kind, const bf_board *board, co
       rival_ids);
 }
 
-static json_t *rank_or_null(const bf_entry *entry) {
-  return entry ? json_integer(entry->rank) : NULL;
-}
-
 static void add_rank_event(bf_step *step, const bf_board *board, const moves *all, const move *mover) {
   bool rose = went_up(all, mover);
   json_t *rivals = json_array(), *rival_ids = json_array();
   json_int_t count = 0;
   BF_EACH (other, *all) {
-    if (!other->after || !(rose ? passed(mover, other) : passed(other, mover)))
+    if (!other->after || !changed_places(mover, other, rose))
       continue;
     if (count++ < MOST_RIVALS_NAMED)
       json_array_append_new(rivals, describe_entrant(other->after));
     json_array_append_new(rival_ids, json_string(other->after->participant_id));
   }
-  add_event(step, "rank.changed", board, latest(mover),
-            json_pack("{so* so* so* so sI}", "previous_rank", rank_or_null(mover->before), "rank",
-                      rank_or_null(mover->after), "previous_score",
-                      mover->before ? bf_json_of_number(mover->before->score) : NULL,
-                      rose ? "passed" : "passed_by", rivals, "rivals", count),
-            rival_ids);
+  json_t *detail = json_pack("{so sI}", rose ? "passed" : "passed_by", rivals, "rivals", count);
+  if (mover->before)
+    json_object_update_new(detail, json_pack("{sI so*}", "previous_rank", (json_int_t)mover->before->rank,
+                                             "previous_score", bf_json_of_number(mover->before->score)));
+  if (mover->after)
+    json_object_set_new(detail, "rank", json_integer(mover->after->rank));
+  add_event(step, "rank.changed", board, latest(mover), detail, rival_ids);
 }
 
 static const bf_entry *runner_up(const moves *all, const move *leader) {

@@ -77,10 +77,14 @@ static bf_list_reading list_reading_of(const bf_step *step) {
   bf_list_reading reading = {.at = step->reading->effective_at,
                              .claims_start = claims_start,
                              .withdraws = listing->withdraws,
-                             .lowest = claims_start ? listing->lowest : listing->range.from,
-                             .lowest_at = claims_start ? listing->lowest_at : listing->range.from_at,
+                             .lowest = listing->range.from,
+                             .lowest_at = listing->range.from_at,
                              .period = step->reading->period,
                              .covers = listing->range};
+  if (claims_start) {
+    reading.lowest = listing->lowest;
+    reading.lowest_at = listing->lowest_at;
+  }
   for (size_t i = 0; i < listing->count; i++)
     BF_PUSH(&step->ledger->arena, reading.ordinals, listing->ordinals[i]);
   if (!bf_period_is_all(reading.period) && !narrow_to_period(step, &reading.covers))

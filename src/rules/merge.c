@@ -177,20 +177,20 @@ static bf_ledger_run *merge_runs(bf_step *step, bf_ledger_result *result, const 
 
 /* ---- Results: the newer verdict wins ---- */
 
-/* A withdrawal or a doubt holds until the row is seen again. One from schema 2 has its time in the verdict's.
- */
-static bf_presence presence_as_of(const bf_ledger_result *result, bf_time verdict_at) {
-  return BF_MAX(result->absent_at, result->verdict_at) >= verdict_at ? result->presence : BF_LISTED;
-}
-
+/* An absence holds until the row is seen again. A withdrawal counts for more than a doubt. */
 static void merge_presence(bf_ledger_result *ours, const bf_ledger_result *theirs) {
+  const bf_ledger_result *both[] = {ours, theirs};
   bf_time verdict_at = BF_MAX(ours->verdict_at, theirs->verdict_at), absent_at = BF_NONE;
-  bf_presence our = presence_as_of(ours, verdict_at), their = presence_as_of(theirs, verdict_at);
-  bf_presence presence = BF_MAX(our, their);
-  if (presence != BF_LISTED && our == presence)
-    absent_at = ours->absent_at;
-  if (presence != BF_LISTED && their == presence)
-    absent_at = BF_MAX(absent_at, theirs->absent_at);
+  bf_presence presence = BF_LISTED;
+  for (size_t i = 0; i < BF_COUNT(both); i++) {
+    const bf_ledger_result *each = both[i];
+    if (each->presence == BF_LISTED || each->absent_at < verdict_at)
+      continue;
+    if (each->presence > presence || (each->presence == presence && each->absent_at > absent_at)) {
+      presence = each->presence;
+      absent_at = each->absent_at;
+    }
+  }
   ours->dirty |= presence != ours->presence || absent_at != ours->absent_at;
   ours->presence = presence;
   ours->absent_at = absent_at;
@@ -201,11 +201,15 @@ static void merge_verdict(bf_step *step, bf_ledger_result *ours, const bf_ledger
   bool is_newer = theirs->verdict_at > ours->verdict_at;
   if (theirs->verdict_at == ours->verdict_at)
     is_newer = bf_verdict_wins_tie(theirs->objection, theirs->participant_name, ours);
-  const bf_ledger_result earlier = is_newer ? *ours : *theirs, later = is_newer ? *theirs : *ours;
+  bf_ledger_result earlier = *theirs, later = *ours;
+  if (is_newer) {
+    earlier = *ours;
+    later = *theirs;
+  }
   if (!bf_is_catalog_time(earlier.verdict_at))
     bf_note_renaming(step, participant_id, earlier.participant_name, later.participant_name);
   const char *name = bf_text_or(later.participant_name, earlier.participant_name);
-  bf_time listed_at = later.listed_at != BF_NONE ? later.listed_at : earlier.listed_at;
+  bf_time listed_at = bf_integer_or(later.listed_at, earlier.listed_at);
   ours->dirty |= is_newer || !bf_text_equal(name, ours->participant_name) || listed_at != ours->listed_at ||
                  theirs->figures_at > ours->figures_at;
   if (theirs->task && (is_newer || !ours->task)) {
@@ -297,8 +301,10 @@ static void take_later_names(bf_ledger_board *ours, const bf_board_excerpt *thei
       if (end_of(equal) > our_end && standing->valid_from <= end_of(equal) &&
           end_of(equal) < standing->valid_to)
         last = equal;
+    if (!last)
+      continue;
     bf_entry *entry = &standing->mapped.entry;
-    const bf_mapped_entry *seen = last ? bf_find_entrant(&last->content.entries, entry) : NULL;
+    const bf_mapped_entry *seen = bf_find_entrant(&last->content.entries, entry);
     if (seen && !bf_text_equal(seen->entry.participant, entry->participant)) {
       entry->participant = seen->entry.participant;
       standing->dirty = true;
@@ -358,25 +364,21 @@ static void merge_coverage(bf_step *step, bf_ledger_benchmark *ours, bf_ledger_b
   step->outcome.changed |= ours->coverage_dirty || ours->listing_dirty;
 }
 
+static int by_reading_time(const void *left, const void *right) {
+  return BF_COMPARE(((const bf_list_reading *)left)->at, ((const bf_list_reading *)right)->at);
+}
+
 static void merge_readings(bf_step *step, bf_list_state *ours, const bf_list_state *theirs) {
-  bf_list_state all = {0};
-  size_t i = 0, j = 0;
-  while (i < ours->readings.count || j < theirs->readings.count) {
-    bf_time our = i < ours->readings.count ? ours->readings.items[i].at : BF_NEVER,
-            their = j < theirs->readings.count ? theirs->readings.items[j].at : BF_NEVER;
-    bf_list_reading next = our <= their ? ours->readings.items[i] : theirs->readings.items[j];
-    next.dirty |= their < our;
-    BF_PUSH(&step->ledger->arena, all.readings, next);
-    i += our <= their;
-    j += their <= our;
+  BF_EACH (reading, theirs->readings) {
+    if (bf_has_reading_at(ours, reading->at))
+      continue;
+    BF_PUSH(&step->ledger->arena, ours->readings, *reading);
+    ours->readings.items[ours->readings.count - 1].dirty = true;
   }
-  ours->readings.items = NULL;
-  ours->readings.count = 0;
-  for (i = all.readings.count - BF_MIN(all.readings.count, (size_t)MOST_READINGS); i < all.readings.count;
-       i++) {
-    BF_PUSH(&step->ledger->arena, ours->readings, all.readings.items[i]);
-    step->outcome.changed |= all.readings.items[i].dirty;
-  }
+  BF_SORT(ours->readings, by_reading_time);
+  bf_keep_newest_readings(ours, MOST_READINGS);
+  BF_EACH (reading, ours->readings)
+    step->outcome.changed |= reading->dirty;
 }
 
 static void merge_list(bf_step *step, const bf_list_excerpt *list) {

@@ -71,6 +71,8 @@ bool bf_skipped_row_is_answered(const bf_ledger *, const bf_skipped_row *);
 
 /* ---- Absence ---- */
 
+bool bf_has_reading_at(const bf_list_state *, bf_time);
+void bf_keep_newest_readings(bf_list_state *, size_t most);
 /* Puts a reading in its place. One that is older than all that are kept is dropped. */
 void bf_keep_list_reading(bf_ledger *, bf_ledger_benchmark *, bf_list_reading);
 /* A reply that equals the one before is not mapped, and only moves `listing_at`. This adds its reading. */

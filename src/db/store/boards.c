@@ -100,21 +100,24 @@ static void add_scoring(bf_params *params, const bf_board *board) {
   bf_params_number(params, board->bound_score == 0 ? NAN : board->bound_score);
 }
 
-static void ask_for_periods(bf_params *params, const bf_ledger_board *board, int64_t place) {
+static void ask_between(bf_params *params, const bf_ledger_board *board, int64_t place, bf_time since,
+                        bf_time until) {
   bf_params_row(params);
   bf_params_integer(params, place);
   bf_params_integer(params, board->id);
-  bf_params_time(params, board->since);
-  bf_params_time(params, board->until);
+  bf_params_time(params, since);
+  bf_params_time(params, until);
+}
+
+static void ask_for_periods(bf_params *params, const bf_ledger_board *board, int64_t place) {
+  ask_between(params, board, place, board->since, board->until);
 }
 
 static void ask_for_standings(bf_params *params, const bf_ledger_board *board, int64_t place) {
   const bf_board_periods *periods = &board->periods;
-  bf_params_row(params);
-  bf_params_integer(params, place);
-  bf_params_integer(params, board->id);
-  bf_params_time(params, periods->count ? periods->items[0].first_read_at : BF_NONE);
-  bf_params_time(params, periods->count ? periods->items[periods->count - 1].last_read_at : BF_NONE);
+  if (periods->count)
+    ask_between(params, board, place, periods->items[0].first_read_at,
+                periods->items[periods->count - 1].last_read_at);
 }
 
 static bool differs_from_standings(const bf_board_period *period) {
@@ -138,13 +141,8 @@ static void ask_for_read_times(bf_params *params, const bf_ledger_board *board, 
   bool within = false;
   BF_EACH (period, board->periods)
     within |= period->first_read_at < board->until && board->since <= period->last_read_at;
-  if (!within)
-    return;
-  bf_params_row(params);
-  bf_params_integer(params, place);
-  bf_params_integer(params, board->id);
-  bf_params_time(params, board->since);
-  bf_params_time(params, board->until);
+  if (within)
+    ask_for_periods(params, board, place);
 }
 
 static bool load_history(bf_store *store, bf_ledger *ledger, bf_error *error) {

@@ -143,8 +143,11 @@ static bool save_holds(merger *self, const bf_merged *merged) {
     bf_params_text(&params, result->external_id);
     bf_params_text(&params, result->contradiction);
     bf_params_time(&params, result->contradicted_at);
-    bf_params_text(&params, result->current ? result->current->whole->gpu : NULL);
-    bf_params_text(&params, result->current ? result->current->whole->stack : NULL);
+    bf_mapped_run current = {0};
+    if (result->current)
+      current = *result->current->whole;
+    bf_params_text(&params, current.gpu);
+    bf_params_text(&params, current.stack);
   }
   return run(self, bf_sql_save_merged_holds, &params);
 }

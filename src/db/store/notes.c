@@ -23,10 +23,15 @@ bool bf_store_load_notes_for(bf_store *store, const bf_task *task, bf_time as_of
 }
 
 static void start_note_row(bf_params *params, const bf_pending_reply *pending, const bf_note *note) {
-  bool is_scoped = note->reach == BF_THIS_SCOPE;
-  bf_start_row(params, is_scoped ? pending->task.scope : "");
+  const char *scope = "";
+  bf_time at = pending->mapped_at;
+  if (note->reach == BF_THIS_SCOPE) {
+    scope = pending->task.scope;
+    at = pending->reading.effective_at;
+  }
+  bf_start_row(params, scope);
   bf_params_text(params, note->key);
-  bf_params_time(params, is_scoped ? pending->reading.effective_at : pending->mapped_at);
+  bf_params_time(params, at);
 }
 
 bool bf_notes_save(bf_store *store, const bf_batch *batch, bf_error *error) {

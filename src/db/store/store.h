@@ -72,7 +72,7 @@ typedef struct {
 
 BF_MUST_CHECK bool bf_store_end_pass(bf_store *, const bf_pass_summary *, bf_source_totals *, bf_error *);
 
-/* A time without the database, by the monotonic clock. It is none while its cause has no kind. */
+/* A time without the database, by the monotonic clock. Zeroed, there was no outage. */
 typedef struct {
   bf_time started_at, ended_at;
   bf_error cause;
@@ -110,7 +110,7 @@ typedef struct {
   int64_t cost;     /* the requests that it took */
   int64_t failures;
   bf_time retry_at;
-  bf_time again_from, again_at; /* a series of second readings */
+  bf_time again_from, again_at; /* while a new result is expected, the scope is read again and again */
   int64_t in_flight;            /* the row that started the series, if one did */
   const char *rare_reads;       /* when its seldom-read tasks were read, as collect/poll writes it */
   bf_time looked_at;            /* as read_at, but a reading of the watched tasks alone counts too */
@@ -238,14 +238,12 @@ typedef struct {
 } bf_stored_reply;
 
 BF_MUST_CHECK bool bf_store_count_replies(bf_store *, int64_t *count, bf_error *);
-/* Replaces the reply with the one after it, in the order in which they were seen. Free the arena at the end.
- */
+/* Replaces the reply with the next one that was seen. Free the arena at the end. */
 BF_MUST_CHECK bool bf_store_next_reply(bf_store *, bf_stored_reply *, bf_error *);
 
 /* Puts the kept reply with that version in the spool, compressed. It stays empty if there is none. */
 BF_MUST_CHECK bool bf_store_load_version(bf_store *, const char *version, bf_spool *, bf_error *);
-/* Closes the rejects of polled tasks that are not among the keys of `listed`, which was complete at a time.
- */
+/* Closes the rejects of polled tasks that an index of that time no longer has `listed`. */
 BF_MUST_CHECK bool bf_store_close_unlisted_rejects(bf_store *, const bf_map *listed, bf_time, bf_error *);
 
 /* ---- The cross-check of lists against boards, at the end of a pass ---- */
@@ -278,8 +276,7 @@ BF_MUST_CHECK bool bf_excerpts_read(bf_db *, const json_t *sources, bf_excerpt_t
 /* One transaction. Doing it again changes nothing more. A dry run only counts. */
 BF_MUST_CHECK bool bf_store_merge(bf_store *, bf_excerpt *, bf_tally *, bf_error *);
 /* After a source's last batch: retracts what one archive has as passed, where the other saw a failure take
- * its place, and closes the rejects of rows that the other understood. `results` is how many the batches had.
- */
+ * its place, and closes the rejects of rows that the other understood. `results` counts the merged ones. */
 BF_MUST_CHECK bool bf_store_end_merge(bf_store *, int64_t results, bf_tally *, bf_error *);
 
 /* ---- An operator's corrections and notes ---- */
