@@ -36,7 +36,7 @@ WITH ours AS (
          CASE WHEN relkind = 'r' THEN 3 WHEN obj_description(oid, 'pg_class') LIKE 'Private.%' THEN 2 ELSE 1 END AS level
   FROM pg_class WHERE relnamespace = 'benchfeed'::regnamespace AND strpos($1, ' benchfeed.' || relname || ' IS') > 0)
 SELECT format('GRANT SELECT ON %s TO %s;', added.oid::regclass, coalesce(nullif(reader, 0)::regrole::text, 'PUBLIC'))
-FROM ours added, (SELECT DISTINCT unnest(readers) FROM ours WHERE is_old) r (reader)
+FROM ours added, LATERAL (SELECT DISTINCT unnest(readers) FROM ours WHERE is_old AND level >= added.level) r (reader)
 WHERE NOT added.is_old AND NOT EXISTS (SELECT FROM ours WHERE is_old AND level <= added.level AND reader <> ALL (readers))
 
 -- name: save_version

@@ -31,7 +31,7 @@ static void add_word(bf_buffer *out, uint32_t word) {
 }
 
 static void add_element(bf_params *params, bf_buffer *array, type of, bf_bytes value) {
-  if (params->rows == 1) {
+  if (!array->data) {
     const uint32_t header[] = {1, 1, of.value, 0, 1};
     for (size_t i = 0; i < BF_COUNT(header); i++)
       add_word(array, header[i]);

@@ -78,7 +78,7 @@ def test_grants_and_an_operators_views_survive_and_readers_get_what_is_new(bench
     for number, view in enumerate(sorted(granted["public"])):
         assert db.count(f"public.own_{number}") == db.count(view)
     assert readable("everything") == set(db.column(RELATIONS)) - {"own"}
-    assert readable("views") == set(db.column(VIEWS)) - {"own"}
+    assert public_views(db) <= readable("views") <= set(db.column(VIEWS)) - {"own"}
     assert readable("public") == public_views(db)
     assert readable("runs") == {"runs"}
     benchfeed("status", "--database", server.url(db.name, f"{db.name}_everything"))
