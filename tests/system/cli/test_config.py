@@ -131,6 +131,7 @@ def login(benchfeed, db, server):
 
 @pytest.mark.parametrize("credential, password_file, code", [
     (SECRET, None, 0), (SECRET, "unreadable", 0), ("wrong", SECRET, 0), (SECRET, "wrong", 3), ("", "unreadable", 2)])
+@pytest.mark.empty_database
 def test_a_credential_stands_in_for_a_password_file_that_cannot_be_read(benchfeed, login, tmp_path, credential,
                                                                         password_file, code):
     (tmp_path / "database-password").write_text(f"{credential}\n")
@@ -150,6 +151,7 @@ def test_a_credential_stands_in_for_a_token_file_too(benchfeed, site, tmp_path, 
     assert seen == {f"Bearer {sent}"}
 
 
+@pytest.mark.empty_database
 def test_the_pages_have_a_login_of_their_own(benchfeed, db, login, file, tmp_path):
     def expect(status, *flags):
         fetch(serve(benchfeed, "--config", file, *flags) + "/", status)
