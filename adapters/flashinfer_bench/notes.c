@@ -1,7 +1,9 @@
-/* A subject has two notes. One says which content it has at which commit, so that an earlier version never
+/* What later files need to know of a definition or a solution, which is called the note's subject.
+ *
+ * A subject has two notes. One says which content it has at which commit, so that an earlier version never
  * stands in for a file that could not be read. The other belongs to that content for good, so that content
  * which comes back has its first commit again. */
-#include "flashinfer_bench/fib.h"
+#include "private.h"
 
 const char *fib_solution_subject(bf_arena *arena, const char *name) {
   return bf_arena_format(arena, "solution %s", name);
@@ -9,10 +11,12 @@ const char *fib_solution_subject(bf_arena *arena, const char *name) {
 
 static const json_t *version_at_commit(const fib_file *file, const char *key) {
   const json_t *version = bf_recall(file->sink, BF_THIS_SCOPE, key);
-  return bf_text_equal(bf_json_text(version, "commit"), file->revision) ? version : NULL;
+  if (!bf_text_equal(bf_json_text(version, "commit"), file->revision))
+    return NULL;
+  return version;
 }
 
-/* Of two files that claim one name neither counts, since the order in which they arrive is chance. */
+/* Of two files that have one name neither counts, since the order in which they arrive is chance. */
 static bool is_contested(const fib_file *file, const json_t *version, const char *content) {
   return json_object_get(version, "contested") ||
          (version && !bf_text_equal(bf_json_text(version, "path"), file->path) &&
@@ -27,20 +31,23 @@ static bool fail_as_contested(const fib_file *file, const char *subject, bf_erro
 /* ---- Polls follow one another, so each replaces the subject's one version ---- */
 
 static bool note_polled(const fib_file *file, const char *subject, const char *content, bf_error *error) {
-  bool contested = is_contested(file, version_at_commit(file, subject), content);
-  bf_remember(
-      file->sink, BF_THIS_SCOPE, subject,
-      contested ? json_pack("{ss sb}", "commit", file->revision, "contested", true)
-                : json_pack("{ss ss ss}", "commit", file->revision, "path", file->path, "content", content));
-  return !contested || fail_as_contested(file, subject, error);
+  if (is_contested(file, version_at_commit(file, subject), content)) {
+    bf_remember(file->sink, BF_THIS_SCOPE, subject,
+                json_pack("{ss sb}", "commit", file->revision, "contested", true));
+    return fail_as_contested(file, subject, error);
+  }
+  bf_remember(file->sink, BF_THIS_SCOPE, subject,
+              json_pack("{ss ss ss}", "commit", file->revision, "path", file->path, "content", content));
+  return true;
 }
 
 /* ---- Imports of several commits can share a date, and several folders can each have a version ---- */
 
 /* Each file has a numbered note of its own, since a replay hides from a file the notes that it left. */
 static const char *imported_key(const fib_file *file, const char *subject, size_t number) {
-  return number ? bf_arena_format(file->arena, "%s/%zu %s", file->revision, number, subject)
-                : bf_arena_format(file->arena, "%s %s", file->revision, subject);
+  if (number)
+    return bf_arena_format(file->arena, "%s/%zu %s", file->revision, number, subject);
+  return bf_arena_format(file->arena, "%s %s", file->revision, subject);
 }
 
 static const json_t *imported_version(const fib_file *file, const char *subject, size_t number) {
@@ -49,7 +56,7 @@ static const json_t *imported_version(const fib_file *file, const char *subject,
 
 static const char *location_of(const json_t *version) {
   const char *location = bf_json_text(version, "location");
-  return location ? location : "";
+  return bf_text_or(location, "");
 }
 
 static void note_imported(const fib_file *file, const char *subject, const char *content) {
@@ -98,37 +105,42 @@ static const json_t *nearest_version(const fib_file *file, const char *subject, 
 
 bool fib_note(const fib_file *file, const char *subject, bf_digest digest, json_t *facts, bf_error *error) {
   bf_digest_text content = bf_digest_format(digest);
-  if (file->imported)
+  if (file->reply->imported)
     note_imported(file, subject, content.text);
   else if (!note_polled(file, subject, content.text, error))
     return false;
   const char *first = bf_json_text(bf_recall(file->sink, BF_THIS_SCOPE, content.text), "commit");
   json_object_update_new(
-      facts, json_pack("{ss ss}", "content", content.text, "commit", first ? first : file->revision));
+      facts, json_pack("{ss ss}", "content", content.text, "commit", bf_text_or(first, file->revision)));
   bf_remember(file->sink, BF_THIS_SCOPE, content.text, json_incref(facts));
   return true;
 }
 
 void fib_note_unusable(const fib_file *file, const char *subject) {
-  if (file->imported)
+  if (file->reply->imported)
     note_imported(file, subject, NULL);
 }
 
 const json_t *fib_recall(const fib_file *file, const char *subject, bf_error *error) {
   bool tied = false;
-  const json_t *version = file->imported ? nearest_version(file, subject, &tied) : NULL;
-  version = version ? version : version_at_commit(file, subject);
-  const char *content = tied ? NULL : bf_json_text(version, "content");
+  const json_t *version = NULL;
+  if (file->reply->imported)
+    version = nearest_version(file, subject, &tied);
+  if (!version)
+    version = version_at_commit(file, subject);
+  const char *why = "is not in the dataset, or could not be read";
+  if (version)
+    why = bf_arena_format(file->arena, "in %s was rejected", location_of(version));
+  else if (file->reply->imported)
+    why = "is unknown at this revision: import it first, or the whole checkout";
+  bf_error_set(error, BF_ERROR_NOT_FOUND, "the %.200s of %.200s %s", subject, file->definition, why);
   if (tied)
     bf_error_set(error, BF_ERROR_NOT_FOUND,
                  "two different files hold the %.200s of %.200s, and neither lies nearer than the other",
                  subject, file->definition);
   else if (json_object_get(version, "contested"))
     fail_as_contested(file, subject, error);
-  else
-    bf_error_set(error, BF_ERROR_NOT_FOUND, "the %.200s of %.200s %s", subject, file->definition,
-                 version          ? bf_arena_format(file->arena, "in %s was rejected", location_of(version))
-                 : file->imported ? "is unknown at this revision: import it first, or the whole checkout"
-                                  : "is not in the dataset, or could not be read");
-  return content ? bf_recall(file->sink, BF_THIS_SCOPE, content) : NULL;
+  else if (bf_json_text(version, "content"))
+    return bf_recall(file->sink, BF_THIS_SCOPE, bf_json_text(version, "content"));
+  return NULL;
 }

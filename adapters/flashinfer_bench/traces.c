@@ -1,5 +1,5 @@
-/* traces/...: one run for each line that has an evaluation. A bad line costs no other. */
-#include "flashinfer_bench/fib.h"
+/* traces/...: JSON Lines, with one run for each line that has an evaluation. A bad line costs no other. */
+#include "private.h"
 
 #include <math.h>
 #include <string.h>
@@ -29,8 +29,9 @@ static const char *line_item(const reader *self) {
                          self->file->path);
 }
 
-static const char *with_line_number(const reader *self, const char *reason) {
-  return bf_arena_format(self->file->arena, "line %zu: %s", self->lines.number, reason);
+static void reject_line(const reader *self, const char *reason) {
+  bf_reject_unnamed_row(self->file->sink, line_item(self),
+                        bf_arena_format(self->file->arena, "line %zu: %s", self->lines.number, reason));
 }
 
 static const char *missing_from_identity(bf_arena *arena, const trace *in) {
@@ -45,7 +46,9 @@ static const char *missing_from_identity(bf_arena *arena, const trace *in) {
   const char *timestamp = bf_json_text(in->evaluation, "timestamp");
   if (timestamp && in->row.observed_at == BF_NONE)
     return bf_arena_format(arena, "timestamp is not a time: '%.100s'", timestamp);
-  return in->row.observed_at == BF_NONE ? "timestamp is missing or not a time" : NULL;
+  if (in->row.observed_at == BF_NONE)
+    return "timestamp is missing or not a time";
+  return NULL;
 }
 
 static const json_t *workload_name(const trace *in) {
@@ -57,9 +60,9 @@ static const json_t *workload_name(const trace *in) {
 static const char *variant_of(bf_arena *arena, const trace *in) {
   const json_t *uuid = bf_json_get(in->workload, "uuid");
   const char *text = bf_json_as_text(uuid);
-  return !uuid || (text && strlen(text) <= LONGEST_VARIANT)
-             ? text
-             : bf_digest_start(arena, bf_digest_of_json(uuid), ID_DIGITS);
+  if (!uuid || (text && strlen(text) <= LONGEST_VARIANT))
+    return text;
+  return bf_digest_start(arena, bf_digest_of_json(uuid), ID_DIGITS);
 }
 
 /* One solution, measured on one workload and one kind of hardware at one time. */
@@ -79,10 +82,7 @@ static void report_contradiction(reader *self, const char *id, bf_digest fingerp
   if (!first)
     bf_map_put(&self->fingerprints, arena, id, bf_arena_copy(arena, &fingerprint, sizeof fingerprint));
   else if (!bf_digest_equal(*first, fingerprint))
-    bf_reject_unnamed_row(
-        self->file->sink, line_item(self),
-        with_line_number(
-            self, "an earlier line has another result for this solution, workload, hardware and time"));
+    reject_line(self, "an earlier line has another result for this solution, workload, hardware and time");
 }
 
 static json_t *run_metadata(const fib_file *file, const trace *in) {
@@ -92,11 +92,16 @@ static json_t *run_metadata(const fib_file *file, const trace *in) {
 
 static bool emit_run(reader *self, trace *in, bf_error *error) {
   fib_parts *parts = &self->parts;
-  const fib_part *implementation = fib_implementation(parts, in->solution, error),
-                 *workload = implementation ? fib_case(parts, in->workload, error) : NULL,
-                 *environment = workload ? fib_environment(parts, in->environment, error) : NULL;
-  json_t *outcome =
-      environment && fib_protocol(parts, error) ? fib_outcome(self->file, in->evaluation, error) : NULL;
+  const fib_part *implementation = fib_implementation(parts, in->solution, error);
+  if (!implementation)
+    return false;
+  const fib_part *workload = fib_case(parts, in->workload, error);
+  if (!workload)
+    return false;
+  const fib_part *environment = fib_environment(parts, in->environment, error);
+  if (!environment || !fib_protocol(parts, error))
+    return false;
+  json_t *outcome = fib_outcome(self->file, in->evaluation, error);
   if (!outcome)
     return false;
   bf_run run = {
@@ -120,7 +125,6 @@ static bool emit_run(reader *self, trace *in, bf_error *error) {
       .slot = bf_digest_of_new_json(
           json_pack("[s s O s]", self->file->definition, in->solution, workload_name(in), in->gpu)),
   };
-  bf_link_parts(&run);
   in->row.participant_id = in->row.participant = implementation->label;
   report_contradiction(self, in->row.external_id, run.fingerprint);
   bf_emit_run(self->file->sink, &in->row, &run);
@@ -167,34 +171,43 @@ static bool map_trace(reader *self, const json_t *line, bf_error *error) {
 
 /* Where the source itself has a bad byte it is replaced. In a saved file it shows another encoding. */
 static json_t *read_line(const reader *self, bf_error *error) {
-  return !self->file->imported || bf_text_check_part(self->lines.text, error)
-             ? bf_json_read(self->lines.text, BF_JSON_REPAIR, error)
-             : NULL;
+  if (self->file->reply->imported && !bf_text_check_part(self->lines.text, error))
+    return NULL;
+  return bf_json_read(self->lines.text, BF_JSON_REPAIR, error);
+}
+
+/* Whether the line is left to the reading of this file in another definition's scope. */
+static bool belongs_elsewhere(const fib_file *file, const json_t *line) {
+  const char *definition = bf_json_text(line, "definition");
+  if (!definition || !json_object_get(line, "workload"))
+    return file->is_later_share;
+  if (bf_text_equal(definition, file->definition))
+    return false;
+  return file->is_shared || fib_note_if_misfiled(file, FIB_TRACES, line);
 }
 
 bool fib_map_traces(const fib_file *file) {
-  reader self = {file, .parts.file = file, .lines = {file->body, .lines_read = file->lines_before}};
+  reader self = {file, .parts.file = file,
+                 .lines = {file->reply->body, .lines_read = (size_t)file->reply->lines_before}};
   size_t lines = 0, traces = 0;
   bf_error error = {0};
   bool ends_well = false;
   for (; fib_next_line(&self.lines); lines++) {
     json_t *line = read_line(&self, &error);
-    bool is_trace = line && (bf_json_text(line, "definition") ||
-                             BF_FAIL(&error, BF_ERROR_INVALID, "definition is missing or not text"));
+    bool is_trace = bf_json_text(line, "definition") != NULL;
+    if (line && !is_trace)
+      bf_error_set(&error, BF_ERROR_INVALID, "definition is missing or not text");
     traces += is_trace;
     ends_well = line;
-    bool is_anothers = is_trace && json_object_get(line, "workload")
-                           ? !bf_text_equal(bf_json_text(line, "definition"), file->definition) &&
-                                 (file->is_shared || fib_note_if_misfiled(file, FIB_TRACES, line))
-                           : file->is_later_share;
-    if (!is_anothers && (!is_trace || !map_trace(&self, line, &error)))
-      bf_reject_unnamed_row(file->sink, line_item(&self), with_line_number(&self, error.message));
+    if (!belongs_elsewhere(file, line) && (!is_trace || !map_trace(&self, line, &error)))
+      reject_line(&self, error.message);
     json_decref(line);
   }
   /* Unless it fails here, the file is not read again before the next commit. */
-  if (!ends_well && file->can_ask_again)
+  if (!ends_well && file->reply->can_ask_again)
     return BF_FAIL(file->error, BF_ERROR_MALFORMED, "the file may be cut short: it %s",
                    lines ? "ends in a broken line" : "is empty");
-  return traces || lines < (file->is_piece ? FEWEST_LINES_TO_JUDGE_A_PIECE : 1) ||
-         BF_FAIL(file->error, error.kind, "no line is a trace: %s", error.message);
+  if (traces || !lines || (file->reply->is_piece && lines < FEWEST_LINES_TO_JUDGE_A_PIECE))
+    return true;
+  return BF_FAIL(file->error, error.kind, "no line is a trace: %s", error.message);
 }

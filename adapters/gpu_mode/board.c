@@ -1,14 +1,112 @@
-/* /leaderboard/{id}: the definition, and the standings on each GPU. Entries never become runs. */
-#include "gpu_mode/gm.h"
+/* /leaderboard/{id}: a board's definition, and its standings on each GPU. The API gives no signature, only
+ * each case's parameters. Entries never become runs: those come from trends. */
+#include "private.h"
 
-static int64_t rank_of(const gm_result *entry) {
-  int64_t rank = bf_json_integer(entry->fields, "rank");
-  return rank > 0 ? rank : BF_NONE;
+#include <math.h>
+#include <string.h>
+
+/* ---- The definition ---- */
+
+enum { CASE_ID_DIGITS = 12 };
+
+static bool is_axis_name(const char *name) {
+  return *name >= 'a' && *name <= 'z' && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")] &&
+         strcmp(name, "seed") != 0;
 }
+
+/* Of two spellings of one name, the one in lower case counts, whichever comes first. */
+static json_t *axes_of(bf_arena *arena, json_t *parameters) {
+  json_t *axes = json_object(), *value;
+  const char *key;
+  json_object_foreach (parameters, key, value) {
+    const char *name = bf_lower_case(arena, key);
+    int64_t size = bf_json_as_integer(value);
+    if (!json_is_number(value) || size == BF_NONE || !is_axis_name(name))
+      continue;
+    if (!json_object_get(axes, name) || bf_text_equal(key, name))
+      json_object_set_new(axes, name, json_integer(size));
+  }
+  return axes;
+}
+
+/* NULL unless all are objects. */
+static json_t *cases_of(const gm_reply *in) {
+  const json_t *given = bf_json_get(in->data, "benchmarks");
+  if (given && !json_is_array(given))
+    return NULL;
+  json_t *cases = json_array();
+  BF_JSON_EACH (each, given) {
+    if (!json_is_object(each)) {
+      json_decref(cases);
+      return NULL;
+    }
+    json_array_append_new(cases,
+                          json_pack("{ss so}", "externalId",
+                                    bf_digest_start(in->arena, bf_digest_of_json(each), CASE_ID_DIGITS),
+                                    "axes", axes_of(in->arena, each)));
+  }
+  return cases;
+}
+
+static const bf_manifest *seal_operation(const gm_reply *in, const char *name, const json_t *cases,
+                                         bf_error *error) {
+  json_t *axes = json_object(), *size;
+  const char *axis, *family = bf_name_part(in->arena, name);
+  BF_JSON_EACH (each, cases)
+    json_object_foreach (json_object_get(each, "axes"), axis, size)
+      json_object_set_new(axes, axis, json_pack("{ss ss}", "role", "variable", "type", "integer"));
+  json_t *spec =
+      json_pack("{ss so s[{ss s{ss}}] s[{ss s{ss}}] s{ss ss}}", "family", family, "axes", axes, "inputs",
+                "name", "data", "scalar", "dtype", "opaque", "outputs", "name", "output", "scalar", "dtype",
+                "opaque", "semantics", "mutation", "none", "determinism", "unspecified");
+  return bf_seal(in->sink, BF_OPERATION_SPEC, json_pack("{ss ss}", "name", family, "title", name), spec,
+                 error);
+}
+
+static bool seal_suite(const gm_reply *in, json_t *cases, bf_benchmark *benchmark, json_t *note,
+                       bf_error *error) {
+  bf_digest_text operation = bf_digest_format(benchmark->operation->digest);
+  json_t *spec = json_pack("{ss sO s{ss} s{ss ss}}", "operationSpecDigest", operation.text, "cases", cases,
+                           "correctness", "comparator", "kernelbot_eval", "aggregation", "metric", "latency",
+                           "statistic", "unspecified");
+  bf_digest_text correctness = bf_digest_format(bf_correctness_digest(spec));
+  benchmark->suite =
+      bf_seal(in->sink, BF_WORKLOAD_SUITE,
+              json_pack("{ss+}", "name", bf_name_part(in->arena, benchmark->name), "-suite"), spec, error);
+  if (benchmark->suite)
+    json_object_update_new(note, json_pack("{ss ss ss}", "operation", operation.text, "correctness",
+                                           correctness.text, "suite",
+                                           bf_digest_format(benchmark->suite->digest).text));
+  return benchmark->suite;
+}
+
+static void map_definition(const gm_reply *in, const char *name) {
+  bf_error error;
+  json_t *cases = cases_of(in), *note = json_pack("{ss}", "name", name),
+         *facts = json_pack("{ss*}", "description", bf_json_text(in->data, "description"));
+  bf_benchmark benchmark = {in->reply->task->scope, name, .floor_ms = NAN, .bound_ms = NAN, .facts = facts};
+  if (cases)
+    benchmark.operation = seal_operation(in, name, cases, &error);
+  else
+    bf_error_set(&error, BF_ERROR_INVALID, "benchmarks is not a list of objects");
+  if (benchmark.operation && (!json_array_size(cases) || seal_suite(in, cases, &benchmark, note, &error))) {
+    bf_emit_benchmark(in->sink, &benchmark);
+    bf_remember(in->sink, BF_THIS_SCOPE, "definition", json_incref(note));
+  } else {
+    bf_reject(in->sink, benchmark.key, error.message);
+  }
+  json_decref(cases);
+  json_decref(note);
+  json_decref(facts);
+}
+
+/* ---- The standings ---- */
 
 static const char *problem_with(const gm_result *entry) {
   const char *problem = gm_problem_with(entry);
-  return problem || rank_of(entry) != BF_NONE ? problem : "it has no rank";
+  if (!problem && bf_json_integer(entry->fields, "rank") <= 0)
+    return "it has no rank";
+  return problem;
 }
 
 static bool read_entries(const gm_reply *in, json_t *rankings, gm_results *entries) {
@@ -28,16 +126,19 @@ static bool read_entries(const gm_reply *in, json_t *rankings, gm_results *entri
       BF_PUSH(in->arena, *entries, entry);
     }
   }
-  return understood || entries->count < 2 ||
-         BF_FAIL(in->error, BF_ERROR_INVALID, "none of the board's %zu entries can be read; of the last, %s",
+  if (understood || entries->count < 2)
+    return true;
+  return BF_FAIL(in->error, BF_ERROR_INVALID, "none of the board's %zu entries can be read; of the last, %s",
                  entries->count, problem);
 }
 
 /* A user whose best score occurs twice is listed twice. Without an id, only name and score show that. */
 static bool is_repeat(const gm_reply *in, const gm_result *entry, bf_map *seen) {
-  const char *who = entry->user_id ? entry->user_id
-                    : entry->name  ? bf_arena_format(in->arena, "%a %s", entry->score, entry->name)
-                                   : gm_entry_key(in->arena, entry);
+  const char *who = entry->user_id;
+  if (!who && entry->name)
+    who = bf_arena_format(in->arena, "%a %s", entry->score, entry->name);
+  if (!who)
+    who = gm_entry_key(in->arena, entry);
   bool repeats = bf_map_get(seen, who);
   bf_map_put(seen, in->arena, who, seen);
   return repeats;
@@ -45,8 +146,10 @@ static bool is_repeat(const gm_reply *in, const gm_result *entry, bf_map *seen) 
 
 /* A trend calls a user without a name by their id. */
 static const char *name_of(const gm_reply *in, const gm_result *entry) {
-  if (entry->name || entry->user_id || entry->submission == BF_NONE)
-    return entry->name ? entry->name : entry->user_id;
+  if (entry->name)
+    return entry->name;
+  if (entry->user_id || entry->submission == BF_NONE)
+    return entry->user_id;
   return bf_arena_format(in->arena, "(no name, submission %lld)", (long long)entry->submission);
 }
 
@@ -54,26 +157,27 @@ static void emit_entry(const gm_reply *in, const gm_result *read, bf_map *seen) 
   const char *problem = problem_with(read);
   bf_entry entry = {.participant_id = read->user_id,
                     .participant = name_of(in, read),
-                    .rank = rank_of(read),
+                    .rank = bf_json_integer(read->fields, "rank"),
                     .latency_ns = gm_nanoseconds(read->score),
                     .submission_id = read->submission,
                     .score = read->score,
                     .submitted_at = read->submitted_at};
-  if (!problem && !is_repeat(in, read, seen))
-    bf_emit_entry(in->sink, &entry);
+  if (entry.rank <= 0)
+    entry.rank = BF_NONE;
+  const char *scope = in->reply->task->scope;
+  if (read->submission == BF_NONE)
+    bf_reject_entry(in->sink, &entry, bf_unnamed_item(in->arena, scope, read->fields), problem);
   else if (problem)
     bf_reject_entry(in->sink, &entry,
-                    read->submission == BF_NONE
-                        ? gm_unnamed_item(in, read->fields)
-                        : bf_arena_format(in->arena, "%s entry %s", in->reply->task->scope,
-                                          gm_entry_key(in->arena, read)),
-                    problem);
+                    bf_arena_format(in->arena, "%s entry %s", scope, gm_entry_key(in->arena, read)), problem);
+  else if (!is_repeat(in, read, seen))
+    bf_emit_entry(in->sink, &entry);
 }
 
 /* The reply leaves out a GPU without entries, also one that has lost its last. */
 static void emit_boards(const gm_reply *in, const char *name, const gm_results *entries) {
-  const json_t *known = bf_recall(in->sink, BF_THIS_SCOPE, "gpus");
-  json_t *gpus = known ? json_deep_copy(known) : json_array();
+  json_t *gpus = json_array();
+  json_array_extend(gpus, (json_t *)bf_recall(in->sink, BF_THIS_SCOPE, "gpus"));
   BF_EACH (entry, *entries)
     bf_set_add(gpus, entry->gpu);
   BF_JSON_EACH (each, gpus) {
@@ -91,18 +195,17 @@ static void emit_boards(const gm_reply *in, const char *name, const gm_results *
 bool gm_map_board(const gm_reply *in) {
   enum { MOST_GPUS = 100 };
   const char *name = bf_json_text(in->data, "name");
-  json_t *rankings = json_object_get(in->data, "rankings");
+  json_t *rankings = bf_data_member(in->data, "rankings", JSON_OBJECT, in->error);
   gm_results entries = {0};
   if (!name || !*name)
     return BF_FAIL(in->error, BF_ERROR_INVALID, "the board has no name");
-  if (!json_is_object(rankings))
-    return BF_FAIL(in->error, BF_ERROR_INVALID, "data.rankings is %s",
-                   rankings ? "not an object" : "missing");
+  if (!rankings)
+    return false;
   if (json_object_size(rankings) > MOST_GPUS)
     return BF_FAIL(in->error, BF_ERROR_LIMIT, "the board has more GPUs than the limit of %d", MOST_GPUS);
   if (!read_entries(in, rankings, &entries))
     return false;
-  gm_map_definition(in, name);
+  map_definition(in, name);
   if (!in->is_live || gm_follow_changes(in, &entries))
     emit_boards(in, name, &entries);
   return true;

@@ -1,7 +1,116 @@
-/* /user_trend: every ranked run of some users. /fastest_trend has the same form, with the records alone. */
-#include "gpu_mode/gm.h"
+/* /user_trend: every ranked run of some users. /fastest_trend has the same form, with the records alone.
+ * Every string in a spec enters its digest. */
+#include "private.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+/* ---- Manifests ---- */
+
+/* What the runs of one reply share. */
+typedef struct {
+  const gm_reply *in;
+  const json_t *definition;
+  const bf_manifest *protocol;
+  bf_map environments; /* by GPU */
+} run_parts;
+
+typedef struct {
+  const char *name, *vendor, *product, *architecture;
+} hardware;
+
+static hardware hardware_of(const char *gpu) {
+  static const hardware known[] = {{"T4", "nvidia", "NVIDIA T4", "sm_75"},
+                                   {"A100", "nvidia", "NVIDIA A100", "sm_80"},
+                                   {"L4", "nvidia", "NVIDIA L4", "sm_89"},
+                                   {"H100", "nvidia", "NVIDIA H100", "sm_90"},
+                                   {"B200", "nvidia", "NVIDIA B200", "sm_100"},
+                                   {"B200_Nebius", "nvidia", "NVIDIA B200", "sm_100"},
+                                   {"MI300", "amd", "AMD Instinct MI300X", "gfx942"},
+                                   {"MI355X", "amd", "AMD Instinct MI355X", "gfx950"}};
+  for (size_t i = 0; i < BF_COUNT(known); i++)
+    if (bf_text_equal(gpu, known[i].name))
+      return known[i];
+  return (hardware){gpu, "unknown", gpu, "unknown"};
+}
+
+static const bf_manifest *protocol_of(run_parts *parts, bf_error *error) {
+  if (!parts->protocol)
+    parts->protocol =
+        bf_seal(parts->in->sink, BF_BENCHMARK_PROTOCOL,
+                json_pack("{ss ss}", "name", "gpu-mode-leaderboard", "title", "GPU MODE KernelBot"),
+                json_pack("{s{ss} s{ss ss} s{ss}}", "harness", "name", "GPU MODE KernelBot", "measurement",
+                          "timer", "harness_reported", "primaryStatistic", "mean", "comparability", "family",
+                          "gpu_mode_leaderboard"),
+                error);
+  return parts->protocol;
+}
+
+/* Two fleets of one product have separate boards, so the runner's name is part of it. */
+static const bf_manifest *environment_of(run_parts *parts, const char *gpu, bf_error *error) {
+  const bf_manifest *environment = bf_map_get(&parts->environments, gpu);
+  if (environment)
+    return environment;
+  bf_arena *arena = parts->in->arena;
+  hardware device = hardware_of(gpu);
+  environment = bf_seal(
+      parts->in->sink, BF_EXECUTION_ENVIRONMENT,
+      json_pack("{ss+ ss+}", "name", "gpu-mode-", bf_name_part(arena, gpu), "title", "GPU MODE ", gpu),
+      json_pack("{s{ss ss ss ss+} s{}}", "hardware", "vendor", device.vendor, "product", device.product,
+                "architecture", device.architecture, "formFactor", "runner:", gpu, "software"),
+      error);
+  bf_map_put(&parts->environments, arena, gpu, (void *)environment);
+  return environment;
+}
+
+static const bf_manifest *seal_implementation(const run_parts *parts, const gm_result *result,
+                                              const bf_row *row, const char *id, bf_error *error) {
+  hardware device = hardware_of(result->gpu);
+  json_t *metadata =
+      json_pack("{ss+ ss++ s[{ss}]}", "name", "gpu-mode-submission-", id, "title", row->participant, " · ",
+                bf_json_text(parts->definition, "name"), "authors", "name", row->participant);
+  json_t *spec =
+      json_pack("{s{ss+} s{ss} s{ss} s{} s{s[s] s[s] s[s]}}", "projectRevision", "version", "submission-", id,
+                "operation", "specDigest", bf_json_text(parts->definition, "operation"), "callable",
+                "language", "unknown", "licensing", "support", "hardwareArchitectures", device.architecture,
+                "productsTested", device.product, "dtypes", "opaque");
+  return bf_seal(parts->in->sink, BF_IMPLEMENTATION_REVISION, metadata, spec, error);
+}
+
+static bool emit_run(run_parts *parts, const gm_result *result, const bf_row *row, bf_error *error) {
+  const json_t *definition = parts->definition;
+  const char *id = bf_arena_format(parts->in->arena, "%" PRId64, result->submission),
+             *board = bf_json_text(definition, "name");
+  const bf_manifest *protocol = protocol_of(parts, error),
+                    *environment = environment_of(parts, result->gpu, error);
+  if (!protocol || !environment)
+    return false;
+  const bf_manifest *implementation = seal_implementation(parts, result, row, id, error);
+  if (!implementation)
+    return false;
+  int64_t nanoseconds = gm_nanoseconds(result->score);
+  bf_run run = {
+      .metadata = json_pack("{ss+ ss++++}", "name", "gpu-mode-submission-", id, "title", row->participant,
+                            " · ", board, " · ", result->gpu),
+      .spec = json_pack("{ss ss s{ss s{sI}} s{ss ss ss s{sf}} so}", "workloadDigest",
+                        bf_json_text(definition, "suite"), "status", "passed", "timing", "primaryStatistic",
+                        "mean", "latencyNs", "mean", (json_int_t)nanoseconds, "sourceNative", "source",
+                        GM_SOURCE, "benchmark", board, "externalId", id, "metrics", GM_SCORE, result->score,
+                        "observedAt", bf_instant(row->observed_at)),
+      .parts = {implementation, protocol, environment},
+      .operation = bf_digest_parse(bf_json_text(definition, "operation")),
+      .correctness = bf_digest_parse(bf_json_text(definition, "correctness")),
+      .gpu = result->gpu,
+      .latency_ms = (double)nanoseconds / 1e6,
+      .score = result->score,
+      .fingerprint = bf_digest_of_new_json(json_pack("[f o]", result->score, bf_instant(row->observed_at))),
+      .basis = bf_digest_of_json(definition),
+  };
+  bf_emit_run(parts->in->sink, row, &run);
+  return true;
+}
+
+/* ---- Trends ---- */
 
 static bool read_series(const gm_reply *in, const char *gpu, json_t *series, gm_results *runs) {
   const char *owner;
@@ -16,7 +125,9 @@ static bool read_series(const gm_reply *in, const char *gpu, json_t *series, gm_
     json_decref(key);
     BF_JSON_EACH (fields, points) {
       gm_result run = gm_read_result(fields, gpu);
-      run.user_id = user_id ? user_id : gm_user_id(in->arena, json_object_get(fields, "user_id"));
+      run.user_id = user_id;
+      if (!user_id)
+        run.user_id = gm_user_id(in->arena, json_object_get(fields, "user_id"));
       BF_PUSH(in->arena, *runs, run);
     }
   }
@@ -26,18 +137,18 @@ static bool read_series(const gm_reply *in, const char *gpu, json_t *series, gm_
 static int by_submission(const void *left, const void *right) {
   const gm_result *a = left, *b = right;
   if (a->submission != b->submission)
-    return a->submission < b->submission ? -1 : 1;
-  int order = strcmp(a->gpu, b->gpu);
+    return (a->submission > b->submission) - (a->submission < b->submission);
+  if (!bf_text_equal(a->gpu, b->gpu))
+    return strcmp(a->gpu, b->gpu);
   /* Should a submission have run twice on one GPU, the better run counts, as on the board. */
-  return order ? order : (a->score > b->score) - (a->score < b->score);
+  return (a->score > b->score) - (a->score < b->score);
 }
 
 static bool read_runs(const gm_reply *in, gm_results *runs) {
-  json_t *by_gpu = json_object_get(in->data, "time_series"), *series;
+  json_t *by_gpu = bf_data_member(in->data, "time_series", JSON_OBJECT, in->error), *series;
   const char *gpu;
-  if (!json_is_object(by_gpu))
-    return BF_FAIL(in->error, BF_ERROR_INVALID, "data.time_series is %s",
-                   by_gpu ? "not an object" : "missing");
+  if (!by_gpu)
+    return false;
   json_object_foreach (by_gpu, gpu, series)
     if (!read_series(in, gpu, series, runs))
       return BF_FAIL(in->error, BF_ERROR_INVALID, "data.time_series.%.100s has no lists of runs", gpu);
@@ -45,11 +156,11 @@ static bool read_runs(const gm_reply *in, gm_results *runs) {
   return true;
 }
 
-static void map_run(gm_run_parts *parts, const gm_result *run) {
+static void map_run(run_parts *parts, const gm_result *run) {
   const gm_reply *in = parts->in;
   const char *problem = gm_problem_with(run);
   if (run->submission == BF_NONE) {
-    bf_reject_unnamed_row(in->sink, gm_unnamed_item(in, run->fields), problem);
+    bf_reject_unnamed_row(in->sink, bf_unnamed_item(in->arena, in->reply->task->scope, run->fields), problem);
     return;
   }
   bf_row row = {.external_id = bf_arena_format(in->arena, "submission/%s", gm_entry_key(in->arena, run)),
@@ -58,15 +169,17 @@ static void map_run(gm_run_parts *parts, const gm_result *run) {
                 .listed_at = run->submitted_at,
                 .observed_at = run->submitted_at,
                 .participant_id = run->user_id,
-                .participant = run->name ? run->name : run->user_id};
+                .participant = bf_text_or(run->name, run->user_id)};
   bf_error error;
-  if (problem || !run->user_id)
-    bf_reject_row(in->sink, &row, problem ? problem : "user_id is not a string of digits");
+  if (problem)
+    bf_reject_row(in->sink, &row, problem);
+  else if (!run->user_id)
+    bf_reject_row(in->sink, &row, "user_id is not a string of digits");
   else if (!parts->definition)
     bf_skip_row(in->sink, &row, BF_SKIP_DEFERRED, "no_definition", NULL);
   else if (!json_object_get(parts->definition, "suite"))
     bf_skip_row(in->sink, &row, BF_SKIP_UNJUDGED, "no_cases", NULL);
-  else if (!gm_emit_run(parts, run, &row, &error))
+  else if (!emit_run(parts, run, &row, &error))
     bf_reject_row(in->sink, &row, error.message);
 }
 
@@ -123,22 +236,16 @@ static void follow_record_holders(const gm_reply *in, const gm_results *runs, co
   json_decref(users);
 }
 
-bool gm_map_owners(const gm_reply *in) {
-  gm_results runs = {0};
-  if (!read_runs(in, &runs))
-    return false;
-  note_owners(in, &runs, NULL);
-  return true;
-}
-
 bool gm_map_trend(const gm_reply *in) {
   gm_results runs = {0};
   if (!read_runs(in, &runs))
     return false;
-  gm_run_parts parts = {in, bf_recall(in->sink, BF_THIS_SCOPE, "definition")};
-  BF_EACH (run, runs)
-    map_run(&parts, run);
-  if (!in->is_live) {
+  if (in->reply->task->stage == GM_TREND) {
+    run_parts parts = {in, bf_recall(in->sink, BF_THIS_SCOPE, "definition")};
+    BF_EACH (run, runs)
+      map_run(&parts, run);
+  }
+  if (!in->is_live || in->reply->task->stage == GM_OWNERS) {
     note_owners(in, &runs, NULL);
     return true;
   }

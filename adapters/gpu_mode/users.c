@@ -1,11 +1,16 @@
-/* /users: from names to the users who may have them. Their trends then show whose entry is whose.
+/* Finds out whose a board's entries are, and which users' trends to read.
  *
- * A search finds part of a name, and gives the first hundred. So names are looked for together, by the start
- * that they share, and are split by their next character where the reply is full. */
-#include "gpu_mode/gm.h"
+ * A board names its users but has no ids, and a trend can only be requested by id. So /users is searched for
+ * the names of new entries, and the trends of the users found show which entry is whose. */
+#include "private.h"
 
+#include <math.h>
 #include <string.h>
 
+/* ---- Searching by name ---- */
+
+/* A search finds part of a name, and gives the first hundred. So names are looked for together, by the start
+ * that they share, and are split by their next character where the reply is full. */
 enum { FULL_REPLY = 100, LONGEST_SEARCH = 40 };
 
 static const char *name_at(const json_t *names, size_t index) {
@@ -24,11 +29,12 @@ static size_t shared_bytes(const char *a, const char *b) {
 static const char *longest_piece_without_backslash(char *text) {
   const char *longest = "";
   for (const char *piece; (piece = strsep(&text, "\\"));)
-    longest = strlen(piece) > strlen(longest) ? piece : longest;
+    if (strlen(piece) > strlen(longest))
+      longest = piece;
   return longest;
 }
 
-/* Takes the names, which are sorted. */
+/* Takes the names, which are sorted. A user who has none is "". */
 static void search(const gm_reply *in, json_t *names, const char *key, bool can_wait) {
   const char *first = name_at(names, 0);
   size_t size = shared_bytes(first, name_at(names, json_array_size(names) - 1));
@@ -40,10 +46,6 @@ static void search(const gm_reply *in, json_t *names, const char *key, bool can_
                          .stage = GM_USERS,
                          .can_wait = can_wait},
                json_pack("{so sI}", "names", names, "shared", (json_int_t)size));
-}
-
-void gm_follow_search(const gm_reply *in, const json_t *names, bool can_wait) {
-  search(in, json_deep_copy(names), "/users", can_wait);
 }
 
 /* No search finds a user without a name, or one whose whole name is part of a hundred others. If they ever
@@ -70,9 +72,10 @@ static void search_further(const gm_reply *in, const json_t *missing) {
 }
 
 bool gm_map_users(const gm_reply *in) {
-  const json_t *users = json_object_get(in->data, "users"), *names = json_object_get(in->context, "names");
-  if (!json_is_array(users))
-    return BF_FAIL(in->error, BF_ERROR_INVALID, "data.users is %s", users ? "not a list" : "missing");
+  const json_t *users = bf_data_member(in->data, "users", JSON_ARRAY, in->error),
+               *names = json_object_get(in->context, "names");
+  if (!users)
+    return false;
   json_t *ids = json_array(), *found = json_object(), *missing = json_array();
   const char *last = NULL;
   BF_JSON_EACH (user, users) {
@@ -81,7 +84,8 @@ bool gm_map_users(const gm_reply *in) {
     if (!last || (bf_text_equal(last, id) && bf_json_find_text(names, last) < 0))
       last = "";
     if (!id) {
-      bf_reject(in->sink, gm_unnamed_item(in, user), "a user in the list has no id");
+      bf_reject(in->sink, bf_unnamed_item(in->arena, in->reply->task->scope, user),
+                "a user in the list has no id");
     } else if (bf_json_find_text(names, last) >= 0) {
       bf_set_add(ids, id);
       json_object_set_new(found, last, json_true());
@@ -98,4 +102,158 @@ bool gm_map_users(const gm_reply *in) {
   json_decref(found);
   json_decref(missing);
   return true;
+}
+
+/* ---- What has changed on a board ---- */
+
+/* A board is mapped again once its users' trends are read, and once more if a search followed. */
+enum { LAST_ROUND = 2 };
+
+typedef struct {
+  const gm_reply *in;
+  const gm_results *entries;
+  json_t *users, *changed_users; /* sets */
+  json_t *changes;               /* as the note */
+} comparison;
+
+/* Also those of saved trends, who may have been banned before any board was polled. */
+static json_t *known_users(const gm_reply *in) {
+  json_t *owners = bf_recall_all(in->sink, BF_THIS_SCOPE, GM_SUBMISSION_NOTE), *users = json_array();
+  BF_JSON_EACH (owner, owners)
+    bf_set_add(users, json_string_value(owner));
+  json_decref(owners);
+  return users;
+}
+
+static const json_t *entries_read_for(const gm_reply *in, const char *user_id) {
+  return bf_recall(in->sink, BF_THIS_SCOPE, gm_user_note(in->arena, user_id));
+}
+
+static const char *name_of(const gm_result *entry) {
+  return bf_text_or(entry->name, "");
+}
+
+static json_int_t count_of(const gm_result *entry) {
+  return BF_MAX(bf_json_integer(entry->fields, "submission_count"), 0);
+}
+
+static void compare_entry(comparison *self, const gm_result *entry, json_t *present) {
+  const char *key = gm_entry_key(self->in->arena, entry);
+  json_int_t count = count_of(entry);
+  json_object_set_new(present, key, json_true());
+  if (entry->user_id) {
+    if (bf_json_integer(entries_read_for(self->in, entry->user_id), key) == count)
+      return;
+    bf_set_add(self->changed_users, entry->user_id);
+  }
+  json_object_set_new(self->changes, key, json_pack("{ss sI}", "name", name_of(entry), "count", count));
+}
+
+static void compare(comparison *self) {
+  json_t *present = json_object(), *count;
+  const char *key;
+  BF_EACH (entry, *self->entries)
+    if (entry->submission != BF_NONE)
+      compare_entry(self, entry, present);
+  BF_JSON_EACH (user, self->users) {
+    json_object_foreach ((json_t *)entries_read_for(self->in, json_string_value(user)), key, count) {
+      if (json_object_get(present, key))
+        continue;
+      json_object_set_new(self->changes, key, json_null());
+      bf_set_add(self->changed_users, json_string_value(user));
+    }
+  }
+  json_decref(present);
+}
+
+static void follow_trends(const comparison *self) {
+  json_t *unchanged = json_array();
+  BF_JSON_EACH (user, self->users)
+    if (bf_json_find_text(self->changed_users, json_string_value(user)) < 0)
+      json_array_append(unchanged, user);
+  gm_follow_trends(self->in, self->changed_users, false);
+  gm_follow_trends(self->in, unchanged, true);
+  json_decref(unchanged);
+}
+
+/* Entries whose user is not known. */
+typedef struct {
+  size_t count;            /* not counting the unfound */
+  json_t *names, *keys;    /* of those to search for */
+  json_t *unfound, *again; /* as the note, and their names */
+} unowned;
+
+/* Most new entries are the new best of a known user, whose old entry is then gone. Their trends are read
+ * anyway, so the first round searches only if there are more new entries than that explains. */
+static bool trends_may_explain(const comparison *self, size_t unowned_count) {
+  size_t gone = 0;
+  const char *key;
+  json_t *change;
+  json_object_foreach (self->changes, key, change)
+    gone += json_is_null(change);
+  return unowned_count <= gone;
+}
+
+static unowned find_unowned(const comparison *self) {
+  const gm_reply *in = self->in;
+  const json_t *unfound = bf_recall(in->sink, BF_THIS_SCOPE, "unfound"),
+               *searched = json_object_get(in->context, "searched");
+  unowned found = {0, json_array(), json_object(), json_object(), json_array()};
+  BF_EACH (entry, *self->entries) {
+    if (entry->user_id || entry->submission == BF_NONE)
+      continue;
+    const char *key = gm_entry_key(in->arena, entry);
+    const json_t *before = json_object_get(unfound, key);
+    bool is_unfound = bf_json_integer(unfound, key) == count_of(entry) || json_object_get(searched, key);
+    /* A search should find a user with a name, so a first miss may be a reply that lags behind. */
+    if (is_unfound && (before || !entry->name))
+      json_object_set_new(found.unfound, key, json_integer(count_of(entry)));
+    else if (is_unfound || before)
+      json_object_set_new(found.unfound, key, json_false());
+    if (!is_unfound)
+      json_object_set_new(found.keys, key, json_true());
+    bf_set_add(is_unfound ? found.again : found.names, name_of(entry));
+    found.count += !is_unfound;
+  }
+  return found;
+}
+
+/* Searches for their users. Returns whether the board waits for the answers. */
+static bool follow_unowned(const comparison *self, int64_t round) {
+  const gm_reply *in = self->in;
+  unowned found = find_unowned(self);
+  bool waits = found.count && round < LAST_ROUND, tries_again = !round && json_array_size(found.again);
+  if (!round && trends_may_explain(self, found.count))
+    json_object_clear(found.keys);
+  else if (waits)
+    search(in, json_deep_copy(found.names), "/users", false);
+  if (tries_again)
+    search(in, json_deep_copy(found.again), "/users", true);
+  if (waits || tries_again)
+    gm_follow(in->sink, in->board_id,
+              (bf_task){.key = round ? "/again/again" : "/again",
+                        .path = "",
+                        .stage = GM_BOARD_AGAIN,
+                        .can_wait = !waits,
+                        .same_reply = waits},
+              json_pack("{sI sO}", "round", (json_int_t)round + 1, "searched", found.keys));
+  bf_remember(in->sink, BF_THIS_SCOPE, "unfound", found.unfound);
+  json_decref(found.names);
+  json_decref(found.keys);
+  json_decref(found.again);
+  return waits;
+}
+
+bool gm_follow_changes(const gm_reply *in, const gm_results *entries) {
+  int64_t round = BF_MAX(bf_json_integer(in->context, "round"), 0);
+  comparison self = {in, entries, known_users(in), json_array(), json_object()};
+  compare(&self);
+  /* A trend that has just failed is left to the next reading. */
+  if (!round)
+    follow_trends(&self);
+  bool waits = follow_unowned(&self, round);
+  bf_remember(in->sink, BF_THIS_SCOPE, "changes", self.changes);
+  json_decref(self.users);
+  json_decref(self.changed_users);
+  return !waits;
 }

@@ -1,14 +1,17 @@
-#include "sol_execbench/sol.h"
-
-#include <inttypes.h>
+/* The adapter itself: it hands each reply to the file for its stage, and tells which reply a saved file is.
+ */
+#include "private.h"
 
 /* Someone may have saved a board or a list without the object around it. */
 static const json_t *data_of(const json_t *document, bool imported) {
-  bool is_bare = imported && !bf_json_get(document, "data") &&
-                 (json_is_array(json_object_get(document, "submissions")) ||
-                  json_is_array(json_object_get(document, "rankings")) ||
-                  (bf_json_get(document, "id") && bf_json_get(document, "workloads")));
-  return is_bare ? document : bf_json_get(document, "data");
+  const json_t *data = bf_json_get(document, "data");
+  if (data || !imported)
+    return data;
+  if (json_is_array(json_object_get(document, "submissions")) ||
+      json_is_array(json_object_get(document, "rankings")) ||
+      (bf_json_get(document, "id") && bf_json_get(document, "workloads")))
+    return document;
+  return NULL;
 }
 
 static bool map(const bf_reply *reply, bf_sink *sink, bf_error *error) {
@@ -20,58 +23,35 @@ static bool map(const bf_reply *reply, bf_sink *sink, bf_error *error) {
   json_t *document = bf_json_read(reply->body, BF_JSON_REPAIR, error),
          *context = bf_json_read_text(reply->task->context);
   sol_reply in = {reply, data_of(document, reply->imported), context, sink, bf_sink_arena(sink), error};
-  bool mapped =
-      document &&
-      (json_is_object(in.data) || BF_FAIL(error, BF_ERROR_INVALID, "the reply has no object under 'data'")) &&
-      (bf_json_get(context, "find") ? sol_map_found_rows : mappers[reply->task->stage])(&in);
+  bool mapped = false;
+  if (json_is_object(in.data))
+    mapped = mappers[reply->task->stage](&in);
+  else if (document)
+    bf_error_set(error, BF_ERROR_INVALID, "the reply has no object under 'data'");
   json_decref(document);
   json_decref(context);
   return mapped;
 }
 
-static bool kernel_of(const bf_scope *scope, int64_t *kernel) {
-  return bf_text_starts_with(scope->key, "kernel/") &&
-         bf_text_to_integer(scope->key + sizeof "kernel", kernel);
-}
-
-static void find(const bf_scope *scope, const bf_wanted_row *row, bf_row_filter filter, bf_sink *sink) {
-  int64_t kernel;
-  if (kernel_of(scope, &kernel))
-    sol_follow_wanted_row(sink, kernel, row, filter);
-}
-
-/* The filter is undocumented. Asking for a microsecond past the lowest row keeps ties, and brings that row
- * back, which shows that the site understood. */
-static void older(const bf_scope *scope, const bf_range *above, bf_sink *sink) {
-  bf_arena *arena = bf_sink_arena(sink);
-  int64_t kernel, count = BF_NONE;
-  if (!kernel_of(scope, &kernel))
-    return;
-  bool may_be_all = scope->hint && bf_text_to_integer(scope->hint, &count) && count <= SOL_WINDOW;
-  sol_date_filter by_date = sol_filter_up_to(arena, above->from_at);
-  sol_follow_submissions(sink, kernel, bf_arena_format(arena, "/before/%" PRId64, above->from), by_date.query,
-                         json_pack("{sI ss sb}", "below", (json_int_t)above->from, "before", by_date.before,
-                                   "may_be_all", may_be_all));
-}
+/* ---- Saved files ---- */
 
 static bool recognise_submissions(const json_t *rows, bf_sink *sink, bf_error *error) {
-  for (size_t i = 0; i < json_array_size(rows); i++) {
-    int64_t kernel = sol_id(json_array_get(rows, i), "kernel_id");
-    if (kernel != BF_NONE) {
-      sol_follow_submissions(sink, kernel, "", "offset=0", NULL);
+  BF_JSON_EACH (row, rows) {
+    if (sol_id(row, "kernel_id") != BF_NONE) {
+      sol_follow_submissions(sink, sol_id(row, "kernel_id"), "", "offset=0", NULL);
       return true;
     }
   }
-  return !json_array_size(rows) ||
-         BF_FAIL(error, BF_ERROR_INVALID, "a list of submissions in which no row has a kernel_id");
+  if (json_array_size(rows))
+    return BF_FAIL(error, BF_ERROR_INVALID, "a list of submissions in which no row has a kernel_id");
+  return true;
 }
 
 static bool recognise_board(const json_t *data, bf_sink *sink, bf_error *error) {
   sol_board_address board = {NULL, sol_id(data, "kernel_id"), bf_json_text(data, "gpu_type"), NULL};
-  if (board.id == BF_NONE) {
+  if (board.id == BF_NONE && bf_json_text(data, "collection_name")) {
     board.id = sol_id(data, "collection_id");
     board.collection = bf_json_text(data, "collection_name");
-    board.id = board.collection ? board.id : BF_NONE;
   }
   if (board.id == BF_NONE || !board.gpu)
     return BF_FAIL(error, BF_ERROR_INVALID,
@@ -104,6 +84,37 @@ static bool recognise(const bf_file *file, bf_sink *sink, bf_error *error) {
   return recognised;
 }
 
+/* ---- The adapter ---- */
+
+#define INDEX_ENTRY "type name display_name kernel_id collection_id gpu_type"
+
+/* What the replies are known to hold, whether or not it is mapped. */
+static const bf_known_fields known_fields[] = {
+    {SOL_KERNELS, "data", "kernels total"},
+    {SOL_KERNELS, "data.kernels", "id name title gpu_types tags submission_count"},
+    {SOL_LEADERBOARDS, "data", "kernel_leaderboards collection_leaderboards"},
+    {SOL_LEADERBOARDS, "data.kernel_leaderboards", INDEX_ENTRY},
+    {SOL_LEADERBOARDS, "data.collection_leaderboards", INDEX_ENTRY},
+    {SOL_DEFINITION, "data",
+     "id name title description tags gpu_types axes inputs outputs workloads baseline baseline_latency_ms "
+     "latency_unit sol_is_dummy"},
+    {SOL_DEFINITION, "data.workloads", "axes baseline_latency_ms sol_ms"},
+    {SOL_SUBMISSIONS, "data", "submissions total offset limit"},
+    {SOL_SUBMISSIONS, "data.submissions",
+     "id type user_id username kernel_id kernel_name kernel_title collection_id collection_submission_id "
+     "collection_title submission_mode status is_correct sol_score latency_ms benchmark_results fast_1_count "
+     "fast_1_total avg_speedup gpu_type worker_id evaluation_stack_version is_disqualified "
+     "disqualification_reason disqualification_source disqualified_at submitted_at finished_at error_log "
+     "original_filename"},
+    {SOL_BOARD, "data",
+     "kernel_id kernel_name kernel_title collection_id collection_name collection_title gpu_type "
+     "evaluation_stack_version latency_unit rankings reference_entries sol_entry"},
+    {SOL_BOARD, "data.rankings",
+     "rank is_reference user_id username submission_id submitted_at sol_score sol_score_diff latency_ms "
+     "avg_speedup fast_1_count fast_1_total solved_count solved_total"},
+    {0},
+};
+
 static const bf_metric metrics[] = {
     {"sol_score", .prefix = "SOL ", .decimals = 4},
     {"avg_speedup", .suffix = "× reference", .decimals = 2,
@@ -122,12 +133,12 @@ const bf_adapter bf_sol_execbench_adapter = {
     .version = 2,
     .root = KERNELS_TASK,
     .map = map,
-    .polling = &(const bf_polling){.known_fields = sol_known_fields},
+    .polling = &(const bf_polling){.known_fields = known_fields},
     .display =
         &(const bf_display){
             metrics,
             "A score weighs each workload against its own baseline and bound, so the two can differ."},
-    .lists = &(const bf_lists){older, find},
+    .lists = &sol_lists,
     .files = &(const bf_files){recognise, .read_published = sol_read_published},
     .scoring = &sol_scoring,
 };

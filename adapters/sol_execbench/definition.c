@@ -1,7 +1,6 @@
-/* /kernels/{id}: the operation, its cases and its suite, and a note for mapping its submissions. */
-#include "sol_execbench/sol.h"
-#include "trace_format/operation.h"
-#include "trace_format/workload.h"
+/* /kernels/{id}: a kernel's operation, cases and suite. Their digests go into the note "definition",
+ * with which the kernel's submissions are mapped. */
+#include "private.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -26,8 +25,7 @@ static bool build_suite_spec(kernel *self) {
                                "correctness", "comparator", "sol_execbench_eval", "description",
                                "Correctness must pass on every case in the SOL evaluation stack.",
                                "aggregation", "metric", "latency", "statistic", "mean");
-  for (size_t i = 0; i < json_array_size(self->workloads); i++) {
-    const json_t *workload = json_array_get(self->workloads, i);
+  BF_JSON_EACH (workload, self->workloads) {
     json_t *axes = bf_workload_axes(self->in->arena, workload, &self->error);
     if (!axes)
       return false;
@@ -40,15 +38,18 @@ static bool build_suite_spec(kernel *self) {
 /* Each case repeats the operation's inputs, so a small reply could ask for a vast amount of work. */
 static bool cases_are_affordable(kernel *self) {
   size_t count = json_array_size(self->workloads), size = strlen(self->benchmark.operation->body);
-  return count * size <= (size_t)MOST_MIB_OF_CASES << 20 ||
-         BF_FAIL(&self->error, BF_ERROR_LIMIT,
+  if (count * size <= (size_t)MOST_MIB_OF_CASES << 20)
+    return true;
+  return BF_FAIL(&self->error, BF_ERROR_LIMIT,
                  "%zu workloads of an operation of %zu bytes are more than the limit of %d MiB", count, size,
                  MOST_MIB_OF_CASES);
 }
 
 static const char *usable_name(const json_t *data) {
   const char *name = bf_json_text(data, "name");
-  return name && *name && bf_text_length(name) <= LONGEST_NAME ? name : NULL;
+  if (name && *name && bf_text_length(name) <= LONGEST_NAME)
+    return name;
+  return NULL;
 }
 
 static bool seal_operation_and_suite(kernel *self) {
@@ -71,37 +72,37 @@ static bool seal_operation_and_suite(kernel *self) {
 
 static void emit_cases(const kernel *self) {
   const sol_reply *in = self->in;
-  json_t *done = json_object();
-  for (size_t i = 0; i < json_array_size(self->workloads); i++) {
-    const char *case_key =
-        bf_json_text(json_array_get(json_object_get(self->suite_spec, "cases"), i), "externalId");
-    if (json_object_get(done, case_key))
+  bf_map done = {0};
+  BF_JSON_EACH (workload, self->workloads) {
+    const char *case_key = bf_case_key(in->arena, workload);
+    if (bf_map_get(&done, case_key))
       continue;
-    json_object_set_new(done, case_key, json_true());
+    bf_map_put(&done, in->arena, case_key, workload);
     bf_error error;
-    json_t *spec = bf_case_spec(in->arena, self->operation_spec, self->benchmark.operation->digest,
-                                json_array_get(self->workloads, i), &error);
-    const bf_manifest *manifest = spec ? bf_seal_case(in->sink, self->name, case_key, spec, &error) : NULL;
+    json_t *spec =
+        bf_case_spec(in->arena, self->operation_spec, self->benchmark.operation->digest, workload, &error);
+    const bf_manifest *manifest = bf_seal_case(in->sink, self->name, case_key, spec, &error);
     if (manifest)
       bf_emit_manifest(in->sink, manifest);
     else
       bf_reject(in->sink, bf_arena_format(in->arena, "%s/case/%s", self->key, case_key), error.message);
   }
-  json_decref(done);
 }
 
 /* A run's latency is a geometric mean over the workloads, and so is the bound that it is compared with. */
 static void find_bounds(kernel *self) {
-  double floor = INFINITY, logarithms = 0;
-  bool known = !json_is_true(json_object_get(self->in->data, "sol_is_dummy"));
-  for (size_t i = 0; known && i < json_array_size(self->workloads); i++) {
-    double bound = bf_json_number(json_array_get(self->workloads, i), "sol_ms");
-    known = bound > 0;
-    floor = fmin(floor, bound);
+  if (json_is_true(json_object_get(self->in->data, "sol_is_dummy")))
+    return;
+  double lowest = INFINITY, logarithms = 0;
+  BF_JSON_EACH (workload, self->workloads) {
+    double bound = bf_json_number(workload, "sol_ms");
+    if (isnan(bound) || bound <= 0)
+      return;
+    lowest = fmin(lowest, bound);
     logarithms += log(bound);
   }
-  self->benchmark.floor_ms = known ? floor : NAN;
-  self->benchmark.bound_ms = known ? exp(logarithms / (double)json_array_size(self->workloads)) : NAN;
+  self->benchmark.floor_ms = lowest;
+  self->benchmark.bound_ms = exp(logarithms / (double)json_array_size(self->workloads));
 }
 
 static json_t *facts_of(const kernel *self) {
@@ -122,8 +123,7 @@ static json_t *facts_of(const kernel *self) {
 /* Of the reply's own words, so that it stays the same when only the mapping changes. */
 static bf_digest basis_of(const kernel *self) {
   json_t *basis = bf_definition_basis(self->in->data, self->fallback_tags);
-  for (size_t i = 0; i < json_array_size(self->workloads); i++) {
-    const json_t *workload = json_array_get(self->workloads, i);
+  BF_JSON_EACH (workload, self->workloads) {
     json_array_append_new(
         basis, json_pack("[O? O?]", json_object_get(workload, "uuid"), json_object_get(workload, "axes")));
   }
@@ -133,7 +133,8 @@ static bf_digest basis_of(const kernel *self) {
 /* Rows may go on using a name that the kernel has had. */
 static json_t *names_of(const kernel *self) {
   const json_t *former = json_object_get(bf_recall(self->in->sink, BF_THIS_SCOPE, "definition"), "names");
-  json_t *names = former ? json_deep_copy(former) : json_array();
+  json_t *names = json_array();
+  json_array_extend(names, (json_t *)former);
   if (self->name)
     bf_set_add(names, self->name);
   return names;
@@ -165,7 +166,7 @@ bool sol_map_definition(const sol_reply *in) {
     return BF_FAIL(in->error, BF_ERROR_INVALID,
                    "data has neither a name nor axes, so it is not a definition");
   kernel self = {in, in->reply->task->scope, usable_name(in->data), json_object_get(in->data, "workloads")};
-  self.benchmark = (bf_benchmark){.key = self.key, .name = self.name};
+  self.benchmark = (bf_benchmark){.key = self.key, .name = self.name, .floor_ms = NAN, .bound_ms = NAN};
   if (!json_array_size(json_object_get(in->data, "tags")))
     self.fallback_tags = json_object_get(bf_recall(in->sink, BF_WHOLE_SOURCE, "tags"), self.key);
 

@@ -1,8 +1,9 @@
-/* A submission's manifests. Every string in a spec enters a digest that KernelIndex publishes. */
-#include "sol_execbench/sol.h"
+/* An accepted submission's manifests, and the way back from those that KernelIndex published. Every
+ * string in a spec enters a digest that must equal KernelIndex's. */
+#include "private.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <string.h>
 
 json_t *sol_metrics(const json_t *row, const char *const *names, size_t count) {
   json_t *metrics = json_object();
@@ -20,8 +21,7 @@ static const bf_manifest *seal_protocol(const sol_reply *in, const char *stack, 
                 "correctness", "reference", "definition reference implementation", "comparator",
                 "sol_execbench_eval", "comparability", "family", "sol_execbench_leaderboard", "notes",
                 "Suite-mean latency and SOL-Score as published by the SOL-ExecBench leaderboard. Comparable "
-                "only within one "
-                "definition, GPU type, and evaluation stack version.");
+                "only within one definition, GPU type, and evaluation stack version.");
   return bf_seal(in->sink, BF_BENCHMARK_PROTOCOL, metadata, spec, error);
 }
 
@@ -42,7 +42,9 @@ static bool use_stack(sol_page *page, const char *gpu, const char *stack, bf_err
   page->gpu = gpu;
   page->stack = stack;
   page->protocol = seal_protocol(page->in, stack, error);
-  page->environment = page->protocol ? seal_environment(page->in, gpu, stack, error) : NULL;
+  page->environment = NULL;
+  if (page->protocol)
+    page->environment = seal_environment(page->in, gpu, stack, error);
   return page->environment;
 }
 
@@ -85,8 +87,8 @@ static bf_digest noted_digest(const sol_page *page, const char *key) {
   return bf_digest_parse(bf_json_text(page->definition, key));
 }
 
-bf_digest sol_fingerprint(const json_t *metrics, const json_t *observed_at, const char *gpu,
-                          const char *stack) {
+static bf_digest fingerprint_of(const json_t *metrics, const json_t *observed_at, const char *gpu,
+                                const char *stack) {
   return bf_digest_of_new_json(json_pack("[O O? s s]", metrics, observed_at, gpu, stack));
 }
 
@@ -95,11 +97,10 @@ bool sol_emit_run(sol_page *page, const json_t *fields, const bf_row *row, bf_er
                                              "fast_1_total"};
   const char *gpu = bf_json_text(fields, "gpu_type"),
              *stack = bf_json_text(fields, "evaluation_stack_version");
-  char id[24];
-  snprintf(id, sizeof id, "%" PRId64, row->ordinal);
-  const bf_manifest *implementation = use_stack(page, gpu, stack ? stack : "unknown", error)
-                                          ? seal_implementation(page, fields, id, error)
-                                          : NULL;
+  const char *id = bf_arena_format(page->in->arena, "%" PRId64, row->ordinal);
+  if (!use_stack(page, gpu, bf_text_or(stack, "unknown"), error))
+    return false;
+  const bf_manifest *implementation = seal_implementation(page, fields, id, error);
   if (!implementation)
     return false;
 
@@ -115,18 +116,47 @@ bool sol_emit_run(sol_page *page, const json_t *fields, const bf_row *row, bf_er
       .stack = page->stack,
       .latency_ms = bf_json_number(fields, "latency_ms"),
       .score = bf_json_number(fields, "sol_score"),
-      .fingerprint = sol_fingerprint(metrics, observed_at, gpu, page->stack),
+      .fingerprint = fingerprint_of(metrics, observed_at, gpu, page->stack),
       .basis = noted_digest(page, "basis"),
   };
-  run.spec =
-      json_pack("{ss sO ss ss ss s{ss s{sI}} s{ss ss ss so} so}", "implementationDigest",
-                bf_digest_format(implementation->digest).text, "workloadDigest",
-                json_object_get(page->definition, "suite"), "protocolDigest",
-                bf_digest_format(page->protocol->digest).text, "environmentDigest",
-                bf_digest_format(page->environment->digest).text, "status", "passed", "timing",
-                "primaryStatistic", "mean", "latencyNs", "mean", (json_int_t)bf_nanoseconds(run.latency_ms),
-                "sourceNative", "source", SOL_SOURCE, "benchmark", bf_json_text(fields, "kernel_name"),
-                "externalId", id, "metrics", metrics, "observedAt", observed_at);
+  run.spec = json_pack(
+      "{sO ss s{ss s{sI}} s{ss ss ss so} so}", "workloadDigest", json_object_get(page->definition, "suite"),
+      "status", "passed", "timing", "primaryStatistic", "mean", "latencyNs", "mean",
+      (json_int_t)bf_nanoseconds(run.latency_ms), "sourceNative", "source", SOL_SOURCE, "benchmark",
+      bf_json_text(fields, "kernel_name"), "externalId", id, "metrics", metrics, "observedAt", observed_at);
   bf_emit_run(page->in->sink, row, &run);
+  return true;
+}
+
+/* ---- Published runs ---- */
+
+/* The GPU as a row spells it. */
+static const char *gpu_type(bf_arena *arena, const char *product) {
+  if (!bf_text_starts_with(product, "NVIDIA "))
+    return product;
+  const char *model = product + strlen("NVIDIA ");
+  if (bf_text_equal(bf_hardware_of(arena, model).product, product))
+    return model;
+  return product;
+}
+
+bool sol_read_published(const json_t *environment, bf_arena *arena, bf_row *row, bf_run *run,
+                        bf_error *error) {
+  const json_t *native = bf_json_get(run->spec, "sourceNative"), *metrics = bf_json_get(native, "metrics");
+  row->ordinal = sol_id(native, "externalId");
+  if (row->ordinal == BF_NONE)
+    return sol_fail_field(native, "externalId", "a submission's id", error);
+  row->external_id = bf_arena_format(arena, "submission/%" PRId64, row->ordinal);
+
+  const char *product = bf_json_text_at(environment, "hardware.product");
+  run->stack = bf_json_text_at(environment, "software.libraries.evaluation_stack");
+  run->latency_ms = bf_json_number(metrics, "latency_ms");
+  run->score = bf_json_number(metrics, "sol_score");
+  if (!product || !run->stack)
+    return BF_FAIL(error, BF_ERROR_INVALID, "its environment does not name both a GPU and a stack");
+  if (bf_nanoseconds(run->latency_ms) <= 0)
+    return sol_fail_field(metrics, "latency_ms", "a positive number", error);
+  run->gpu = gpu_type(arena, product);
+  run->fingerprint = fingerprint_of(metrics, bf_json_get(run->spec, "observedAt"), run->gpu, run->stack);
   return true;
 }

@@ -1,7 +1,5 @@
-/* The traces that the harness writes on a competitor's machine, and the score that the site would give them.
- */
-#include "sol_execbench/sol.h"
-#include "trace_format/workload.h"
+/* The traces that the harness writes on a competitor's machine, and the score that the site gives them. */
+#include "private.h"
 
 #include <math.h>
 
@@ -12,13 +10,17 @@ static const char *failure_of(bf_arena *arena, const json_t *evaluation, double 
   if (!bf_text_equal(status, "PASSED"))
     return bf_arena_format(arena, "failed with %.100s", status);
   /* The harness writes zero for what it did not measure. */
-  return latency_ms > 0 && bf_nanoseconds(latency_ms) != BF_NONE ? NULL : "has no usable latency_ms";
+  if (latency_ms <= 0 || bf_nanoseconds(latency_ms) == BF_NONE)
+    return "has no usable latency_ms";
+  return NULL;
 }
 
 /* A harness that could not ask the driver writes this word. */
 static const char *gpu_of(const json_t *evaluation) {
   const char *hardware = bf_json_text_at(evaluation, "environment.hardware");
-  return bf_text_equal(hardware, "unknown") ? NULL : hardware;
+  if (bf_text_equal(hardware, "unknown"))
+    return NULL;
+  return hardware;
 }
 
 static bool read_trace(bf_arena *arena, const json_t *given, bf_trace *trace, bf_error *error) {

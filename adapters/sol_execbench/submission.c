@@ -1,8 +1,55 @@
-/* Whether one submission becomes a run, is skipped or is rejected. */
-#include "sol_execbench/sol.h"
+/* Decides whether one submission becomes a run, is skipped or is rejected. The site's objections, such as
+ * a disqualification, come before everything else that a row says. */
+#include "private.h"
 
 #include <inttypes.h>
 #include <math.h>
+
+/* ---- Rows that the site objects to ---- */
+
+/* Such a row has no run to remember what it was measured with. A note does, in case the site accepts it after
+ * the kernel has changed: {"rows": {id: [latency_ms, basis]}, basis: definition}. */
+#define NOTE "objected"
+
+/* The note is stored anew with each row, so it keeps only the latest. */
+enum { MOST_ROWS = 200 };
+
+static const json_t *definition_in(const json_t *note, const json_t *fields, const bf_row *row) {
+  const json_t *entry = json_object_get(json_object_get(note, "rows"), row->external_id);
+  if (!entry || json_number_value(json_array_get(entry, 0)) != bf_json_number(fields, "latency_ms"))
+    return NULL;
+  return json_object_get(note, json_string_value(json_array_get(entry, 1)));
+}
+
+static const json_t *definition_when_objected(const sol_page *page, const json_t *fields, const bf_row *row) {
+  return definition_in(bf_recall(page->in->sink, BF_THIS_SCOPE, NOTE), fields, row);
+}
+
+static void note_objected(sol_page *page, const json_t *fields, const bf_row *row) {
+  double latency_ms = bf_json_number(fields, "latency_ms");
+  const char *basis = bf_json_text(page->definition, "basis");
+  if (!basis || bf_nanoseconds(latency_ms) <= 0 ||
+      (page->objected && definition_when_objected(page, fields, row)))
+    return;
+  const json_t *stored = bf_recall(page->in->sink, BF_THIS_SCOPE, NOTE);
+  json_t *note = page->objected ? bf_json_read_text(page->objected) : json_deep_copy(stored);
+  if (!note)
+    note = json_pack("{s{}}", "rows");
+  if (!definition_in(note, fields, row)) {
+    json_t *rows = json_object_get(note, "rows");
+    json_object_set_new(rows, row->external_id, json_pack("[f s]", latency_ms, basis));
+    if (json_object_size(rows) > MOST_ROWS)
+      json_object_del(rows, json_object_iter_key(json_object_iter(rows)));
+    json_object_set_new(note, basis, json_deep_copy(page->definition));
+  }
+  /* Even if it is the same: in a replay, this replaces what the reply left before. */
+  char *text = json_dumps(note, JSON_COMPACT);
+  page->objected = bf_arena_text(page->in->arena, text);
+  free(text);
+  bf_remember(page->in->sink, BF_THIS_SCOPE, NOTE, note);
+}
+
+/* ---- The decision ---- */
 
 typedef enum { TEXT, NUMBER, FLAG, TIME } field_type;
 
@@ -12,16 +59,24 @@ typedef struct {
   bool required;
 } field;
 
+static bool has_type(const json_t *value, field_type type) {
+  if (type == TEXT)
+    return bf_json_as_text(value) != NULL;
+  if (type == NUMBER)
+    return isfinite(bf_json_as_number(value));
+  if (type == TIME)
+    return bf_json_as_time(value) != BF_NONE;
+  return json_is_boolean(value);
+}
+
 static bool check_field(const json_t *row, field expected, bf_error *error) {
   static const char *const type_names[] = {"text", "a finite number", "true or false", "a time"};
   const json_t *value = bf_json_get(row, expected.name);
-  if (!value)
-    return !expected.required || BF_FAIL(error, BF_ERROR_INVALID, "%s is missing", expected.name);
-  bool fits = expected.type == TEXT     ? bf_json_as_text(value) != NULL
-              : expected.type == NUMBER ? isfinite(bf_json_as_number(value))
-              : expected.type == FLAG   ? json_is_boolean(value)
-                                        : bf_json_as_time(value) != BF_NONE;
-  return fits || sol_fail_field(row, expected.name, type_names[expected.type], error);
+  if (!value && expected.required)
+    return BF_FAIL(error, BF_ERROR_INVALID, "%s is missing", expected.name);
+  if (value && !has_type(value, expected.type))
+    return sol_fail_field(row, expected.name, type_names[expected.type], error);
+  return true;
 }
 
 static bool check_fields(const json_t *row, const field *fields, size_t count, bf_error *error) {
@@ -29,13 +84,6 @@ static bool check_fields(const json_t *row, const field *fields, size_t count, b
     if (!check_field(row, fields[i], error))
       return false;
   return true;
-}
-
-static bool is_ours(const sol_page *page, const json_t *row, bf_error *error) {
-  if (!bf_json_get(row, "kernel_id") || bf_json_integer(row, "kernel_id") == page->kernel_id)
-    return true;
-  return BF_FAIL(error, BF_ERROR_INVALID, "its kernel_id is not %" PRId64 ": it belongs to another kernel",
-                 page->kernel_id);
 }
 
 static bool check_run_fields(const sol_page *page, const json_t *row, const bf_row *common, bf_error *error) {
@@ -55,11 +103,12 @@ static bool check_run_fields(const sol_page *page, const json_t *row, const bf_r
     return BF_FAIL(error, BF_ERROR_INVALID, "latency_ms is too large");
   if (!*bf_json_text(row, "gpu_type"))
     return BF_FAIL(error, BF_ERROR_INVALID, "gpu_type is empty");
-  return bf_json_find_text(json_object_get(page->definition, "names"), bf_json_text(row, "kernel_name")) >=
-             0 ||
-         BF_FAIL(error, BF_ERROR_INVALID,
-                 "its kernel_name '%.200s' is not that of %s: it belongs to another kernel",
-                 bf_json_text(row, "kernel_name"), page->kernel_key);
+  const char *name = bf_json_text(row, "kernel_name");
+  if (bf_json_find_text(json_object_get(page->definition, "names"), name) < 0)
+    return BF_FAIL(error, BF_ERROR_INVALID,
+                   "its kernel_name '%.200s' is not that of %s: it belongs to another kernel", name,
+                   page->kernel_key);
+  return true;
 }
 
 static bool skip(const sol_page *page, const bf_row *common, bf_skip kind, const char *reason,
@@ -70,13 +119,14 @@ static bool skip(const sol_page *page, const bf_row *common, bf_skip kind, const
 
 static bool object(sol_page *page, const json_t *row, const bf_row *common, const char *reason,
                    const char *detail) {
-  sol_note_objected(page, row, common);
+  note_objected(page, row, common);
   return skip(page, common, BF_SKIP_OBJECTED, reason, detail);
 }
 
 static bool emit_run(sol_page *page, const json_t *row, const bf_row *common, bf_error *error) {
-  const json_t *present = page->definition, *earlier = sol_definition_when_objected(page, row, common);
-  page->definition = earlier ? earlier : present;
+  const json_t *present = page->definition, *earlier = definition_when_objected(page, row, common);
+  if (earlier)
+    page->definition = earlier;
   bool emitted = sol_emit_run(page, row, common, error);
   page->definition = present;
   return emitted;
@@ -87,12 +137,11 @@ static bool map_accepted(sol_page *page, const json_t *row, const bf_row *common
     return check_run_fields(page, row, common, error) && emit_run(page, row, common, error);
   if (!page->definition_unknown || !page->in->reply->imported)
     return skip(page, common, BF_SKIP_DEFERRED, "no_definition", NULL);
-  bf_reject_orphan_row(page->in->sink, common,
-                       bf_arena_format(page->in->arena,
-                                       "kernel %" PRId64
-                                       " is unknown: import its definition, the reply to /kernels/%" PRId64
-                                       ", first",
-                                       page->kernel_id, page->kernel_id));
+  bf_error_set(error, BF_ERROR_INVALID,
+               "kernel %" PRId64 " is unknown: import its definition, the reply to /kernels/%" PRId64
+               ", first",
+               page->kernel_id, page->kernel_id);
+  bf_reject_orphan_row(page->in->sink, common, error->message);
   return true;
 }
 
@@ -113,17 +162,17 @@ static bool map_completed(sol_page *page, const json_t *row, const bf_row *commo
 }
 
 static bool map_row(sol_page *page, const json_t *row, const bf_row *common, bf_error *error) {
-  static const char *const in_flight[] = {"QUEUED", "PENDING", "RUNNING", "EVALUATING", "PENDING_RESULT"};
-  static const char *const final[] = {"COMPLETED", "FAILED", "SYSTEM_ERROR"};
   const char *status = bf_json_text(row, "status");
-  bool is_in_flight = bf_text_choice(status, in_flight, BF_COUNT(in_flight)) >= 0;
-  if (!is_in_flight && bf_text_choice(status, final, BF_COUNT(final)) < 0)
-    return status ? BF_FAIL(error, BF_ERROR_INVALID, "unknown status '%.100s'", status)
-                  : BF_FAIL(error, BF_ERROR_INVALID, "status is missing or not text");
+  bool is_in_flight = bf_text_is_one_of(status, "QUEUED PENDING RUNNING EVALUATING PENDING_RESULT");
+  if (!status)
+    return BF_FAIL(error, BF_ERROR_INVALID, "status is missing or not text");
+  if (!is_in_flight && !bf_text_is_one_of(status, "COMPLETED FAILED SYSTEM_ERROR"))
+    return BF_FAIL(error, BF_ERROR_INVALID, "unknown status '%.100s'", status);
   if (bf_text_equal(bf_json_text(row, "type"), "collection"))
     return skip(page, common, BF_SKIP_UNJUDGED, "collection", NULL);
-  if (!is_ours(page, row, error))
-    return false;
+  if (bf_json_get(row, "kernel_id") && bf_json_integer(row, "kernel_id") != page->kernel_id)
+    return BF_FAIL(error, BF_ERROR_INVALID, "its kernel_id is not %" PRId64 ": it belongs to another kernel",
+                   page->kernel_id);
   if (json_is_true(json_object_get(row, "is_disqualified")))
     return object(page, row, common, "disqualified", bf_json_text(row, "disqualification_reason"));
   if (bf_text_equal(bf_json_text(row, "submission_mode"), "private"))
@@ -137,12 +186,14 @@ static bool map_row(sol_page *page, const json_t *row, const bf_row *common, bf_
 
 void sol_map_submission(sol_page *page, const json_t *row, int64_t id) {
   bf_arena *arena = page->in->arena;
-  bf_time submitted = bf_json_time(row, "submitted_at"), finished = bf_json_time(row, "finished_at");
+  bf_time submitted = bf_json_time(row, "submitted_at"), observed = submitted;
+  if (bf_json_get(row, "finished_at"))
+    observed = bf_json_time(row, "finished_at");
   bf_row common = {bf_arena_format(arena, "submission/%" PRId64, id),
                    page->kernel_key,
                    id,
                    submitted,
-                   bf_json_get(row, "finished_at") ? finished : submitted,
+                   observed,
                    sol_user_id(arena, row),
                    bf_json_text(row, "username")};
   bf_error error;

@@ -1,10 +1,9 @@
-#include "trace_format/convert.h"
+/* Names, dtypes and GPUs as KernelIndex spells them, and small helpers for reading replies. Most results
+ * enter a digest, so they must not change. */
+#include "trace_format/trace_format.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <string.h>
-
-enum { KEBAB_LIMIT = 100 };
 
 const char *bf_lower_case(bf_arena *arena, const char *text) {
   char *lower = bf_arena_text(arena, text);
@@ -13,38 +12,22 @@ const char *bf_lower_case(bf_arena *arena, const char *text) {
   return lower;
 }
 
-const char *bf_kebab(bf_arena *arena, const char *text) {
-  char *kebab = bf_arena_alloc(arena, KEBAB_LIMIT + 2);
-  size_t size = 0;
-  for (bool gap = false; *text && size < KEBAB_LIMIT; text++) {
-    bool kept = isalnum((unsigned char)*text);
-    if (kept && gap && size)
-      kebab[size++] = '-';
-    if (kept)
-      kebab[size++] = (char)tolower((unsigned char)*text);
-    gap = !kept;
-  }
-  kebab[KEBAB_LIMIT] = '\0';
-  return kebab;
-}
-
-const char *bf_name_part(bf_arena *arena, const char *text) {
-  const char *kebab = bf_kebab(arena, text);
-  return *kebab ? kebab : "unnamed";
-}
-
 const char *bf_token(bf_arena *arena, const char *text) {
   char *token = bf_arena_alloc(arena, strlen(text) + 1), *to = token;
-  for (const char *end = text + strlen(text); text < end;) {
+  for (const char *end = text + strlen(text); text < end; to++) {
     int32_t character = bf_text_next(&text, end);
-    *to++ = (char)(character > 0 && character < 0x80 && isalnum(character) ? tolower(character) : '_');
+    *to = '_';
+    if (character > 0 && character < 0x80 && isalnum(character))
+      *to = (char)tolower(character);
   }
   return token;
 }
 
 const char *bf_argument_name(bf_arena *arena, const char *text) {
   const char *token = bf_token(arena, text);
-  return isalpha((unsigned char)*token) ? token : bf_arena_format(arena, "x_%s", token);
+  if (isalpha((unsigned char)*token))
+    return token;
+  return bf_arena_format(arena, "x_%s", token);
 }
 
 const char *bf_dtype(bf_arena *arena, const char *text) {
@@ -87,16 +70,6 @@ json_t *bf_hardware_json(bf_hardware hardware) {
                    hardware.architecture);
 }
 
-json_t *bf_instant(bf_time time) {
-  return json_string(bf_time_format(time, 3).text);
-}
-
-/* Halves go up. round() does so for what is not negative; floor(x + 0.5) would be wrong just below a half. */
-int64_t bf_nanoseconds(double milliseconds) {
-  double nanoseconds = round(milliseconds * 1e6);
-  return milliseconds >= 0 && nanoseconds <= (double)BF_JSON_MAX_INTEGER ? (int64_t)nanoseconds : BF_NONE;
-}
-
 void bf_set_add(json_t *set, const char *text) {
   size_t at = 0;
   int order = -1;
@@ -106,4 +79,17 @@ void bf_set_add(json_t *set, const char *text) {
     at++;
   if (order != 0)
     json_array_insert_new(set, at, json_string(text));
+}
+
+json_t *bf_data_member(const json_t *data, const char *key, json_type type, bf_error *error) {
+  json_t *member = json_object_get(data, key);
+  if (member && json_typeof(member) == type)
+    return member;
+  const char *problem = type == JSON_ARRAY ? "not a list" : "not an object";
+  bf_error_set(error, BF_ERROR_INVALID, "data.%s is %s", key, member ? problem : "missing");
+  return NULL;
+}
+
+const char *bf_unnamed_item(bf_arena *arena, const char *owner, const json_t *row) {
+  return bf_arena_format(arena, "%s row %s", owner, bf_digest_start(arena, bf_digest_of_json(row), 12));
 }

@@ -1,3 +1,4 @@
+/* A recursive-descent evaluator, with one function for each level of precedence. */
 #include "trace_format/expression.h"
 #include "base/json.h"
 
@@ -19,7 +20,8 @@ static bool read_sum(evaluator *, int64_t *value);
 static bool take(evaluator *self, const char *symbol) {
   self->at += strspn(self->at, " ");
   bool found = strncmp(self->at, symbol, strlen(symbol)) == 0;
-  self->at += found ? strlen(symbol) : 0;
+  if (found)
+    self->at += strlen(symbol);
   return found;
 }
 
@@ -30,8 +32,9 @@ static bool unexpected(evaluator *self) {
 }
 
 static bool in_range(evaluator *self, bool overflowed, int64_t value) {
-  return (!overflowed && value <= BF_JSON_MAX_INTEGER && value >= -BF_JSON_MAX_INTEGER) ||
-         BF_FAIL(self->error, BF_ERROR_INVALID, "the expression overflows");
+  if (overflowed || value > BF_JSON_MAX_INTEGER || value < -BF_JSON_MAX_INTEGER)
+    return BF_FAIL(self->error, BF_ERROR_INVALID, "the expression overflows");
+  return true;
 }
 
 static bool read_atom(evaluator *self, int64_t *value) {
@@ -58,7 +61,8 @@ static bool read_factor(evaluator *self, int64_t *value) {
     read = read_sum(self, value) && (take(self, ")") || unexpected(self));
   } else if (take(self, "-")) {
     read = read_factor(self, value);
-    *value = read ? -*value : 0;
+    if (read)
+      *value = -*value;
   } else {
     read = read_atom(self, value);
   }

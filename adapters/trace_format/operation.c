@@ -1,26 +1,29 @@
-#include "trace_format/operation.h"
-#include "trace_format/convert.h"
+/* A definition becomes an OperationSpec: its axes, inputs and outputs, in the order given. */
+#include "trace_format/trace_format.h"
 
 #include <string.h>
 
 static const json_t *tags_of(const json_t *definition, const json_t *fallback) {
   const json_t *own = bf_json_get(definition, "tags");
-  return json_array_size(own) ? own : fallback;
+  if (json_array_size(own))
+    return own;
+  return fallback;
 }
 
 bool bf_is_collection_tag(const char *tag) {
-  static const char *const collections[] = {"L1", "L2", "Quant", "FlashInfer-Bench"};
-  return bf_text_choice(tag, collections, BF_COUNT(collections)) >= 0;
+  return bf_text_is_one_of(tag, "L1 L2 Quant FlashInfer-Bench");
 }
 
 static const char *family_of(bf_arena *arena, const json_t *definition, const json_t *tags) {
-  const char *family = bf_json_text(definition, "op_type");
-  for (size_t i = 0; (!family || !*family) && i < json_array_size(tags); i++) {
-    const char *tag = bf_json_as_text(json_array_get(tags, i));
-    if (tag && !bf_is_collection_tag(tag) && !bf_text_starts_with(tag, "model:"))
-      family = tag;
+  const char *type = bf_json_text(definition, "op_type");
+  if (type && *type)
+    return bf_kebab(arena, type);
+  BF_JSON_EACH (each, tags) {
+    const char *tag = bf_json_as_text(each);
+    if (tag && *tag && !bf_is_collection_tag(tag) && !bf_text_starts_with(tag, "model:"))
+      return bf_kebab(arena, tag);
   }
-  return family && *family ? bf_kebab(arena, family) : "uncategorized";
+  return "uncategorized";
 }
 
 static json_t *convert_axis(bf_arena *arena, const json_t *axis) {
@@ -43,9 +46,11 @@ static json_t *convert_dimension(bf_arena *arena, const json_t *dimension) {
   int64_t size;
   if (!text)
     return bf_json_of_integer(bf_json_as_integer(dimension));
-  if (*text && !text[strspn(text, "0123456789")])
-    return bf_text_to_integer(text, &size) ? json_integer(size) : NULL;
-  return json_string(bf_lower_case(arena, text));
+  if (!*text || text[strspn(text, "0123456789")])
+    return json_string(bf_lower_case(arena, text));
+  if (!bf_text_to_integer(text, &size))
+    return NULL;
+  return json_integer(size);
 }
 
 static json_t *convert_argument(bf_arena *arena, const char *name, const json_t *argument) {
@@ -57,8 +62,8 @@ static json_t *convert_argument(bf_arena *arena, const char *name, const json_t 
     return json_pack("{ss s{ss}}", "name", bf_argument_name(arena, name), "scalar", "dtype",
                      bf_dtype(arena, dtype));
   json_t *dimensions = json_array();
-  for (size_t i = 0; i < json_array_size(shape); i++) {
-    if (json_array_append_new(dimensions, convert_dimension(arena, json_array_get(shape, i))) != 0) {
+  BF_JSON_EACH (dimension, shape) {
+    if (json_array_append_new(dimensions, convert_dimension(arena, dimension)) != 0) {
       json_decref(dimensions);
       return NULL;
     }
@@ -75,23 +80,23 @@ static bool convert_members(bf_arena *arena, const json_t *definition, const cha
   if (!json_is_object(members))
     return BF_FAIL(error, BF_ERROR_INVALID, "%s is missing or not an object", part);
   json_object_foreach (members, name, member) {
-    int failed = json_is_object(into)
-                     ? json_object_set_new(into, bf_lower_case(arena, name), convert_axis(arena, member))
-                     : json_array_append_new(into, convert_argument(arena, name, member));
-    if (failed)
-      return BF_FAIL(error, BF_ERROR_INVALID, "%s.%.100s has %s", part, name,
-                     json_is_object(into) ? "an unknown type, or no value or expression"
-                                          : "no dtype or a bad shape");
+    if (json_is_object(into) &&
+        json_object_set_new(into, bf_lower_case(arena, name), convert_axis(arena, member)) != 0)
+      return BF_FAIL(error, BF_ERROR_INVALID, "%s.%.100s has an unknown type, or no value or expression",
+                     part, name);
+    if (json_is_array(into) && json_array_append_new(into, convert_argument(arena, name, member)) != 0)
+      return BF_FAIL(error, BF_ERROR_INVALID, "%s.%.100s has no dtype or a bad shape", part, name);
   }
   return true;
 }
 
 json_t *bf_operation_spec(bf_arena *arena, const json_t *definition, const json_t *tags, bf_error *error) {
   const char *reference = bf_json_text(definition, "reference");
-  json_t *spec = json_pack(
-      "{ss s{} s[] s[] s{ss ss} so*}", "family", family_of(arena, definition, tags_of(definition, tags)),
-      "axes", "inputs", "outputs", "semantics", "mutation", "none", "determinism", "unspecified", "reference",
-      reference && *reference ? json_pack("{ss}", "language", "python") : NULL);
+  json_t *spec = json_pack("{ss s{} s[] s[] s{ss ss}}", "family",
+                           family_of(arena, definition, tags_of(definition, tags)), "axes", "inputs",
+                           "outputs", "semantics", "mutation", "none", "determinism", "unspecified");
+  if (reference && *reference)
+    json_object_set_new(spec, "reference", json_pack("{ss}", "language", "python"));
   if (convert_members(arena, definition, "axes", spec, error) &&
       convert_members(arena, definition, "inputs", spec, error) &&
       convert_members(arena, definition, "outputs", spec, error))
@@ -105,21 +110,23 @@ const bf_manifest *bf_seal_operation(bf_sink *sink, const char *name, json_t *sp
   return bf_seal(sink, BF_OPERATION_SPEC, metadata, json_incref(spec), error);
 }
 
+const char *bf_input_dtype(const json_t *input) {
+  if (json_object_get(input, "tensor"))
+    return bf_json_text_at(input, "tensor.dtype");
+  return bf_json_text_at(input, "scalar.dtype");
+}
+
 json_t *bf_input_dtypes(const json_t *operation_spec) {
-  json_t *dtypes = json_array(), *input;
-  size_t i;
-  json_array_foreach (json_object_get(operation_spec, "inputs"), i, input) {
-    const json_t *tensor = json_object_get(input, "tensor");
-    bf_set_add(dtypes, bf_json_text(tensor ? tensor : json_object_get(input, "scalar"), "dtype"));
-  }
+  json_t *dtypes = json_array();
+  BF_JSON_EACH (input, json_object_get(operation_spec, "inputs"))
+    bf_set_add(dtypes, bf_input_dtype(input));
   return dtypes;
 }
 
 json_t *bf_definition_facts(const json_t *definition, const json_t *fallback) {
-  const json_t *tags = tags_of(definition, fallback);
   json_t *names = json_array();
-  for (size_t i = 0; i < json_array_size(tags); i++)
-    json_array_append_new(names, bf_json_of_prefix(bf_json_as_text(json_array_get(tags, i)), 100));
+  BF_JSON_EACH (tag, tags_of(definition, fallback))
+    json_array_append_new(names, bf_json_of_prefix(bf_json_as_text(tag), 100));
   return json_pack("{so so*}", "tags", names, "description",
                    bf_json_of_prefix(bf_json_text(definition, "description"), 2000));
 }

@@ -1,16 +1,17 @@
-#include "trace_format/workload.h"
-#include "manifest/manifest.h"
-#include "trace_format/convert.h"
+/* A workload becomes a WorkloadCase: each input's dimensions are resolved from the workload's axes and
+ * the definition's constants and expressions. */
 #include "trace_format/expression.h"
+#include "trace_format/trace_format.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { CASE_KEY_DIGITS = 12, NAME_KEY_CHARACTERS = 8, MAX_DERIVATION_DEPTH = 64 };
 
 static int collation_weight(char character) {
-  return character == '_' ? 1 : character ? 2 + tolower((unsigned char)character) : 0;
+  if (character == '_')
+    return 1;
+  return 2 * tolower((unsigned char)character);
 }
 
 /* JavaScript's localeCompare, for identifiers. The published keys depend on it. */
@@ -20,7 +21,9 @@ static int collate(const void *left, const void *right) {
   while (a[at] && collation_weight(a[at]) == collation_weight(b[at]))
     at++;
   int order = collation_weight(a[at]) - collation_weight(b[at]);
-  return order ? order : strcmp(b, a);
+  if (order)
+    return order;
+  return strcmp(b, a);
 }
 
 const char *bf_case_key(bf_arena *arena, const json_t *workload) {
@@ -37,7 +40,8 @@ const char *bf_case_key(bf_arena *arena, const json_t *workload) {
   bf_buffer text = {0};
   bf_buffer_char(&text, '{');
   for (size_t i = 0; i < count; i++) {
-    bf_buffer_text(&text, i ? "," : "");
+    if (i)
+      bf_buffer_char(&text, ',');
     bf_canonical_add_string(&text, bf_bytes_of(names[i]));
     bf_buffer_char(&text, ':');
     bf_canonical_add_number(&text, (double)bf_json_integer(axes, names[i]));
@@ -72,27 +76,29 @@ typedef struct {
   const json_t *declared, *given;
   json_t *derived; /* null marks an axis that is being worked out */
   int depth;
+  bf_arena *arena;
 } bindings;
 
 static bool derive(bindings *, const char *name, const char *expression, int64_t *value, bf_error *);
 
 static bool resolve_axis(void *context, bf_bytes name, int64_t *value, bf_error *error) {
   bindings *self = context;
-  const json_t *axis = json_object_getn(self->declared, name.data, name.size),
-               *known = json_object_get(axis, "value");
-  known = known ? known : json_object_getn(self->given, name.data, name.size);
-  known = known ? known : json_object_getn(self->derived, name.data, name.size);
+  const json_t *axis = json_object_getn(self->declared, name.data, name.size);
+  const json_t *known = json_object_get(axis, "value");
+  if (!known)
+    known = json_object_getn(self->given, name.data, name.size);
+  if (!known)
+    known = json_object_getn(self->derived, name.data, name.size);
   *value = json_integer_value(known);
   if (json_is_integer(known))
     return true;
-  char *text = strndup(name.data, name.size);
+  const char *text = bf_arena_copy(self->arena, name.data, name.size);
   const char *expression = bf_json_text(axis, "expression");
-  bool resolved =
-      known         ? BF_FAIL(error, BF_ERROR_INVALID, "the expression of axis %.100s refers to itself", text)
-      : !expression ? BF_FAIL(error, BF_ERROR_INVALID, "axis %.100s has no value", text)
-                    : derive(self, text, expression, value, error);
-  free(text);
-  return resolved;
+  if (known)
+    return BF_FAIL(error, BF_ERROR_INVALID, "the expression of axis %.100s refers to itself", text);
+  if (!expression)
+    return BF_FAIL(error, BF_ERROR_INVALID, "axis %.100s has no value", text);
+  return derive(self, text, expression, value, error);
 }
 
 static bool derive(bindings *self, const char *name, const char *expression, int64_t *value,
@@ -111,14 +117,13 @@ static bool derive(bindings *self, const char *name, const char *expression, int
 }
 
 static bool add_tensor(bindings *self, json_t *tensors, const json_t *input, bf_error *error) {
-  json_t *tensor = json_object_get(input, "tensor"), *dimension;
+  json_t *tensor = json_object_get(input, "tensor");
   if (!tensor)
     return true;
   json_t *shape = json_array();
-  size_t i;
   json_object_set_new(tensors, bf_json_text(input, "name"),
                       json_pack("{so sO}", "shape", shape, "dtype", json_object_get(tensor, "dtype")));
-  json_array_foreach (json_object_get(tensor, "shape"), i, dimension) {
+  BF_JSON_EACH (dimension, json_object_get(tensor, "shape")) {
     int64_t size = json_integer_value(dimension);
     if (json_is_string(dimension) &&
         !resolve_axis(self, bf_bytes_of(json_string_value(dimension)), &size, error))
@@ -135,7 +140,7 @@ json_t *bf_case_spec(bf_arena *arena, const json_t *operation_spec, bf_digest op
     return NULL;
   json_t *spec = json_pack("{ss so s{} s{ss}}", "operationSpecDigest", bf_digest_format(operation).text,
                            "axes", axes, "tensors", "correctness", "comparator", "sol_execbench_eval");
-  bindings self = {json_object_get(operation_spec, "axes"), axes, json_object(), 0};
+  bindings self = {json_object_get(operation_spec, "axes"), axes, json_object(), 0, arena};
   const json_t *inputs = json_object_get(operation_spec, "inputs");
   for (size_t i = 0; spec && i < json_array_size(inputs); i++) {
     if (!add_tensor(&self, json_object_get(spec, "tensors"), json_array_get(inputs, i), error)) {
@@ -149,6 +154,8 @@ json_t *bf_case_spec(bf_arena *arena, const json_t *operation_spec, bf_digest op
 
 const bf_manifest *bf_seal_case(bf_sink *sink, const char *definition_name, const char *case_key,
                                 json_t *spec, bf_error *error) {
+  if (!spec)
+    return NULL;
   bf_arena *arena = bf_sink_arena(sink);
   const char *name = bf_arena_format(arena, "%s-%.*s", bf_name_part(arena, definition_name),
                                      NAME_KEY_CHARACTERS, bf_name_part(arena, case_key));

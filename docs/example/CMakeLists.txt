@@ -1,5 +1,5 @@
 # The line that a real source gets in adapters/CMakeLists.txt.
-bf_adapter(toy_board USES bf_trace_format)
+bf_adapter(toy_board)
 
 # The whole program once more, with this source as well, for the tests.
 bf_adapter_registry(bf_example_registry)

@@ -58,6 +58,20 @@ struct bf_reply {
   bool replayed;         /* as for an import, the tasks that it follows are not requested */
 };
 
+/* A result that is only a time. Text values are the source's own words. */
+typedef struct {
+  const char *id; /* unique in the source. New figures under an old id replace its run */
+  const char *benchmark, *solution, *gpu;
+  const char *statistic; /* "mean", "median" or "minimum" */
+  double latency_ms;
+  bf_time measured_at;
+  json_t *shape;                     /* optional: an object of integers, such as {"n": 4096} */
+  const char *version, *participant; /* optional: the solution's */
+} bf_timing;
+
+/* Stores it under the benchmark key "benchmark/NAME", or rejects it with the reason. runs.h has richer
+ * results, and boards.h has standings. */
+void bf_emit_timing(bf_sink *, const bf_timing *);
 /* Memory that lasts until the reply's results are stored. */
 bf_arena *bf_sink_arena(bf_sink *);
 /* Reports something that could not be read. The reject stays open until the task's reply lacks the item. */

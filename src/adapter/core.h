@@ -97,13 +97,14 @@ typedef struct bf_sink {
   BF_LIST(bf_mapped_row) rows;
   bf_map row_ids;
   size_t unnamed_rows;
+  bf_map timing_parts; /* by the digest of their spec */
   BF_LIST(bf_rejection) rejects;
   const bf_listing *listing;
   bool no_more_rows;
   BF_LIST(bf_history) histories;
   BF_LIST(bf_mapped_board) boards;
   size_t entry_count; /* of all boards */
-  const char *drift;  /* set when the records are stored, and yet the reply was not understood */
+  const char *drift;  /* set when the rejects are stored, and yet the reply was not understood */
 } bf_mapped_reply;
 
 /* Maps a reply into zeroed memory and, on success, updates the notes. Free it either way. */

@@ -6,6 +6,15 @@
 
 #include "adapter/adapter.h"
 
+/* Lower case with single hyphens, at most 100 characters. May be empty. */
+const char *bf_kebab(bf_arena *, const char *text);
+/* The same for a manifest's name, which must not be empty. */
+const char *bf_name_part(bf_arena *, const char *text);
+/* A time as manifests have it, cut to milliseconds. */
+json_t *bf_instant(bf_time);
+/* BF_NONE unless the result is an integer that JSON holds exactly. */
+int64_t bf_nanoseconds(double milliseconds);
+
 /* Validates and digests a manifest, without storing it yet. Takes both values. */
 const bf_manifest *bf_seal(bf_sink *, bf_kind, json_t *metadata, json_t *spec, bf_error *);
 /* Stores a manifest whether or not a run points to it. */
@@ -59,9 +68,7 @@ typedef struct {
   bf_digest slot;
 } bf_run;
 
-/* Puts the first four parts' digests in the spec: implementation, workload, protocol, environment. */
-void bf_link_parts(bf_run *);
-/* Rejects the row if the run is not a valid manifest. */
+/* Adds the digests of its parts that the spec lacks. Rejects the row if that is not a valid manifest. */
 void bf_emit_run(bf_sink *, const bf_row *, const bf_run *);
 
 typedef enum {

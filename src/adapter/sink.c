@@ -1,7 +1,7 @@
+/* What an adapter calls. Each function copies its arguments into the mapped reply, within the limits of
+ * core.h. Passing a limit fails the reply once map() has returned, so adapters need not check. */
 #include "adapter/core.h"
-#include "manifest/manifest.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_NAME_CHARACTERS = 1000, MAX_REASON_CHARACTERS = 1000 };
@@ -17,11 +17,15 @@ static bool fits_key(const char *key) {
 }
 
 static const char *copy_prefix(bf_sink *sink, const char *text, size_t characters) {
-  return text ? bf_arena_copy(&sink->arena, text, bf_text_prefix_characters(text, characters)) : NULL;
+  if (!text)
+    return NULL;
+  return bf_arena_copy(&sink->arena, text, bf_text_prefix_characters(text, characters));
 }
 
+/* NULL stays NULL. */
 static const char *copy_key(bf_sink *sink, const char *key) {
-  within_limit(sink, strlen(key), BF_MAX_KEY_BYTES + 1, "bytes in a name");
+  if (key)
+    within_limit(sink, strlen(key), BF_MAX_KEY_BYTES + 1, "bytes in a name");
   return bf_arena_text(&sink->arena, key);
 }
 
@@ -77,11 +81,13 @@ json_t *bf_recall_all(bf_sink *sink, bf_note_reach reach, const char *prefix) {
 }
 
 void bf_remember(bf_sink *sink, bf_note_reach reach, const char *key, json_t *note) {
-  const json_t *left = reach == BF_THIS_SCOPE ? json_object_get(sink->known.left, key) : NULL,
-               *before = left ? left : json_object_get(sink->known.of[reach], key);
-  bool same = before && bf_digest_equal(bf_digest_of_json(before), bf_digest_of_json(note));
+  const json_t *before = json_object_get(sink->known.of[reach], key);
+  if (reach == BF_THIS_SCOPE && json_object_get(sink->known.left, key))
+    before = json_object_get(sink->known.left, key);
+  char *text = NULL;
   /* Not canonical text, which would lose the order of keys. */
-  char *text = same ? NULL : json_dumps(note, JSON_COMPACT | JSON_ENCODE_ANY);
+  if (!before || !bf_digest_equal(bf_digest_of_json(before), bf_digest_of_json(note)))
+    text = json_dumps(note, JSON_COMPACT | JSON_ENCODE_ANY);
   use_note(sink, reach, copy_key(sink, key))->value = bf_arena_text(&sink->arena, text);
   free(text);
   json_decref(note);
@@ -176,19 +182,22 @@ void bf_skip_row(bf_sink *sink, const bf_row *row, bf_skip skip, const char *rea
     return;
   mapped->skip = skip;
   mapped->reason = bf_arena_text(&sink->arena, reason);
-  if (skip == BF_SKIP_OBJECTED)
-    mapped->objection = detail && *detail ? bf_arena_format(&sink->arena, "%s: %s", reason,
-                                                            copy_prefix(sink, detail, MAX_REASON_CHARACTERS))
-                                          : mapped->reason;
+  if (skip == BF_SKIP_OBJECTED && detail && *detail)
+    mapped->objection =
+        bf_arena_format(&sink->arena, "%s: %s", reason, copy_prefix(sink, detail, MAX_REASON_CHARACTERS));
+  else if (skip == BF_SKIP_OBJECTED)
+    mapped->objection = mapped->reason;
 }
 
-/* Neighbouring rows are mostly in one group. */
+/* Neighbouring rows mostly have the same key, which saves a digest. */
 static bf_digest comparison_key(const bf_sink *sink, const bf_comparison *comparison) {
-  const bf_mapped_run *previous = sink->rows.count > 1 ? sink->rows.items[sink->rows.count - 2].run : NULL;
-  bool same = previous &&
-              memcmp(&previous->comparison, comparison, offsetof(bf_comparison, statistic)) == 0 &&
-              bf_text_equal(previous->comparison.statistic, comparison->statistic);
-  return same ? previous->comparison_key : bf_comparison_key(comparison);
+  if (sink->rows.count > 1) {
+    const bf_mapped_run *previous = sink->rows.items[sink->rows.count - 2].run;
+    if (previous && memcmp(&previous->comparison, comparison, offsetof(bf_comparison, statistic)) == 0 &&
+        bf_text_equal(previous->comparison.statistic, comparison->statistic))
+      return previous->comparison_key;
+  }
+  return bf_comparison_key(comparison);
 }
 
 /* The columns are read back from the manifest, so that they cannot disagree with it. */
@@ -209,7 +218,7 @@ static const bf_mapped_run *describe_run(bf_sink *sink, const bf_run *run, const
       .measurement = run->measurement,
       .revision = run->revision,
       .slot = run->slot,
-      .variant = run->variant ? copy_key(sink, run->variant) : NULL,
+      .variant = copy_key(sink, run->variant),
       .status = bf_arena_text(&sink->arena, bf_json_text(run->spec, "status")),
       .gpu = bf_arena_text(&sink->arena, run->gpu),
       .stack = bf_arena_text(&sink->arena, run->stack),
@@ -222,23 +231,32 @@ static const bf_mapped_run *describe_run(bf_sink *sink, const bf_run *run, const
   return mapped;
 }
 
-void bf_link_parts(bf_run *run) {
-  static const char *const keys[] = {"implementationDigest", "workloadDigest", "protocolDigest",
-                                     "environmentDigest"};
-  for (size_t i = 0; i < BF_COUNT(keys); i++)
-    json_object_set_new(run->spec, keys[i], json_string(bf_digest_format(run->parts[i]->digest).text));
+static void link_parts(const bf_run *run) {
+  static const char *const keys[BF_KIND_COUNT] = {[BF_IMPLEMENTATION_REVISION] = "implementationDigest",
+                                                  [BF_WORKLOAD_CASE] = "workloadDigest",
+                                                  [BF_WORKLOAD_SUITE] = "workloadDigest",
+                                                  [BF_BENCHMARK_PROTOCOL] = "protocolDigest",
+                                                  [BF_EXECUTION_ENVIRONMENT] = "environmentDigest"};
+  for (size_t i = 0; i < BF_MAX_RUN_PARTS; i++) {
+    const bf_manifest *part = run->parts[i];
+    if (part && keys[part->kind] && !json_object_get(run->spec, keys[part->kind]))
+      json_object_set_new(run->spec, keys[part->kind], json_string(bf_digest_format(part->digest).text));
+  }
 }
 
 void bf_emit_run(bf_sink *sink, const bf_row *row, const bf_run *run) {
-  bf_error error;
   bf_mapped_row *mapped = add_row(sink, row);
-  const bf_manifest *manifest =
-      mapped ? bf_manifest_seal(&sink->arena, BF_BENCHMARK_RUN, run->metadata, run->spec, &error) : NULL;
-  if (manifest) {
-    mapped->run = describe_run(sink, run, manifest);
-    mapped->row.observed_at = bf_json_time(run->spec, "observedAt");
-  } else if (mapped) {
-    mark_rejected(sink, mapped, error.message);
+  if (mapped) {
+    bf_error error;
+    link_parts(run);
+    const bf_manifest *manifest =
+        bf_manifest_seal(&sink->arena, BF_BENCHMARK_RUN, run->metadata, run->spec, &error);
+    if (manifest) {
+      mapped->run = describe_run(sink, run, manifest);
+      mapped->row.observed_at = bf_json_time(run->spec, "observedAt");
+    } else {
+      mark_rejected(sink, mapped, error.message);
+    }
   }
   json_decref(run->metadata);
   json_decref(run->spec);
@@ -265,7 +283,7 @@ void bf_emit_board(bf_sink *sink, const bf_board *board) {
   copy.key = copy_key(sink, board->key);
   copy.name = copy_key(sink, board->name);
   copy.gpu = copy_key(sink, board->gpu);
-  copy.stack = copy_key(sink, board->stack ? board->stack : "");
+  copy.stack = copy_key(sink, bf_text_or(board->stack, ""));
   copy.unit = bf_arena_text(&sink->arena, board->unit);
   if (!within_limit(sink, sink->boards.count, BF_MAX_BOARDS, "boards"))
     return;
@@ -278,9 +296,11 @@ void bf_emit_board(bf_sink *sink, const bf_board *board) {
 
 /* NULL, and the reply fails, if there is none. */
 static bf_mapped_board *last_board(bf_sink *sink) {
-  if (!sink->boards.count && !sink->error.kind)
+  if (sink->boards.count)
+    return &sink->boards.items[sink->boards.count - 1];
+  if (!sink->error.kind)
     bf_error_set(&sink->error, BF_ERROR_INVALID, "an entry came before its board");
-  return sink->boards.count ? &sink->boards.items[sink->boards.count - 1] : NULL;
+  return NULL;
 }
 
 bf_digest bf_entry_fingerprint(const bf_mapped_entry *mapped) {
@@ -297,7 +317,7 @@ void bf_reject_entry(bf_sink *sink, const bf_entry *entry, const char *item, con
   if (!board)
     return;
   bf_entry known = BF_BLANK_ENTRY;
-  known.participant_id = entry->participant_id ? copy_key(sink, entry->participant_id) : NULL;
+  known.participant_id = copy_key(sink, entry->participant_id);
   known.participant = copy_prefix(sink, entry->participant, MAX_NAME_CHARACTERS);
   known.is_reference = entry->is_reference;
   known.rank = entry->rank;
@@ -312,7 +332,7 @@ void bf_emit_entry(bf_sink *sink, const bf_entry *entry) {
   if (!board || !within_limit(sink, sink->entry_count++, BF_MAX_RECORDS, "entries"))
     return;
   bf_mapped_entry mapped = {*entry, entry->metrics ? bf_canonical_text(&sink->arena, entry->metrics) : "{}"};
-  mapped.entry.participant_id = entry->participant_id ? copy_key(sink, entry->participant_id) : NULL;
+  mapped.entry.participant_id = copy_key(sink, entry->participant_id);
   mapped.entry.participant = copy_prefix(sink, entry->participant, MAX_NAME_CHARACTERS);
   mapped.entry.metrics = NULL;
   mapped.fingerprint = bf_entry_fingerprint(&mapped);

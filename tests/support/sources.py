@@ -1,7 +1,5 @@
 """What the shared adapter tests need of each source: a site, and a few things to do to it. All is made up."""
-from urllib.parse import unquote
-
-from .flashinfer_site import FlashinferSite, made_up_definition
+from .flashinfer_site import FlashinferSite
 from .gpu_mode_site import BO, GpuModeSite
 from .loopback import LoopbackSite, encode
 from .program import ROOT
@@ -58,25 +56,27 @@ class ToySource(LoopbackSite):
     """The source of docs/adapters.md."""
 
     name, binary, results = "toy-board", "benchfeed-example", 4
-    results_request = "/kernels/small"
+    results_request = "/results"
     save = None
 
     def __init__(self):
         super().__init__()
-        self.pages = {name: {"definition": made_up_definition(name, size), "workload": {"axes": {"batch_size": 8}},
-                             "results": []} for name, size in (("small", 128), ("large", 4096))}
-        for name in self.pages:
+        self.kernels = {"small": [], "large": []}
+        for name in self.kernels:
             self.add_result(0.5, name)
             self.add_result(0.25, name)
 
     def add_result(self, latency_ms, kernel="small"):
-        results = self.pages[kernel]["results"]
-        results.append({"id": f"{kernel}/{len(results)}", "user": f"user {len(results)}", "ms": latency_ms,
-                        "at": "2026-09-01T12:00:00Z"})
+        results = self.kernels[kernel]
+        results.append({"id": f"{kernel}/{len(results)}", "kernel": kernel, "user": f"user {len(results)}", "n": 8,
+                        "ms": latency_ms, "at": "2026-09-01T12:00:00Z"})
 
     def reply(self, path):
-        index = {"kernels": {name: str(len(page["results"])) for name, page in self.pages.items()}}
-        return 200, encode(self.pages.get(unquote(path).removeprefix("/kernels/"), index))
+        """The paths below /kernels are for tests/adapters/nested_board."""
+        if path == "/kernels":
+            return 200, encode({name: str(len(results)) for name, results in self.kernels.items()})
+        everything = sum(self.kernels.values(), [])
+        return 200, encode({"results": self.kernels.get(path.removeprefix("/kernels/"), everything)})
 
 
 SOURCES = {"sol_execbench": SolSource, "flashinfer_bench": FlashinferSource, "gpu_mode": GpuModeSource,

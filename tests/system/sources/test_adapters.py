@@ -68,7 +68,8 @@ def test_a_bad_result_costs_no_other(benchfeed, db, site):
 def test_a_failed_reply_is_reported_and_healed(benchfeed, db, site, status, body):
     site.intercept = lambda path, handler: site.results_request in path and handler.answer(status, body)
     assert benchfeed("backfill", "--retries", "0", code=1).cycle["failed"] == 1
-    assert 0 < db.count("runs") < site.results
+    assert db.count("runs") < site.results
+    assert db.count("runs") > 0 or set(site.requests) == {site.results_request}
     mend(site)
     benchfeed("backfill", "--strict")
     assert db.count("runs") == site.results
@@ -111,7 +112,7 @@ def test_an_adapter_has_no_clock_file_socket_or_log(folder):
                             capture_output=True).stdout.split()
     forbidden = (r"(__)?(f?open(64)?|read|write|socket|time|clock_gettime|getenv|f?printf)(_chk)?"
                  r"|bf_(time_now|time_monotonic|log.*|read_text_.*)")
-    assert "bf_emit_run" in called
+    assert {"bf_emit_run", "bf_emit_timing"} & set(called)
     assert [symbol for symbol in called if re.fullmatch(forbidden, symbol)] == []
 
 

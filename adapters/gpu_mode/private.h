@@ -14,7 +14,7 @@
 #include "adapter/boards.h"
 #include "adapter/files.h"
 #include "adapter/lists.h"
-#include "trace_format/convert.h"
+#include "trace_format/trace_format.h"
 
 #define GM_SOURCE "gpu-mode"
 #define GM_SCORE "leaderboard_score_s"
@@ -45,19 +45,16 @@ typedef struct {
 } gm_result;
 typedef BF_LIST(gm_result) gm_results;
 
-/* result.c */
+/* common.c */
 gm_result gm_read_result(const json_t *fields, const char *gpu);
-/* NULL if there is none. */
+/* Why it cannot be used, or NULL. */
 const char *gm_problem_with(const gm_result *);
 int64_t gm_nanoseconds(double seconds);
 const char *gm_entry_key(bf_arena *, const gm_result *);
-const char *gm_unnamed_item(const gm_reply *, const json_t *fields);
 /* NULL unless the value is a string of digits, or such a number. */
 const char *gm_user_id(bf_arena *, const json_t *);
 const char *gm_submission_note(bf_arena *, int64_t submission);
 const char *gm_user_note(bf_arena *, const char *user_id);
-
-/* tasks.c */
 const char *gm_board_key(bf_arena *, int64_t id);
 /* Completes a task of a board, whose key and path are given as below the board's. Takes the context, which
  * may be NULL. The second form is for a key below that of the reply's own task. */
@@ -66,37 +63,9 @@ void gm_follow_on(const gm_reply *, bf_task, json_t *context);
 /* `users` is an array of ids. */
 void gm_follow_trends(const gm_reply *, const json_t *users, bool can_wait);
 
-/* index.c */
-bool gm_map_index(const gm_reply *);
-bool gm_place(const bf_task *, bf_sink *, bf_error *);
-
-/* board.c */
 bool gm_map_board(const gm_reply *);
-
-/* definition.c */
-void gm_map_definition(const gm_reply *, const char *name);
-
-/* changes.c. Follows what a polled board's entries call for. False if the board will be mapped again in this
+bool gm_map_users(const gm_reply *);
+bool gm_map_trend(const gm_reply *);
+/* users.c: follows what a polled board's entries call for. False if the board will be mapped again in this
  * pass, with more of its users known. */
 bool gm_follow_changes(const gm_reply *, const gm_results *entries);
-
-/* users.c. `names` is a set, with "" for users who have none. */
-void gm_follow_search(const gm_reply *, const json_t *names, bool can_wait);
-bool gm_map_users(const gm_reply *);
-
-/* trend.c */
-bool gm_map_owners(const gm_reply *);
-bool gm_map_trend(const gm_reply *);
-
-/* run.c */
-typedef struct {
-  const gm_reply *in;
-  const json_t *definition;
-  const bf_manifest *protocol;
-  bf_map environments; /* by GPU */
-} gm_run_parts;
-
-BF_MUST_CHECK bool gm_emit_run(gm_run_parts *, const gm_result *, const bf_row *, bf_error *);
-
-/* fields.c */
-extern const bf_known_fields gm_known_fields[];

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "adapter/datasets.h"
-#include "base/base.h"
-#include "trace_format/convert.h"
+#include "trace_format/trace_format.h"
 
 #define FIB_SOURCE "flashinfer-bench"
 #define FIB_DATASET "/datasets/flashinfer-ai/flashinfer-trace"
@@ -40,23 +39,29 @@ void fib_announce(bf_sink *, fib_place, const char *revision);
 
 /* One file at one commit, as fib_follow asked for it. */
 typedef struct {
-  const char *path, *scope, *definition, *revision;
-  const char *location; /* where an imported file lay, else empty */
-  bool is_shared, is_later_share;
-  bf_bytes body;
-  bool imported, can_ask_again, is_piece;
-  size_t lines_before;
+  const bf_reply *reply;
   bf_sink *sink;
   bf_arena *arena;
   bf_error *error;
+  const char *path, *scope, *definition, *revision;
+  const char *location; /* where an imported file lay, else empty */
+  bool is_shared, is_later_share;
 } fib_file;
 
 fib_file fib_file_of(const bf_reply *, bf_sink *, bf_error *);
 /* Fails unless a name in the file is the definition that its path promises. */
 bool fib_check_definition(const fib_file *, const char *named, bf_error *);
 
-/* ---- contents.c: what a file is, whatever its path ---- */
+typedef struct {
+  bf_bytes rest, text;
+  size_t number; /* of the line at which `text` starts */
+  size_t lines_read;
+} fib_lines;
 
+/* Moves to the next line that is not blank, or to the next pretty-printed object. */
+bool fib_next_line(fib_lines *);
+
+/* What a file is, whatever its path. */
 typedef struct {
   fib_stage stage;    /* FIB_INDEX for anything but a file of the dataset */
   bf_map definitions; /* all that it names, in its order */
@@ -68,25 +73,14 @@ typedef struct {
 fib_place fib_place_by_document(bf_arena *, const json_t *);
 fib_contents fib_contents_of(bf_arena *, bf_bytes body);
 
-/* ---- stray.c: listed files whose path does not name their definition ---- */
-
-/* The definitions that the paths on a page of the list name. */
-void fib_note_listed(bf_sink *, long page, const char *const *names, size_t count);
-/* Whether a polled document belongs elsewhere than its path promised. The file is then a stray from now on.
- */
-bool fib_note_if_misfiled(const fib_file *, fib_stage, const json_t *document);
-bool fib_is_stray(bf_sink *, fib_place);
-void fib_follow_stray(bf_sink *, fib_place, const char *revision);
-bool fib_is_stray_task(const bf_task *);
-bool fib_map_stray(const bf_reply *, bf_sink *, bf_error *);
-
 /* ---- One for each kind of reply ---- */
 
-bool fib_map_index(const bf_reply *, const json_t *document, bf_sink *, bf_error *);
+bool fib_map_index(const bf_reply *, bf_sink *, bf_error *);
+/* Whether a polled document belongs elsewhere than its path says. The next list then treats it as a stray. */
+bool fib_note_if_misfiled(const fib_file *, fib_stage, const json_t *document);
 bool fib_map_definition(const fib_file *, const json_t *definition);
 bool fib_map_solution(const fib_file *, const json_t *solution);
 bool fib_map_traces(const fib_file *);
-bool fib_recognise(const bf_file *, bf_sink *, bf_error *);
 
 /* ---- notes.c: what later files need of a definition or a solution, its "subject" ---- */
 
@@ -99,25 +93,14 @@ void fib_note_unusable(const fib_file *, const char *subject);
 /* The subject's facts at the file's own commit, or NULL. Of imported files, the nearest gives them. */
 const json_t *fib_recall(const fib_file *, const char *subject, bf_error *);
 
-/* ---- solution.c ---- */
+/* ---- definition.c ---- */
 
 /* Both arguments are facts from notes. */
 const bf_manifest *fib_seal_implementation(bf_sink *, const json_t *definition, const json_t *solution,
                                            bf_error *);
 const char *fib_language(bf_arena *, const char *text);
 
-/* ---- lines.c ---- */
-
-typedef struct {
-  bf_bytes rest, text;
-  size_t number; /* of the line at which `text` starts */
-  size_t lines_read;
-} fib_lines;
-
-/* Moves to the next line that is not blank, or to the next pretty-printed object. */
-bool fib_next_line(fib_lines *);
-
-/* ---- parts.c: what the runs of one file point to, each sealed once ---- */
+/* ---- run.c: what the runs of one file point to, each sealed once ---- */
 
 typedef struct {
   const bf_manifest *manifest;
@@ -138,13 +121,5 @@ const fib_part *fib_implementation(fib_parts *, const char *name, bf_error *);
 const fib_part *fib_case(fib_parts *, const json_t *workload, bf_error *);
 const fib_part *fib_environment(fib_parts *, const json_t *environment, bf_error *);
 const bf_manifest *fib_protocol(fib_parts *, bf_error *);
-
-/* ---- evaluation.c ---- */
-
 /* A new BenchmarkRun spec that lacks only the four digests, or NULL. */
 json_t *fib_outcome(const fib_file *, const json_t *evaluation, bf_error *);
-/* Copies a number under a new name. One that is absent or not finite is left out. */
-bool fib_copy_number(json_t *to, const char *new_name, const json_t *from, const char *name, bf_error *);
-
-/* fields.c */
-extern const bf_known_fields fib_known_fields[];

@@ -1,11 +1,131 @@
-/* /submissions: a page of a kernel's list. What the earlier pages of one listing held travels in the task's
- * context, so that the last page can speak for all of them. */
-#include "sol_execbench/sol.h"
+/* /submissions: a kernel's list, of which the site shows the newest 50 rows. Filters by date and by user
+ * reach older ones.
+ *
+ * The site may cut a list into pages. What the earlier pages held travels in the task's context, so that the
+ * last page can emit one listing for all of them. */
+#include "private.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <string.h>
 
-enum { MOST_STACKS = 16, MOST_MIB_OF_RECORDS = 48 };
+enum { MOST_MIB_OF_RESULTS = 48 };
+
+static sol_page open_page(const sol_reply *in) {
+  const json_t *note = bf_recall(in->sink, BF_THIS_SCOPE, "definition");
+  sol_page page = {in, bf_json_integer(in->context, "id"), in->reply->task->scope,
+                   .definition_unknown = !note};
+  if (json_object_get(note, "suite"))
+    page.definition = note;
+  return page;
+}
+
+/* Fails once the reply's results take too much memory. */
+static bool map_listed_row(sol_page *page, const json_t *row) {
+  const sol_reply *in = page->in;
+  if (in->arena->size > (size_t)MOST_MIB_OF_RESULTS << 20)
+    return BF_FAIL(in->error, BF_ERROR_LIMIT, "the rows' records are larger than the limit of %d MiB",
+                   MOST_MIB_OF_RESULTS);
+  int64_t id = sol_id(row, "id");
+  if (id == BF_NONE)
+    bf_reject_unnamed_row(in->sink, bf_unnamed_item(in->arena, in->reply->task->scope, row),
+                          json_is_object(row) ? "id is missing or not a whole number"
+                                              : "the row is not an object");
+  else
+    sol_map_submission(page, row, id);
+  return true;
+}
+
+/* ---- Rows that have scrolled off the list ---- */
+
+static bool kernel_of(const bf_scope *scope, int64_t *kernel) {
+  return bf_text_starts_with(scope->key, "kernel/") &&
+         bf_text_to_integer(scope->key + strlen("kernel/"), kernel);
+}
+
+/* The query that keeps a row of this time and its ties, and the limit in that query. */
+typedef struct {
+  const char *query, *before;
+} date_filter;
+
+static date_filter filter_up_to(bf_arena *arena, bf_time listed_at) {
+  const char *before = bf_arena_text(arena, bf_time_format(listed_at + 1, 6).text);
+  return (date_filter){
+      bf_arena_format(arena, "offset=0&submitted_before_utc=%s", bf_url_escape(arena, before, "")), before};
+}
+
+/* The filter is undocumented. Asking for a microsecond past the lowest row keeps ties, and brings that row
+ * back, which shows that the site understood. */
+static void older(const bf_scope *scope, const bf_range *above, bf_sink *sink) {
+  bf_arena *arena = bf_sink_arena(sink);
+  int64_t kernel, count = BF_NONE;
+  if (!kernel_of(scope, &kernel))
+    return;
+  bool may_be_all = scope->hint && bf_text_to_integer(scope->hint, &count) && count <= SOL_WINDOW;
+  date_filter by_date = filter_up_to(arena, above->from_at);
+  sol_follow_submissions(sink, kernel, bf_arena_format(arena, "/before/%" PRId64, above->from), by_date.query,
+                         json_pack("{sI ss sb}", "below", (json_int_t)above->from, "before", by_date.before,
+                                   "may_be_all", may_be_all));
+}
+
+static void find(const bf_scope *scope, const bf_wanted_row *row, bf_row_filter filter, bf_sink *sink) {
+  bf_arena *arena = bf_sink_arena(sink);
+  int64_t kernel, user;
+  if (!kernel_of(scope, &kernel))
+    return;
+  if (filter == BF_BY_DATE) {
+    date_filter by_date = filter_up_to(arena, row->listed_at);
+    sol_follow_submissions(sink, kernel, bf_arena_format(arena, "/row/%" PRId64, row->ordinal), by_date.query,
+                           json_pack("{s{ss}}", "find", "before", by_date.before));
+  } else if (bf_text_to_integer(row->participant_id, &user)) {
+    sol_follow_submissions(sink, kernel, bf_arena_format(arena, "/user/%" PRId64, user),
+                           bf_arena_format(arena, "offset=0&user_id=%" PRId64, user),
+                           json_pack("{s{sI}}", "find", "user", (json_int_t)user));
+  }
+}
+
+const bf_lists sol_lists = {older, find};
+
+static bool honours_filters(const sol_reply *in, const json_t *rows, bf_time before, int64_t user) {
+  BF_JSON_EACH (row, rows) {
+    if (user != BF_NONE && sol_id(row, "user_id") != user)
+      return BF_FAIL(in->error, BF_ERROR_INVALID, "the site ignored the user filter");
+    if (before != BF_NONE && bf_json_time(row, "submitted_at") >= before)
+      return BF_FAIL(in->error, BF_ERROR_INVALID, "the site ignored the date filter");
+  }
+  return true;
+}
+
+/* A site may serve fewer rows than it was asked for, and then says so in `total` or `limit`. */
+static bool is_last_page(const sol_reply *in, int64_t count) {
+  int64_t total = sol_id(in->data, "total"), limit = sol_id(in->data, "limit");
+  if (count >= SOL_WINDOW)
+    return false;
+  if (total != BF_NONE)
+    return count >= total;
+  return limit == BF_NONE || count < limit;
+}
+
+/* Both filters are undocumented, so a reply counts only if every row passes. It proves no coverage. */
+static bool map_found_rows(const sol_reply *in) {
+  const json_t *rows = bf_data_member(in->data, "submissions", JSON_ARRAY, in->error),
+               *asked = bf_json_get(in->context, "find");
+  bf_time before = bf_json_time(asked, "before");
+  if (!rows || !honours_filters(in, rows, before, sol_id(asked, "user")))
+    return false;
+  sol_page page = open_page(in);
+  BF_JSON_EACH (row, rows)
+    if (!map_listed_row(&page, row))
+      return false;
+  int64_t count = (int64_t)json_array_size(rows);
+  /* A site that filters only its newest rows would find none by date either. */
+  if (is_last_page(in, count) && (count || (before != BF_NONE && in->reply->older_pages_work)))
+    bf_no_more_rows(in->sink);
+  return true;
+}
+
+/* ---- Pages ---- */
+
+enum { MOST_STACKS = 16 };
 /* Pages overlap, so that rows which move up between two requests are not passed over unnoticed. */
 enum { OVERLAP = 2 };
 
@@ -21,14 +141,10 @@ typedef struct {
 } list;
 
 static bool contains(const json_t *ids, int64_t id) {
-  for (size_t i = 0; i < json_array_size(ids); i++)
-    if (json_integer_value(json_array_get(ids, i)) == id)
+  BF_JSON_EACH (each, ids)
+    if (json_integer_value(each) == id)
       return true;
   return false;
-}
-
-static bf_time submitted_at(const json_t *row) {
-  return bf_json_time(row, "submitted_at");
 }
 
 static void widen(bf_range *range, int64_t id, bf_time at) {
@@ -39,52 +155,29 @@ static void widen(bf_range *range, int64_t id, bf_time at) {
 }
 
 static bool meets_earlier_page(const list *self, const json_t *earlier) {
-  for (size_t i = 0; i < json_array_size(self->rows); i++)
-    if (contains(earlier, sol_id(json_array_get(self->rows, i), "id")))
+  BF_JSON_EACH (row, self->rows)
+    if (contains(earlier, sol_id(row, "id")))
       return true;
   return !json_is_true(json_object_get(self->page.in->context, "overlaps"));
-}
-
-sol_page sol_open_page(const sol_reply *in) {
-  const json_t *note = bf_recall(in->sink, BF_THIS_SCOPE, "definition");
-  return (sol_page){in, bf_json_integer(in->context, "id"), in->reply->task->scope,
-                    json_object_get(note, "suite") ? note : NULL, !note};
-}
-
-bool sol_map_listed_row(sol_page *page, const json_t *row) {
-  const sol_reply *in = page->in;
-  if (in->arena->size > (size_t)MOST_MIB_OF_RECORDS << 20)
-    return BF_FAIL(in->error, BF_ERROR_LIMIT, "the rows' records are larger than the limit of %d MiB",
-                   MOST_MIB_OF_RECORDS);
-  int64_t id = sol_id(row, "id");
-  if (id == BF_NONE)
-    bf_reject_unnamed_row(in->sink, sol_unnamed_item(in, row),
-                          json_is_object(row) ? "id is missing or not a whole number"
-                                              : "the row is not an object");
-  else
-    sol_map_submission(page, row, id);
-  return true;
 }
 
 static bool map_rows(list *self) {
   const sol_reply *in = self->page.in;
   const json_t *earlier = json_object_get(in->context, "ids");
   self->torn |= !meets_earlier_page(self, earlier);
-  for (size_t i = 0; i < json_array_size(self->rows); i++) {
-    const json_t *row = json_array_get(self->rows, i);
+  BF_JSON_EACH (row, self->rows) {
     int64_t id = sol_id(row, "id"), kernel = sol_id(row, "kernel_id");
     if (contains(earlier, id))
       continue;
     /* The row that an older page starts from came with the newer one. */
-    if ((id == BF_NONE || id != bf_json_integer(in->context, "below")) &&
-        !sol_map_listed_row(&self->page, row))
+    if ((id == BF_NONE || id != bf_json_integer(in->context, "below")) && !map_listed_row(&self->page, row))
       return false;
     self->has_unnamed_row |= id == BF_NONE;
     if (id == BF_NONE)
       continue;
     json_array_append_new(self->ids, json_integer(id));
     if (!self->torn && (kernel == BF_NONE || kernel == self->page.kernel_id))
-      widen(&self->range, id, submitted_at(row));
+      widen(&self->range, id, bf_json_time(row, "submitted_at"));
   }
   return true;
 }
@@ -95,8 +188,7 @@ static void note_stacks(const list *self) {
   bf_sink *sink = self->page.in->sink;
   const json_t *known = bf_recall(sink, BF_THIS_SCOPE, "stacks");
   json_t *by_gpu = known ? json_deep_copy(known) : json_object(), *added = json_array();
-  for (size_t i = 0; i < json_array_size(self->rows); i++) {
-    const json_t *row = json_array_get(self->rows, i);
+  BF_JSON_EACH (row, self->rows) {
     const char *gpu = bf_json_text(row, "gpu_type"), *stack = bf_json_text(row, "evaluation_stack_version");
     if (!gpu || !*gpu || !stack || !*stack || bf_text_length(gpu) > 50 || bf_text_length(stack) > 50)
       continue;
@@ -139,9 +231,11 @@ static void emit_listing(const list *self, bf_range range, bool newest, bool wit
 static int64_t rows_on_offer(const list *self) {
   const json_t *data = self->page.in->data;
   int64_t total = sol_id(data, "total"), limit = sol_id(data, "limit");
-  if (total == BF_NONE)
-    total = limit > 0 && (int64_t)json_array_size(self->rows) >= limit ? SOL_WINDOW : 0;
-  return BF_MIN(total, SOL_WINDOW);
+  if (total != BF_NONE)
+    return BF_MIN(total, SOL_WINDOW);
+  if (limit > 0 && (int64_t)json_array_size(self->rows) >= limit)
+    return SOL_WINDOW;
+  return 0;
 }
 
 static void follow_next_page(const list *self) {
@@ -170,7 +264,8 @@ static bool finish_newest(const list *self) {
   }
   /* Rows are missing between pages that shifted, or below a page that the site would not turn. */
   bool paged = self->earlier_ids > 0, cut_short = self->torn || (paged && distinct < on_offer);
-  bool reaches_start = !cut_short && (paged ? distinct : self->row_count) < SOL_WINDOW;
+  int64_t count = paged ? distinct : self->row_count;
+  bool reaches_start = !cut_short && count < SOL_WINDOW;
   bf_range range = self->range;
   if (range.from == BF_NONE && self->row_count)
     return true;
@@ -178,14 +273,6 @@ static bool finish_newest(const list *self) {
     range = (bf_range){BF_NONE, BF_MAX(range.to, 0), BF_NONE, range.to_at};
   emit_listing(self, range, true, !self->has_unnamed_row && !(cut_short && progressed));
   return true;
-}
-
-static bool honours_filter(const list *self, bf_time before) {
-  if (!sol_honours_date_filter(self->page.in, self->rows, before))
-    return false;
-  return json_array_size(self->rows) ||
-         BF_FAIL(self->page.in->error, BF_ERROR_INVALID,
-                 "the date filter found nothing, not even the row that it starts from");
 }
 
 static void finish_older(const list *self, int64_t below, bf_time before) {
@@ -210,20 +297,26 @@ static void finish_older(const list *self, int64_t below, bf_time before) {
 
 bool sol_map_submissions(const sol_reply *in) {
   const json_t *context = in->context;
+  if (bf_json_get(context, "find"))
+    return map_found_rows(in);
   const json_t *earlier = json_object_get(context, "ids");
   bf_time before = bf_json_time(context, "before");
   list self = {
-      .page = sol_open_page(in),
-      .rows = sol_list(in, "submissions"),
+      .page = open_page(in),
+      .rows = bf_data_member(in->data, "submissions", JSON_ARRAY, in->error),
       .earlier_ids = json_array_size(earlier),
       .has_unnamed_row = json_is_true(json_object_get(context, "unnamed")),
       .torn = json_is_true(json_object_get(context, "torn")),
       .range = {bf_json_integer(context, "from"), bf_json_integer(context, "to"),
                 bf_json_time(context, "from_at"), bf_json_time(context, "to_at")},
   };
-  if (!self.rows || (before != BF_NONE && !honours_filter(&self, before)))
+  if (!self.rows || !honours_filters(in, self.rows, before, BF_NONE))
     return false;
-  self.ids = earlier ? json_deep_copy(earlier) : json_array();
+  if (before != BF_NONE && !json_array_size(self.rows))
+    return BF_FAIL(in->error, BF_ERROR_INVALID,
+                   "the date filter found nothing, not even the row that it starts from");
+  self.ids = json_array();
+  json_array_extend(self.ids, (json_t *)earlier);
   self.row_count =
       json_integer_value(json_object_get(context, "offset")) + (int64_t)json_array_size(self.rows);
   bool mapped = map_rows(&self);

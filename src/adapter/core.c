@@ -1,5 +1,7 @@
+/* The core's calls into an adapter, and questions about what came back. */
 #include "adapter/core.h"
 
+/* If no row at all is understood, the format has changed, and the reply proves nothing about the list. */
 static void find_drift(bf_mapped_reply *mapped) {
   size_t rows = mapped->rows.count + mapped->unnamed_rows, rejected = mapped->unnamed_rows;
   BF_EACH (row, mapped->rows)
