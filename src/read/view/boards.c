@@ -1,193 +1,178 @@
 /* The list of boards, with each one's leader or with one participant's place. */
 #include "private.h"
 
-static bool varies(const json_t *boards, const char *key) {
+static bool varies(const json_t *document, const char *key) {
   const char *first = NULL;
-  BF_JSON_EACH (board, boards) {
+  BF_JSON_EACH (board, bf_json_get(document, "boards")) {
     const char *value = bf_json_text(board, key);
     if (first && value && !bf_text_equal(first, value))
       return true;
-    first = bf_format_or(first, value);
+    first = bf_text_or(first, value);
   }
   return false;
 }
 
-static bf_cell name_of(bf_sheet *sheet, const json_t *document, const json_t *board) {
-  const json_t *boards = bf_json_get(document, "boards");
-  bf_query narrowed = BF_QUERY;
-  narrowed.stack = sheet->query->stack;
-  narrowed.gpu = sheet->query->gpu || varies(boards, "gpu") ? bf_json_text(board, "gpu") : NULL;
-  narrowed.user = bf_json_get(board, "place") ? bf_format_user_id(sheet, document) : NULL;
-  const char *name = bf_json_text(board, "board"),
-             *kind = BF_JOIN(&sheet->arena, ", ", bf_json_holds(board, "is_collection") ? "collection" : NULL,
-                             narrowed.gpu, bf_json_get(board, "removed_at") ? "removed" : NULL);
-  return (bf_cell){BF_JOIN(&sheet->arena, " ", name, bf_format_around(&sheet->arena, "(", kind, ")")),
-                   bf_link_benchmark(&sheet->arena, "/boards", bf_json_text(board, "source"), name,
-                                     bf_json_text(board, "board_key"), &narrowed)};
+static const char *link_board(bf_arena *arena, const json_t *board, const bf_query *query) {
+  return bf_link_benchmark(arena, "/boards", bf_json_text(board, "source"), bf_json_text(board, "board"),
+                           bf_json_text(board, "board_key"), query);
 }
 
-static bf_cell leader_of(bf_sheet *sheet, const json_t *board) {
-  const json_t *leader = bf_json_get(board, "leader");
-  if (leader)
-    return bf_cell_of_participant(sheet, bf_json_text(board, "source"), leader);
+static bf_cell name_of(bf_sheet *sheet, const json_t *document, const json_t *board) {
+  bf_arena *arena = &sheet->arena;
+  bf_query narrowed = BF_QUERY;
+  narrowed.stack = sheet->query->stack;
+  if (sheet->query->gpu || varies(document, "gpu"))
+    narrowed.gpu = bf_json_text(board, "gpu");
+  if (bf_json_get(board, "place"))
+    narrowed.user = bf_format_user_id(arena, document);
+  const char *kind = BF_JOIN(arena, ", ", bf_phrase(arena, board, "{is_collection?}collection"), narrowed.gpu,
+                             bf_phrase(arena, board, "{removed_at?}removed"));
+  return (bf_cell){bf_phrase(arena, board, "[{board}][ (%s)]", kind), link_board(arena, board, &narrowed)};
+}
+
+static bf_cell leader_of(bf_arena *arena, const json_t *board) {
+  if (bf_json_get(board, "leader"))
+    return bf_cell_of_participant(arena, board, bf_json_get(board, "leader"));
   return (bf_cell){bf_json_holds(board, "has_board") ? "nobody yet" : "no board", NULL, BF_TONE_FAINT};
 }
 
 /* Why a user who has tried has no place. */
 static const char *describe_try(bf_arena *arena, const json_t *board) {
   const json_t *last = bf_json_get(board, "last_try");
-  const char *state = bf_json_text(last, "state"), *stack = bf_json_text(last, "stack"),
-             *reason = bf_json_text(last, "reason");
-  bool live = bf_text_equal(state, "live"),
-       elsewhere = stack && !bf_text_equal(stack, bf_json_text(board, "stack"));
-  if (!last || (live && elsewhere && bf_json_get(board, "other_stack")))
+  const char *state = bf_json_text(last, "state"), *reason = bf_json_text(last, "reason");
+  const char *other_stack = bf_json_text(last, "stack");
+  if (!last)
     return NULL;
   if (bf_text_equal(state, "left"))
-    return bf_format_around(arena, "left the board on ", bf_format_day(arena, last, "at"), "");
-  const char *fate = live                              ? (elsewhere ? NULL : "not on the board")
-                     : bf_text_equal(state, "skipped") ? NULL
-                                                       : state;
-  return BF_JOIN(arena, ": ",
-                 BF_JOIN(arena, " ", "last tried", bf_format_day(arena, last, "at"),
-                         bf_format_around(arena, "on stack ", elsewhere ? stack : NULL, "")),
-                 bf_format_or(live ? NULL : reason, fate));
+    return bf_phrase(arena, last, "left the board on {at:day}");
+  if (bf_text_equal(other_stack, bf_json_text(board, "stack")))
+    other_stack = NULL;
+  if (bf_text_equal(state, "live")) {
+    if (other_stack && bf_json_get(board, "other_stack"))
+      return NULL; /* the row has the rank there */
+    reason = other_stack ? NULL : "not on the board";
+  } else if (!bf_text_equal(state, "skipped")) {
+    reason = bf_text_or(reason, state);
+  }
+  return bf_phrase(arena, last, "last tried[ {at:day}][ on stack %s][: %s]", other_stack, reason);
 }
 
 static void remark_on(bf_sheet *sheet, const json_t *board) {
   bf_arena *arena = &sheet->arena;
-  const char *warning = BF_JOIN(
-      arena, "; ", bf_format_doubt(arena, board),
-      bf_json_holds(board, "leader.under_bound") ? "the leader is under the speed-of-light bound" : NULL);
-  bf_sheet_remark(sheet, (bf_cell){BF_JOIN(arena, "; ", describe_try(arena, board), warning), NULL,
-                                   warning ? BF_TONE_WARNING : BF_TONE_FAINT});
+  const char *warning = bf_label_warnings(arena, board);
+  if (bf_json_holds(board, "leader.under_bound"))
+    warning = BF_JOIN(arena, "; ", warning, "the leader is " BF_UNDER_BOUND);
+  bf_sheet_remark(sheet, warning ? BF_TONE_WARNING : BF_TONE_FAINT,
+                  BF_JOIN(arena, "; ", describe_try(arena, board), warning));
 }
 
-static void add_leaders(bf_sheet *sheet, const json_t *document) {
-  static const bf_heading headings[] = {{"Board"},
-                                        {"Source", BF_MINOR},
-                                        {"Stack", BF_MINOR},
-                                        {"Leader"},
-                                        {"Score", BF_FIGURES},
-                                        {"Latency", BF_FIGURES | BF_MINOR},
-                                        {"Submitted", BF_MINOR},
-                                        {"Comparison groups", BF_FIGURES | BF_MINOR}};
+static void add_leader(bf_sheet *sheet, const json_t *document, const json_t *board) {
   bf_arena *arena = &sheet->arena;
-  const json_t *boards = bf_json_get(document, "boards");
-  bool several_sources = varies(boards, "source");
-  bf_sheet_table(sheet, headings, BF_COUNT(headings));
-  BF_JSON_EACH (board, boards) {
-    const json_t *leader = bf_json_get(board, "leader");
-    BF_ROW(sheet, name_of(sheet, document, board), {several_sources ? bf_json_text(board, "source") : NULL},
-           {bf_json_text(board, "stack")}, leader_of(sheet, board),
-           {bf_format_score(arena, leader, "score", bf_score_unit(board))},
-           {bf_format_latency_beside(arena, leader, bf_score_unit(board))},
-           {bf_format_day(arena, leader, "submitted_at")},
-           {bf_format_member(arena, board, "comparison_groups")});
-    remark_on(sheet, board);
+  const json_t *leader = bf_json_get(board, "leader");
+  const char *unit = bf_score_unit(board);
+  bf_sheet_cell(sheet, "Board", BF_WORDS, name_of(sheet, document, board));
+  if (varies(document, "source"))
+    BF_CELL(sheet, "Source", BF_MINOR, board, "{source}");
+  BF_CELL(sheet, "Stack", BF_MINOR, board, "{stack}");
+  bf_sheet_cell(sheet, "Leader", BF_WORDS, leader_of(arena, board));
+  bf_sheet_cell(sheet, "Score", BF_FIGURES, (bf_cell){bf_format_score(arena, leader, unit)});
+  bf_sheet_cell(sheet, "Latency", BF_FIGURES | BF_MINOR,
+                (bf_cell){bf_format_latency_beside(arena, leader, unit)});
+  BF_CELL(sheet, "Submitted", BF_MINOR, leader, "{submitted_at:day}");
+  BF_CELL(sheet, "Comparison groups", BF_FIGURES | BF_MINOR, board, "{comparison_groups}");
+}
+
+static bf_cell rank_on(bf_arena *arena, const json_t *document, const json_t *board) {
+  const json_t *place = bf_json_get(board, "place"), *other = bf_json_get(board, "other_stack");
+  if (other) {
+    bf_query there = BF_QUERY;
+    there.stack = bf_json_text(other, "stack");
+    there.gpu = bf_json_text(board, "gpu");
+    there.user = bf_format_user_id(arena, document);
+    return (bf_cell){bf_phrase(arena, other, "[{rank} on ]%s", bf_text_or(there.stack, "another board")),
+                     link_board(arena, board, &there)};
   }
-}
-
-static bf_cell rank_on_other_stack(bf_sheet *sheet, const json_t *document, const json_t *board) {
-  bf_arena *arena = &sheet->arena;
-  const json_t *other = bf_json_get(board, "other_stack");
-  bf_query there = BF_QUERY;
-  there.stack = bf_json_text(other, "stack");
-  there.gpu = bf_json_text(board, "gpu");
-  there.user = bf_format_user_id(sheet, document);
-  return (bf_cell){BF_JOIN(arena, " on ", bf_format_member(arena, other, "rank"),
-                           bf_format_or(there.stack, "another board")),
-                   bf_link_benchmark(arena, "/boards", bf_json_text(board, "source"),
-                                     bf_json_text(board, "board"), bf_json_text(board, "board_key"), &there)};
-}
-
-static bf_cell rank_on(bf_sheet *sheet, const json_t *document, const json_t *board) {
-  const json_t *place = bf_json_get(board, "place");
-  const char *runs = bf_format_count(&sheet->arena, bf_json_integer(board, "own_runs"), "run");
-  if (bf_json_get(board, "other_stack"))
-    return rank_on_other_stack(sheet, document, board);
   if (bf_json_get(board, "last_try"))
     return (bf_cell){"not ranked"};
-  if (!place)
-    return (bf_cell){bf_format_or(runs, "not tried"), NULL, runs ? BF_TONE_PLAIN : BF_TONE_FAINT};
-  return (bf_cell){bf_format_member(&sheet->arena, place, "rank"), NULL,
-                   bf_json_integer(place, "rank") == 1 ? BF_TONE_GOOD : BF_TONE_STRONG};
+  if (bf_json_integer(place, "rank") == 1)
+    return (bf_cell){"1", NULL, BF_TONE_GOOD};
+  if (place)
+    return (bf_cell){bf_phrase(arena, place, "{rank}"), NULL, BF_TONE_STRONG};
+  if (bf_json_get(board, "own_runs"))
+    return (bf_cell){bf_phrase(arena, board, "{own_runs:#run}")};
+  return (bf_cell){"not tried", NULL, BF_TONE_FAINT};
 }
 
-static void add_places(bf_sheet *sheet, const json_t *document) {
-  static const bf_heading headings[] = {{"Board"},
-                                        {"Official rank", BF_FIGURES},
-                                        {"Score", BF_FIGURES | BF_MINOR},
-                                        {"Gap to next", BF_FIGURES},
-                                        {"Gap to leader", BF_FIGURES | BF_MINOR},
-                                        {"Gain", BF_FIGURES},
-                                        {"Collection", BF_MINOR},
-                                        {"Leader", BF_MINOR},
-                                        {"Best score", BF_FIGURES | BF_MINOR}};
+static void add_place(bf_sheet *sheet, const json_t *document, const json_t *board) {
   bf_arena *arena = &sheet->arena;
-  bf_sheet_table(sheet, headings, BF_COUNT(headings));
-  BF_JSON_EACH (board, bf_json_get(document, "boards")) {
-    const json_t *place = bf_json_get(board, "place");
-    const char *unit = bf_score_unit(board);
-    BF_ROW(sheet, name_of(sheet, document, board), rank_on(sheet, document, board),
-           {bf_format_score(arena, place, "score", unit)},
-           {bf_format_gap(arena, bf_json_number(place, "gap_to_next"), unit)},
-           {bf_json_integer(place, "rank") > 1
-                ? bf_format_gap(arena, bf_json_number(place, "gap_to_leader"), unit)
-                : NULL},
-           {bf_format_gap(arena, bf_json_number(board, "gain"), unit)}, {bf_json_text(board, "collection")},
-           leader_of(sheet, board), {bf_format_score(arena, bf_json_get(board, "leader"), "score", unit)});
-    remark_on(sheet, board);
-  }
+  const json_t *place = bf_json_get(board, "place"), *leader = bf_json_get(board, "leader");
+  const char *unit = bf_score_unit(board);
+  bf_cell to_next = {bf_format_gap(arena, bf_json_number(place, "gap_to_next"), unit)}, to_leader = {0};
+  if (bf_json_integer(place, "rank") > 1)
+    to_leader.text = bf_format_gap(arena, bf_json_number(place, "gap_to_leader"), unit);
+  bf_sheet_cell(sheet, "Board", BF_WORDS, name_of(sheet, document, board));
+  bf_sheet_cell(sheet, "Official rank", BF_FIGURES, rank_on(arena, document, board));
+  bf_sheet_cell(sheet, "Score", BF_FIGURES | BF_MINOR, (bf_cell){bf_format_score(arena, place, unit)});
+  bf_sheet_cell(sheet, "Gap to next", BF_FIGURES, to_next);
+  bf_sheet_cell(sheet, "Gap to leader", BF_FIGURES | BF_MINOR, to_leader);
+  bf_sheet_cell(sheet, "Gain", BF_FIGURES,
+                (bf_cell){bf_format_gap(arena, bf_json_number(board, "gain"), unit)});
+  BF_CELL(sheet, "Collection", BF_MINOR, board, "{collection}");
+  bf_sheet_cell(sheet, "Leader", BF_MINOR, leader_of(arena, board));
+  bf_sheet_cell(sheet, "Best score", BF_FIGURES | BF_MINOR, (bf_cell){bf_format_score(arena, leader, unit)});
 }
 
-static bool is_by_gain(const bf_sheet *sheet) {
-  return bf_text_equal(sheet->query->sort, BF_SORT_GAIN);
-}
-
-static void link_order(bf_sheet *sheet, const char *title, const char *sort, bool is_shown) {
+static void add_order_tab(bf_sheet *sheet, const char *title, const char *sort, bool is_shown) {
   bf_query query = *sheet->query;
   query.sort = sort;
   query.page = 1;
-  bf_sheet_link(sheet, (bf_cell){title, bf_link_query(&sheet->arena, "", &query),
-                                 is_shown ? BF_TONE_STRONG : BF_TONE_PLAIN});
+  bf_sheet_tab(sheet, title, bf_link_query(&sheet->arena, "", &query), is_shown);
 }
 
-static const char *about_order(const bf_sheet *sheet, const json_t *first) {
-  if (is_by_gain(sheet))
-    return bf_json_get(first, "gain")
-               ? "The gain is what matching the best entry that is not under the bound would add to the "
-                 "collection's score. The largest comes first."
-               : "No stored collection has these benchmarks, so they have no gain.";
+static const char *explain_order(const json_t *first, bool by_gain) {
+  if (by_gain && !bf_json_get(first, "gain"))
+    return "No stored collection has these benchmarks, so they have no gain.";
+  if (by_gain)
+    return "The gain is what matching the best entry that is not under the bound would add to the "
+           "collection's score. The largest comes first.";
   if (!bf_json_get(first, "place"))
     return NULL;
-  return bf_unit_is_time(bf_score_unit(first))
-             ? "Gaps are the time to be saved. The places that need the least share of it for the next rank "
-               "come first."
-             : "Gaps are in score. The places that are closest to the next rank come first.";
+  if (bf_unit_is_time(bf_score_unit(first)))
+    return "Gaps are the time to be saved. The places that need the least share of it for the next rank "
+           "come first.";
+  return "Gaps are in score. The places that are closest to the next rank come first.";
 }
 
 void bf_lay_out_board_list(bf_sheet *sheet, const json_t *document) {
-  const json_t *boards = bf_json_get(document, "boards");
+  const json_t *boards = bf_json_get(document, "boards"), *first = json_array_get(boards, 0);
   bool of_user = bf_json_get(document, "participant_id");
-  if (of_user && (is_by_gain(sheet) || bf_json_holds(json_array_get(boards, 0), "is_collection"))) {
-    link_order(sheet, "Closest to the next rank", NULL, !is_by_gain(sheet));
-    link_order(sheet, "Most to gain", BF_SORT_GAIN, is_by_gain(sheet));
+  bool by_gain = bf_text_equal(sheet->query->sort, BF_SORT_GAIN);
+  if (of_user && (by_gain || bf_json_holds(first, "is_collection"))) {
+    add_order_tab(sheet, "Closest to the next rank", NULL, !by_gain);
+    add_order_tab(sheet, "Most to gain", BF_SORT_GAIN, by_gain);
   }
-  (of_user ? add_places : add_leaders)(sheet, document);
+  bf_sheet_table(sheet);
+  BF_JSON_EACH (board, boards) {
+    bf_sheet_row(sheet);
+    if (of_user)
+      add_place(sheet, document, board);
+    else
+      add_leader(sheet, document, board);
+    remark_on(sheet, board);
+  }
   bf_sheet_pager(sheet, document);
-
-  if (!json_array_size(boards))
+  if (!first)
     bf_sheet_text(sheet, BF_TONE_PLAIN, "No stored board matches.");
   else if (of_user)
-    bf_sheet_text(sheet, BF_TONE_FAINT, about_order(sheet, json_array_get(boards, 0)));
+    bf_sheet_text(sheet, BF_TONE_FAINT, explain_order(first, by_gain));
 }
 
-static void link_stack(bf_sheet *sheet, const char *text, const char *stack) {
+static void add_stack_tab(bf_sheet *sheet, const char *text, const char *stack) {
   bf_query other = *sheet->query;
   other.stack = stack;
   other.page = 1;
-  bf_sheet_link(sheet, (bf_cell){text, bf_link_query(&sheet->arena, "", &other),
-                                 bf_text_equal(stack, sheet->query->stack) ? BF_TONE_STRONG : BF_TONE_PLAIN});
+  bf_sheet_tab(sheet, text, bf_link_query(&sheet->arena, "", &other),
+               bf_text_equal(stack, sheet->query->stack));
 }
 
 static void add_choices(bf_sheet *sheet, const char *name, const char *label, const json_t *choices) {
@@ -200,9 +185,9 @@ static void add_choices(bf_sheet *sheet, const char *name, const char *label, co
 void bf_lay_out_filter(bf_sheet *sheet, const json_t *document, const char *any_stack) {
   const json_t *stacks = bf_json_get(document, "stacks"), *gpus = bf_json_get(document, "gpus");
   if (json_array_size(stacks) > 1 || sheet->query->stack) {
-    link_stack(sheet, any_stack, NULL);
+    add_stack_tab(sheet, any_stack, NULL);
     BF_JSON_EACH (stack, stacks)
-      link_stack(sheet, json_string_value(stack), json_string_value(stack));
+      add_stack_tab(sheet, json_string_value(stack), json_string_value(stack));
   }
   bf_sheet_form(sheet, "Filter");
   bf_form_field(sheet, "q", "Benchmark", "a part of its name");
@@ -211,8 +196,7 @@ void bf_lay_out_filter(bf_sheet *sheet, const json_t *document, const char *any_
 }
 
 void bf_lay_out_boards(bf_sheet *sheet, const json_t *document) {
-  bf_sheet_title(sheet, BF_JOIN(&sheet->arena, " of ", "Boards", bf_json_text(document, "participant")),
-                 NULL);
+  bf_sheet_title(sheet, bf_phrase(&sheet->arena, document, "Boards[ of {participant}]"), NULL);
   bf_lay_out_stale_sources(sheet, document);
   bf_lay_out_filter(sheet, document, "Current stack");
   const json_t *sources = bf_json_get(document, "source_names");
@@ -220,5 +204,3 @@ void bf_lay_out_boards(bf_sheet *sheet, const json_t *document) {
     add_choices(sheet, "source", "Source", sources);
   bf_lay_out_board_list(sheet, document);
 }
-
-const bf_view bf_boards_view = {bf_answer_boards, NULL, bf_lay_out_boards};

@@ -1,3 +1,5 @@
+/* Step charts of scores or ranks over time, worked out for the SVG template. Positions are percentages, so
+ * that a chart fits any width and its text stays legible. */
 #include "private.h"
 
 #include <math.h>
@@ -9,19 +11,19 @@ typedef struct {
   double top, bottom, step; /* the values at the edges, and between grid lines */
 } frame;
 
-void bf_chart_add_line(bf_sheet *sheet, bf_chart *chart, bf_chart_line line, const json_t *intervals,
+void bf_chart_add_line(bf_sheet *sheet, bf_chart *chart, bf_chart_line line, const json_t *periods,
                        bf_time end) {
   bf_arena *arena = &sheet->arena;
-  BF_JSON_EACH (each, intervals) {
-    bf_chart_step step = {bf_json_time(each, "from"), bf_json_time(each, "to"),
-                          bf_json_number(each, chart->of_ranks ? "rank" : "score"),
-                          BF_JOIN(arena, " · ", bf_json_text(each, "participant"),
-                                  bf_format_around(arena, "rank ", bf_format_member(arena, each, "rank"), ""),
-                                  bf_format_score(arena, each, "score", chart->unit),
-                                  bf_format_minute(arena, each, "from"))};
+  BF_JSON_EACH (each, periods) {
+    bf_chart_step step = {
+        bf_json_time(each, "from"), bf_json_time(each, "to"),
+        bf_json_number(each, chart->of_ranks ? "rank" : "score"),
+        BF_JOIN(arena, " · ", bf_json_text(each, "participant"), bf_phrase(arena, each, "rank {rank}"),
+                bf_format_score(arena, each, chart->unit), bf_phrase(arena, each, "{from:minute}"))};
     if (step.to == BF_NONE)
-      step.to = bf_json_time(json_array_get(intervals, each_index + 1), "from");
-    step.to = step.to == BF_NONE ? end : BF_MIN(step.to, end);
+      step.to = bf_json_time(json_array_get(periods, each_index + 1), "from");
+    if (step.to == BF_NONE || step.to > end)
+      step.to = end;
     if (step.from != BF_NONE && step.from <= end && isfinite(step.value))
       BF_PUSH(arena, line.steps, step);
   }
@@ -32,7 +34,11 @@ void bf_chart_add_line(bf_sheet *sheet, bf_chart *chart, bf_chart_line line, con
 /* 1, 2 or 5 times a power of ten. */
 static double round_step(double least) {
   double power = pow(10, floor(log10(least))), factor = least / power;
-  return power * (factor <= 1 ? 1 : factor <= 2 ? 2 : factor <= 5 ? 5 : 10);
+  static const double factors[] = {1, 2, 5};
+  for (size_t i = 0; i < BF_COUNT(factors); i++)
+    if (factor <= factors[i])
+      return power * factors[i];
+  return power * 10;
 }
 
 static frame frame_of(const bf_chart *chart) {
@@ -45,12 +51,13 @@ static frame frame_of(const bf_chart *chart) {
       high = fmax(high, step->value);
     }
   }
-  /* The lines keep a third of the height, unless they are flat anyway. */
+  /* A mark widens the frame only while the lines keep a third of the height, or are flat anyway. */
   double reach = high > low ? 1.01 * (high - low) : INFINITY, lowest = low - reach, highest = high + reach;
-  BF_EACH (mark, chart->marks) {
-    if (mark->value >= lowest && mark->value <= highest) {
-      low = fmin(low, mark->value);
-      high = fmax(high, mark->value);
+  BF_JSON_EACH (mark, chart->marks) {
+    double score = bf_json_number(mark, "score");
+    if (score >= lowest && score <= highest) {
+      low = fmin(low, score);
+      high = fmax(high, score);
     }
   }
   box.start = BF_MIN(box.start, box.end - (TIME_LABELS - 1) * BF_MINUTE);
@@ -87,25 +94,30 @@ static void draw_level(const frame *box, bf_buffer *path, bf_time from, bf_time 
   bf_buffer_format(path, "M%.2f %.2fH%.2f", x_of(box, from), y_of(box, value), x_of(box, to));
 }
 
+/* The parts of a step in which the board was not read go into a path of their own. */
 static void draw_step(const frame *box, const bf_chart_line *line, const bf_chart_step *step,
                       const bf_chart_step *next, paths *out) {
   bf_time drawn = step->from;
   bf_buffer *last = &out->read;
-  BF_JSON_EACH (stretch, line->unread) {
-    bf_time from = BF_MAX(drawn, bf_json_time(stretch, "from")),
-            to = BF_MIN(step->to, bf_json_time(stretch, "to"));
+  BF_JSON_EACH (period, line->unread) {
+    bf_time from = BF_MAX(drawn, bf_json_time(period, "from")),
+            to = BF_MIN(step->to, bf_json_time(period, "to"));
     if (from >= to)
       continue;
     draw_level(box, &out->read, drawn, from, step->value);
-    draw_level(box, last = &out->unread, from, drawn = to, step->value);
+    draw_level(box, &out->unread, from, to, step->value);
+    last = &out->unread;
+    drawn = to;
   }
-  if (drawn < step->to || last == &out->read)
-    draw_level(box, last = &out->read, drawn, step->to, step->value);
+  if (drawn < step->to || last == &out->read) {
+    last = &out->read;
+    draw_level(box, last, drawn, step->to, step->value);
+  }
   if (next && next->from == step->to)
     bf_buffer_format(last, "V%.2f", y_of(box, next->value));
 }
 
-static json_t *draw_line(const frame *box, const bf_chart_line *line, size_t number) {
+static json_t *draw_line(const frame *box, const bf_chart_line *line, const char *class) {
   paths drawn = {0};
   json_t *points = json_array();
   const bf_chart_step *first = line->steps.items, *last = first + line->steps.count - 1;
@@ -115,22 +127,25 @@ static json_t *draw_line(const frame *box, const bf_chart_line *line, size_t num
       json_array_append_new(points, json_pack("{so so ss*}", "x", percent(x_of(box, step->from)), "y",
                                               percent(y_of(box, step->value)), "label", step->label));
   }
-  json_t *result = json_pack("{ss so ss* ss* so}", "name", line->name, "class",
-                             line->is_estimate ? json_string("estimate") : json_sprintf("line-%zu", number),
-                             "path", drawn.read.data, "unread", drawn.unread.data, "points", points);
+  json_t *result = json_pack("{ss ss ss* ss* so}", "name", line->name, "class", class, "path",
+                             drawn.read.data, "unread", drawn.unread.data, "points", points);
   bf_buffer_free(&drawn.read);
   bf_buffer_free(&drawn.unread);
   return result;
 }
 
-static void draw_lines(const frame *box, const bf_chart *chart, json_t *figure) {
+static void draw_lines(bf_arena *arena, const frame *box, const bf_chart *chart, json_t *figure) {
   json_t *lines = json_array();
   size_t number = 0;
   BF_EACH (line, chart->lines) {
-    json_t *drawn = draw_line(box, line, line->is_estimate ? 0 : ++number);
+    const char *class = "estimate";
+    if (!line->is_estimate)
+      class = bf_arena_format(arena, "line-%zu", ++number);
+    json_t *drawn = draw_line(box, line, class);
     /* Side by side, so that one does not hide another at the same rank. */
-    double shift =
-        chart->of_ranks ? LINES_APART_PX * ((double)number - (double)(chart->lines.count + 1) / 2) : 0;
+    double shift = 0;
+    if (chart->of_ranks)
+      shift = LINES_APART_PX * ((double)number - (double)(chart->lines.count + 1) / 2);
     json_object_set_new(drawn, "shift", json_sprintf("%g", shift));
     if (bf_json_get(drawn, "unread"))
       json_object_set_new(figure, "has_unread", json_true());
@@ -139,21 +154,27 @@ static void draw_lines(const frame *box, const bf_chart *chart, json_t *figure) 
   json_object_set_new(figure, "lines", lines);
 }
 
+/* A mark outside the frame is only named. A label that would cover the last one goes to the other side. */
 static void draw_marks(bf_arena *arena, const frame *box, const bf_chart *chart, json_t *figure) {
   json_t *marks = json_array(), *beyond = json_array();
   double last_at_start = INFINITY;
-  BF_EACH (mark, chart->marks) {
-    double y = y_of(box, mark->value);
+  BF_JSON_EACH (mark, chart->marks) {
+    const char *name = bf_json_text(mark, "name"), *x = "1%", *anchor = "start";
+    double score = bf_json_number(mark, "score"), y = y_of(box, score);
     if (y < -0.5 || y > 100.5) {
-      const char *value = bf_format_gap(arena, mark->value, chart->unit);
-      json_array_append_new(
-          beyond, json_pack("{ss}", "label", BF_JOIN(arena, " ", y < 0 ? "↑" : "↓", mark->name, value)));
+      const char *label =
+          BF_JOIN(arena, " ", y < 0 ? "↑" : "↓", name, bf_format_gap(arena, score, chart->unit));
+      json_array_append_new(beyond, json_pack("{ss}", "label", label));
       continue;
     }
-    bool crowded = fabs(y - last_at_start) < LABEL_HEIGHT_PERCENT;
-    last_at_start = crowded ? last_at_start : y;
-    json_array_append_new(marks, json_pack("{so ss ss ss}", "y", percent(y), "label", mark->name, "x",
-                                           crowded ? "99%" : "1%", "anchor", crowded ? "end" : "start"));
+    if (fabs(y - last_at_start) < LABEL_HEIGHT_PERCENT) {
+      x = "99%";
+      anchor = "end";
+    } else {
+      last_at_start = y;
+    }
+    json_array_append_new(
+        marks, json_pack("{so ss ss ss}", "y", percent(y), "label", name, "x", x, "anchor", anchor));
   }
   json_object_update_new(figure, json_pack("{so so}", "marks", marks, "beyond", beyond));
 }
@@ -164,12 +185,13 @@ static json_t *draw_grid(bf_arena *arena, const frame *box, const char *unit) {
   for (long i = 0; steps > 0 && i <= BF_MIN(steps, 2L * VALUE_STEPS); i++) {
     double value = box->top + (box->bottom - box->top) * (double)i / (double)steps;
     json_array_append_new(grid, json_pack("{so ss}", "y", percent(y_of(box, value)), "label",
-                                          bf_format_tick(arena, value, box->top, unit)));
+                                          bf_format_axis_value(arena, value, box->top, unit)));
   }
   return grid;
 }
 
 static json_t *draw_times(const frame *box) {
+  static const char *const anchors[TIME_LABELS] = {"start", "middle", "middle", "end"};
   json_t *times = json_array();
   bool by_day = box->end - box->start >= TIME_LABELS * BF_DAY;
   for (int i = 0; i < TIME_LABELS; i++) {
@@ -177,11 +199,8 @@ static json_t *draw_times(const frame *box) {
     bf_time_text full = bf_time_format(time, 0);
     json_t *label =
         by_day ? json_sprintf("%.10s", full.text) : json_sprintf("%.5s %.5s", full.text + 5, full.text + 11);
-    json_array_append_new(times,
-                          json_pack("{so so ss}", "x", percent(x_of(box, time)), "label", label, "anchor",
-                                    i == 0                 ? "start"
-                                    : i == TIME_LABELS - 1 ? "end"
-                                                           : "middle"));
+    json_array_append_new(
+        times, json_pack("{so so ss}", "x", percent(x_of(box, time)), "label", label, "anchor", anchors[i]));
   }
   return times;
 }
@@ -194,7 +213,7 @@ void bf_sheet_chart(bf_sheet *sheet, const bf_chart *chart) {
   json_t *figure = json_pack("{ss so so}", "description", chart->description, "grid",
                              draw_grid(&sheet->arena, &box, chart->of_ranks ? NULL : chart->unit), "times",
                              draw_times(&box));
-  draw_lines(&box, chart, figure);
+  draw_lines(&sheet->arena, &box, chart, figure);
   draw_marks(&sheet->arena, &box, chart, figure);
   bf_sheet_block(sheet, "chart", figure);
 }

@@ -1,134 +1,25 @@
+/* Figures, dates and lists as people read them, and the templates that put them into phrases. */
 #include "manifest/manifest.h"
-#include "read/view/view.h"
+#include "private.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_ID_SHOWN = 32, SHORT_DIGEST = 23, LONGEST_EXCERPT = 300 };
+enum { LONGEST_ID_SHOWN = 32, SHORT_DIGEST = 23, LONGEST_BRIEF = 300 };
 
-const char *bf_format_nanoseconds(bf_arena *arena, double nanoseconds) {
-  if (isnan(nanoseconds))
-    return NULL;
-  if (nanoseconds != 0 && fabs(nanoseconds) < 10)
-    return bf_arena_format(arena, "%.2g ns", nanoseconds);
-  /* As a latency is stored, so that a score that is a time reads the same as its run. */
-  nanoseconds = round(nanoseconds);
-  if (nanoseconds >= 1e10)
-    return bf_arena_format(arena, "%.3f s", nanoseconds / 1e9);
-  if (nanoseconds >= 1e8)
-    return bf_arena_format(arena, "%.2f ms", nanoseconds / 1e6);
-  return bf_arena_format(arena, "%.*f µs", nanoseconds < 1e4 ? 2 : 1, nanoseconds / 1e3);
-}
-
-const char *bf_format_latency(bf_arena *arena, const json_t *object, const char *key) {
-  return bf_format_nanoseconds(arena, bf_json_number(object, key));
-}
-
-const char *bf_format_milliseconds(bf_arena *arena, const json_t *object, const char *key) {
-  return bf_format_nanoseconds(arena, bf_json_number(object, key) * 1e6);
-}
-
-const char *bf_format_lag(bf_arena *arena, double nanoseconds, double best) {
-  double percent = 100 * (nanoseconds - best) / best;
-  if (!(nanoseconds > best))
-    return NULL;
-  return BF_JOIN(
-      arena, " ", bf_format_around(arena, "+", bf_format_nanoseconds(arena, nanoseconds - best), ""),
-      isfinite(percent) ? bf_arena_format(arena, "(%.*f%%)", bf_decimals_for(percent, 1), percent) : NULL);
-}
-
-int bf_decimals_for(double number, int usual) {
-  return number != 0 && fabs(number) < pow(10, -usual) ? (int)ceil(-log10(fabs(number))) : usual;
-}
-
-const char *bf_format_count(bf_arena *arena, int64_t count, const char *noun) {
-  return count == BF_NONE ? NULL
-                          : bf_arena_format(arena, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
-}
-
-const char *bf_format_day(bf_arena *arena, const json_t *object, const char *key) {
-  const char *minute = bf_format_minute(arena, object, key);
-  return minute ? bf_arena_format(arena, "%.10s", minute) : NULL;
-}
-
-const char *bf_format_minute(bf_arena *arena, const json_t *object, const char *key) {
-  bf_time time = bf_json_time(object, key);
-  if (time == BF_NONE)
-    return NULL;
-  bf_time_text full = bf_time_format(time, 0);
-  return bf_arena_format(arena, "%.10s %.5s UTC", full.text, full.text + 11);
-}
-
-const char *bf_format_second(bf_arena *arena, const json_t *object, const char *key) {
-  bf_time time = bf_json_time(object, key);
-  return time == BF_NONE ? "unknown" : bf_arena_text(arena, bf_time_format(time, 0).text);
-}
-
-const char *bf_format_value(bf_arena *arena, const json_t *value) {
-  if (json_is_string(value))
-    return bf_arena_text(arena, json_string_value(value));
-  return json_is_null(value) ? NULL : bf_canonical_text(arena, value);
-}
-
-const char *bf_format_member(bf_arena *arena, const json_t *object, const char *key) {
-  return bf_format_value(arena, json_object_get(object, key));
-}
+/* ---- Joining text ---- */
 
 static void add_part(bf_buffer *out, const char *separator, const char *part) {
+  if (part && out->size)
+    bf_buffer_text(out, separator);
   if (part)
-    bf_buffer_format(out, "%s%s", out->size ? separator : "", part);
+    bf_buffer_text(out, part);
 }
 
 static const char *finish(bf_buffer *text, bf_arena *arena) {
   const char *whole = bf_buffer_finish(text, arena);
   return *whole ? whole : NULL;
-}
-
-const char *bf_format_list(bf_arena *arena, const json_t *values, const char *separator) {
-  bf_buffer text = {0};
-  const char *key;
-  json_t *value;
-  BF_JSON_EACH (item, values)
-    add_part(&text, separator, bf_format_value(arena, item));
-  json_object_foreach ((json_t *)values, key, value) {
-    add_part(&text, separator, BF_JOIN(arena, "=", key, bf_format_value(arena, value)));
-  }
-  return finish(&text, arena);
-}
-
-const char *bf_format_run(bf_arena *arena, const char *external_id, const char *digest) {
-  return external_id && strlen(external_id) <= LONGEST_ID_SHOWN ? external_id
-                                                                : bf_format_digest(arena, digest);
-}
-
-const char *bf_format_digest(bf_arena *arena, const char *digest) {
-  return digest ? bf_arena_format(arena, "%.*s", SHORT_DIGEST, digest) : NULL;
-}
-
-const char *bf_format_shape(bf_arena *arena, const char *shape) {
-  bf_buffer text = {0};
-  for (; shape && *shape; shape++)
-    bf_buffer_format(&text, "%c%s", *shape, *shape == ',' ? " " : "");
-  return finish(&text, arena);
-}
-
-const char *bf_format_excerpt(bf_arena *arena, const char *text) {
-  bf_buffer words = {0};
-  for (char *rest = bf_arena_text(arena, text), *word; (word = strsep(&rest, " \t\r\n"));)
-    add_part(&words, " ", *word ? word : NULL);
-  const char *line = finish(&words, arena);
-  size_t shown = line ? bf_text_prefix_characters(line, LONGEST_EXCERPT) : 0;
-  return line && line[shown] ? bf_arena_format(arena, "%.*s…", (int)shown, line) : line;
-}
-
-const char *bf_format_around(bf_arena *arena, const char *prefix, const char *text, const char *suffix) {
-  return text ? bf_arena_format(arena, "%s%s%s", prefix, text, suffix) : NULL;
-}
-
-const char *bf_format_sentence(bf_arena *arena, const char *text) {
-  return text && *text && strchr(".!?", text[strlen(text) - 1]) ? text
-                                                                : bf_format_around(arena, "", text, ".");
 }
 
 const char *bf_format_join(bf_arena *arena, const char *separator, const char *const *parts, size_t count) {
@@ -138,6 +29,267 @@ const char *bf_format_join(bf_arena *arena, const char *separator, const char *c
   return finish(&text, arena);
 }
 
-const char *bf_format_or(const char *text, const char *fallback) {
-  return text ? text : fallback;
+const char *bf_format_sentence(bf_arena *arena, const char *text) {
+  if (text && *text && strchr(".!?", text[strlen(text) - 1]))
+    return text;
+  return bf_phrase(arena, NULL, "%s.", text);
+}
+
+const char *bf_format_count(bf_arena *arena, int64_t count, const char *noun) {
+  if (count == BF_NONE)
+    return NULL;
+  return bf_arena_format(arena, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *bf_format_value(bf_arena *arena, const json_t *value) {
+  if (json_is_null(value))
+    return NULL;
+  if (json_is_string(value))
+    return bf_arena_text(arena, json_string_value(value));
+  return bf_canonical_text(arena, value);
+}
+
+const char *bf_format_list(bf_arena *arena, const json_t *values, const char *separator) {
+  bf_buffer text = {0};
+  const char *key;
+  json_t *value;
+  BF_JSON_EACH (item, values)
+    add_part(&text, separator, bf_format_value(arena, item));
+  json_object_foreach ((json_t *)values, key, value)
+    add_part(&text, separator, BF_JOIN(arena, "=", key, bf_format_value(arena, value)));
+  return finish(&text, arena);
+}
+
+/* ---- Latencies and scores ---- */
+
+static const struct {
+  const char *name, *shown;
+  double nanoseconds;
+} time_units[] = {{"s", "s", 1e9}, {"ms", "ms", 1e6}, {"us", "µs", 1e3}, {"ns", "ns", 1}};
+
+double bf_nanoseconds_in(const char *unit) {
+  for (size_t i = 0; i < BF_COUNT(time_units); i++)
+    if (bf_text_equal(unit, time_units[i].name))
+      return time_units[i].nanoseconds;
+  return NAN;
+}
+
+bool bf_unit_is_time(const char *unit) {
+  return !isnan(bf_nanoseconds_in(unit));
+}
+
+const char *bf_score_unit(const json_t *object) {
+  return bf_json_text(object, "score_unit");
+}
+
+/* Only what is far from a microsecond gets another unit. */
+static const char *format_nanoseconds(bf_arena *arena, double nanoseconds) {
+  if (isnan(nanoseconds))
+    return NULL;
+  if (nanoseconds != 0 && fabs(nanoseconds) < 10)
+    return bf_arena_format(arena, "%.2g ns", nanoseconds);
+  /* Latencies are stored whole. A score that is a time must read the same as its run. */
+  nanoseconds = round(nanoseconds);
+  if (nanoseconds >= 1e10)
+    return bf_arena_format(arena, "%.3f s", nanoseconds / 1e9);
+  if (nanoseconds >= 1e8)
+    return bf_arena_format(arena, "%.2f ms", nanoseconds / 1e6);
+  if (nanoseconds >= 1e4)
+    return bf_arena_format(arena, "%.1f µs", nanoseconds / 1e3);
+  return bf_arena_format(arena, "%.2f µs", nanoseconds / 1e3);
+}
+
+/* The usual number of decimals, or as many more as it takes not to read as zero. */
+static int decimals_for(double number, int usual) {
+  if (number != 0 && fabs(number) < pow(10, -usual))
+    return (int)ceil(-log10(fabs(number)));
+  return usual;
+}
+
+const char *bf_format_lag(bf_arena *arena, double nanoseconds, double best) {
+  if (!(nanoseconds > best))
+    return NULL;
+  const char *lag = format_nanoseconds(arena, nanoseconds - best);
+  double percent = 100 * (nanoseconds - best) / best;
+  if (!isfinite(percent))
+    return bf_arena_format(arena, "+%s", lag);
+  return bf_arena_format(arena, "+%s (%.*f%%)", lag, decimals_for(percent, 1), percent);
+}
+
+const char *bf_format_quantity(bf_arena *arena, double number, int decimals, const char *unit) {
+  if (isnan(number))
+    return NULL;
+  if (bf_unit_is_time(unit))
+    return format_nanoseconds(arena, number * bf_nanoseconds_in(unit));
+  return BF_JOIN(arena, " ", bf_arena_format(arena, "%.*f", decimals, number), unit);
+}
+
+const char *bf_format_score(bf_arena *arena, const json_t *object, const char *unit) {
+  return bf_format_quantity(arena, bf_json_number(object, "score"), 4, unit);
+}
+
+static bool score_is_latency(const json_t *object, const char *unit) {
+  double score_ns = bf_json_number(object, "score") * bf_nanoseconds_in(unit);
+  return fabs(score_ns - bf_json_number(object, "latency_ns")) <= 1;
+}
+
+const char *bf_format_score_beside(bf_arena *arena, const json_t *object, const char *unit) {
+  return score_is_latency(object, unit) ? NULL : bf_format_score(arena, object, unit);
+}
+
+const char *bf_format_latency_beside(bf_arena *arena, const json_t *object, const char *unit) {
+  return score_is_latency(object, unit) ? NULL : bf_phrase(arena, object, "{latency_ns:ns}");
+}
+
+const char *bf_format_gap(bf_arena *arena, double gap, const char *unit) {
+  if (gap != 0 && fabs(gap) < 1e-4)
+    return bf_format_quantity(arena, gap, decimals_for(gap, 6), unit);
+  return bf_format_quantity(arena, gap, 4, unit);
+}
+
+const char *bf_format_axis_value(bf_arena *arena, double value, double largest, const char *unit) {
+  double scale = bf_nanoseconds_in(unit);
+  for (size_t i = 0; i < BF_COUNT(time_units); i++) {
+    if (largest * scale >= time_units[i].nanoseconds) {
+      value *= scale / time_units[i].nanoseconds;
+      unit = time_units[i].shown;
+      break;
+    }
+  }
+  return BF_JOIN(arena, " ", bf_arena_format(arena, "%g", round(value * 1e6) / 1e6), unit);
+}
+
+/* ---- Runs and workloads ---- */
+
+const char *bf_format_run(bf_arena *arena, const char *external_id, const char *digest) {
+  if (external_id && strlen(external_id) <= LONGEST_ID_SHOWN)
+    return external_id;
+  return digest ? bf_arena_format(arena, "%.*s", SHORT_DIGEST, digest) : NULL;
+}
+
+const char *bf_format_platform(bf_arena *arena, const json_t *object) {
+  return BF_JOIN(arena, " · ", bf_json_text(object, "gpu"), bf_phrase(arena, object, "stack {stack}"));
+}
+
+const char *bf_format_shape(bf_arena *arena, const json_t *shape) {
+  bf_buffer text = {0};
+  for (char *rest = bf_arena_text(arena, json_string_value(shape)); rest;)
+    add_part(&text, ", ", strsep(&rest, ","));
+  return finish(&text, arena);
+}
+
+json_t *bf_varying_axes(const json_t *cases, const json_t *axes) {
+  json_t *varying = json_object(), *value;
+  const char *name;
+  json_object_foreach ((json_t *)axes, name, value)
+    BF_JSON_EACH (each, cases)
+      if (!json_equal(value, bf_json_get(bf_json_get(each, "axes"), name))) {
+        json_object_set(varying, name, value);
+        break;
+      }
+  return varying;
+}
+
+const char *bf_format_varying_axes(bf_arena *arena, const json_t *cases, const json_t *axes) {
+  json_t *varying = bf_varying_axes(cases, axes);
+  const char *text = bf_format_list(arena, varying, ", ");
+  json_decref(varying);
+  return text;
+}
+
+/* ---- Templates ---- */
+
+static const char *format_time(bf_arena *arena, bf_time time, const char *format) {
+  if (time == BF_NONE)
+    return bf_text_equal(format, "second") ? "unknown" : NULL;
+  bf_time_text full = bf_time_format(time, 0);
+  if (bf_text_equal(format, "day"))
+    return bf_arena_format(arena, "%.10s", full.text);
+  if (bf_text_equal(format, "minute"))
+    return bf_arena_format(arena, "%.10s %.5s UTC", full.text, full.text + 11);
+  return bf_arena_text(arena, full.text);
+}
+
+static const char *format_brief(bf_arena *arena, const char *text) {
+  bf_buffer words = {0};
+  for (char *rest = bf_arena_text(arena, text), *word; (word = strsep(&rest, " \t\r\n"));)
+    if (*word)
+      add_part(&words, " ", word);
+  const char *line = finish(&words, arena);
+  if (!line || bf_text_length(line) <= LONGEST_BRIEF)
+    return line;
+  return bf_arena_format(arena, "%.*s…", (int)bf_text_prefix_characters(line, LONGEST_BRIEF), line);
+}
+
+/* The formats that a template may name. */
+static const char *format_as(bf_arena *arena, const json_t *value, const char *format) {
+  if (bf_text_is_one_of(format, "day minute second")) /* 2026-07-05, with 17:49 UTC, or as the log has it */
+    return format_time(arena, bf_json_as_time(value), format);
+  if (bf_text_equal(format, "ns")) /* a latency that the document has in this unit: 319.4 µs */
+    return format_nanoseconds(arena, bf_json_as_number(value));
+  if (bf_text_equal(format, "ms"))
+    return format_nanoseconds(arena, bf_json_as_number(value) * 1e6);
+  if (bf_text_equal(format, "digest")) /* its start */
+    return bf_format_run(arena, NULL, json_string_value(value));
+  if (bf_text_equal(format, "shape")) /* batch=8, length=1024 */
+    return bf_format_shape(arena, value);
+  if (bf_text_equal(format, "list"))
+    return bf_format_list(arena, value, ", ");
+  if (bf_text_equal(format, "brief")) /* the start of a long text, on one line */
+    return format_brief(arena, json_string_value(value));
+  if (*format != '#')
+    abort();
+  if (json_is_array(value))
+    return bf_format_count(arena, (int64_t)json_array_size(value), format + 1);
+  return bf_format_count(arena, bf_json_as_integer(value), format + 1);
+}
+
+/* Reads what follows a `{`, and moves past the `}`. */
+static const char *fill_member(bf_arena *arena, const json_t *object, const char **at) {
+  size_t path_size = strcspn(*at, ":?}"), size = strcspn(*at, "}");
+  char *path = bf_arena_copy(arena, *at, size), sign = path[path_size];
+  *at += size + 1;
+  path[path_size] = '\0';
+  const json_t *value = bf_json_at(object, path);
+  if (sign == ':')
+    return format_as(arena, value, path + path_size + 1);
+  if (sign == '?')
+    return value && !json_is_false(value) ? "" : NULL;
+  return bf_format_value(arena, value);
+}
+
+/* Reads up to the end of the template, or of the optional part that `*at` is in. */
+static const char *fill_part(bf_arena *arena, const json_t *object, const char **at, va_list *arguments) {
+  bf_buffer out = {0};
+  bool is_whole = true;
+  while (**at && **at != ']') {
+    char next = *(*at)++;
+    const char *text = (char[]){next, '\0'};
+    if (next == '{') {
+      text = fill_member(arena, object, at);
+    } else if (next == '[') {
+      text = bf_text_or(fill_part(arena, object, at, arguments), "");
+      ++*at;
+    } else if (next == '%') {
+      if (!arguments || *(*at)++ != 's')
+        abort();
+      text = va_arg(*arguments, const char *);
+    }
+    is_whole &= text != NULL;
+    add_part(&out, "", text);
+  }
+  const char *filled = finish(&out, arena);
+  return is_whole ? filled : NULL;
+}
+
+const char *bf_fill(bf_arena *arena, const json_t *object, const char *template) {
+  return fill_part(arena, object, &template, NULL);
+}
+
+const char *bf_phrase(bf_arena *arena, const json_t *object, const char *template, ...) {
+  va_list arguments;
+  va_start(arguments, template);
+  const char *text = fill_part(arena, object, &template, &arguments);
+  va_end(arguments);
+  return text;
 }

@@ -1,20 +1,62 @@
+/* What the pages share: building blocks, figures, links, warnings, and the parts that several pages show.
+ * Each page is one file, with its bf_lay_out_* function at the end. */
 #pragma once
 
 #include "read/view/view.h"
 
-/* ---- caveats.c ---- */
+#define BF_UNDER_BOUND "under the speed-of-light bound"
 
-/* What a latency rank does not tell: that the board has better, and that a run's figures were once others. */
+/* ---- Building blocks (layout.c) ---- */
 
-/* Names the object's `faster_entry`, if it has one. `sequel` says what follows from it. */
-void bf_warn_of_faster_entry(bf_sheet *, const json_t *object, const char *sequel);
-/* "latency 50.0 µs → 70.0 µs", for each figure in which two versions of a run differ. NULL if in none. */
-const char *bf_format_changes(bf_arena *, const json_t *before, const json_t *after, const char *score_unit);
+void bf_sheet_linked_section(bf_sheet *, const char *title, const char *link);
+/* A section that may stand beside another. */
+void bf_sheet_panel(bf_sheet *, const char *title);
+void bf_sheet_block(bf_sheet *, const char *kind, json_t *content);
 
-/* ---- chart.c ---- */
+/* A headline number. */
+void bf_sheet_figure(bf_sheet *, const char *label, const char *value, const char *remark);
+void bf_sheet_fact(bf_sheet *, const char *label, const char *text);
+void bf_sheet_linked_fact(bf_sheet *, const char *label, bf_cell);
+/* A terminal may break this one's text after its commas. */
+void bf_sheet_listed_fact(bf_sheet *, const char *label, const char *text);
+void bf_sheet_code(bf_sheet *, const char *summary, const json_t *value);
+/* One of several links between views of the same thing. A terminal leaves it out, as it does a timeline. */
+void bf_sheet_tab(bf_sheet *, const char *text, const char *link, bool is_shown);
+void bf_sheet_timeline_item(bf_sheet *, const char *time, bf_cell);
+/* Links to the neighbouring pages of a list, or on a terminal says that there is more. */
+void bf_sheet_pager(bf_sheet *, const json_t *list_owner);
 
-/* Step charts over time. Positions are percentages, so that a chart fits any width and its text stays
- * legible. */
+/* A minor column gives way on a narrow screen. */
+enum { BF_WORDS = 0, BF_FIGURES = 1, BF_MINOR = 2, BF_PROSE = 4 };
+
+/* Every row of a table gets the same cells in the same order, and the first row's name the columns. A column
+ * that stays empty is left out, and so is a table without rows. */
+void bf_sheet_table(bf_sheet *);
+void bf_sheet_row(bf_sheet *);
+void bf_sheet_cell(bf_sheet *, const char *column, unsigned traits, bf_cell);
+/* A line under the last row. */
+void bf_sheet_remark(bf_sheet *, bf_tone, const char *text);
+/* Makes the last row stand out, as the one that `#marked` leads to. */
+void bf_sheet_mark(bf_sheet *);
+
+/* A paragraph, a fact and a cell whose text is a bf_phrase: an object, a template and its arguments. */
+#define BF_SAY(sheet, tone, ...) bf_sheet_text(sheet, tone, bf_phrase(&(sheet)->arena, __VA_ARGS__))
+#define BF_FACT(sheet, label, ...) bf_sheet_fact(sheet, label, bf_phrase(&(sheet)->arena, __VA_ARGS__))
+#define BF_CELL(sheet, column, traits, ...)                                                                  \
+  bf_sheet_cell(sheet, column, traits, (bf_cell){bf_phrase(&(sheet)->arena, __VA_ARGS__)})
+
+/* Starts a form that asks for the same page again, with the address's other parameters. Only pages show it.
+ */
+void bf_sheet_form(bf_sheet *, const char *button);
+/* `name` is the parameter. The field shows what the reader typed there, even if that was a mistake. */
+void bf_form_field(bf_sheet *, const char *name, const char *label, const char *hint);
+/* Makes the last field a list, or adds to it. An empty value stands for no parameter. */
+void bf_form_choice(bf_sheet *, const char *value, const char *text);
+/* Sends a parameter along unseen. NULL stops that. */
+void bf_form_keep(bf_sheet *, const char *name, const char *value);
+void bf_form_help(bf_sheet *, const char *text);
+
+/* ---- Step charts over time (chart.c) ---- */
 
 typedef struct {
   bf_time from, to;
@@ -25,74 +67,104 @@ typedef struct {
 typedef struct {
   const char *name;
   bool is_estimate;
-  const json_t *unread; /* stretches with `from` and `to`, in order, in which nothing was read */
+  const json_t *unread; /* periods with `from` and `to`, in order, in which nothing was read */
   BF_LIST(bf_chart_step) steps;
 } bf_chart_line;
 
 typedef struct {
-  const char *name;
-  double value;
-} bf_chart_mark;
-
-typedef struct {
   const char *description;
-  bool of_ranks;    /* whole numbers, with 1 at the top; else scores */
-  const char *unit; /* of the scores */
+  bool of_ranks;       /* whole numbers, with 1 at the top; else scores */
+  const char *unit;    /* of the scores */
+  const json_t *marks; /* levels with a `name` and a `score`, in order */
   BF_LIST(bf_chart_line) lines;
-  BF_LIST(bf_chart_mark) marks; /* in order; one that is far from the lines is only named */
 } bf_chart;
 
-/* Adds a line from objects that have `from`, `to`, and `rank` or `score`. One without `to` lasts until the
+/* Adds a line from periods that have `from`, `to`, and `rank` or `score`. One without `to` lasts until the
  * next one. The line stops at `end`. */
-void bf_chart_add_line(bf_sheet *, bf_chart *, bf_chart_line, const json_t *intervals, bf_time end);
+void bf_chart_add_line(bf_sheet *, bf_chart *, bf_chart_line, const json_t *periods, bf_time end);
 /* Starts a section under the chart's description, unless the chart has no line. */
 void bf_sheet_chart(bf_sheet *, const bf_chart *);
 
-/* ---- citation.c ---- */
+/* ---- Figures (format.c) ---- */
 
-/* How to cite a run. */
+/* bf_phrase for a template from a table. It takes no %s. */
+const char *bf_fill(bf_arena *, const json_t *object, const char *template);
+const char *bf_format_value(bf_arena *, const json_t *);
+/* +10.0 µs (20.0%): how much longer than the best. NULL if it is no longer. */
+const char *bf_format_lag(bf_arena *, double nanoseconds, double best);
+/* A run's external id, or the start of its digest where that id is long. Commands take either. */
+const char *bf_format_run(bf_arena *, const char *external_id, const char *digest);
+const char *bf_format_shape(bf_arena *, const json_t *shape);
+/* The object's GPU and stack. */
+const char *bf_format_platform(bf_arena *, const json_t *object);
 
-/* Sets the run's `citation`. */
-void bf_add_citation(json_t *run);
-bf_layout bf_lay_out_citation;
-/* How a run came that was not read from its source, or else NULL. */
-const char *bf_second_hand(const json_t *run);
+/* The `score_unit` of a board, a run or an event. A NULL unit is a plain number, here and below. */
+const char *bf_score_unit(const json_t *object);
+/* NAN unless the unit is one of time. */
+double bf_nanoseconds_in(const char *unit);
+bool bf_unit_is_time(const char *unit);
+const char *bf_format_quantity(bf_arena *, double number, int decimals, const char *unit);
+/* The object's `score`. */
+const char *bf_format_score(bf_arena *, const json_t *object, const char *unit);
+/* The object's `score`, unless it only repeats its `latency_ns`; and the other way round. */
+const char *bf_format_score_beside(bf_arena *, const json_t *object, const char *unit);
+const char *bf_format_latency_beside(bf_arena *, const json_t *object, const char *unit);
+/* A difference of scores, with as many digits as it takes not to read as zero. */
+const char *bf_format_gap(bf_arena *, double gap, const char *unit);
+/* A round value on an axis whose values reach `largest`. */
+const char *bf_format_axis_value(bf_arena *, double value, double largest, const char *unit);
 
-/* ---- doubt.c ---- */
+/* ---- A source's own metrics and ranks (legend.c) ---- */
 
-/* Words what query/doubt.h finds. */
+/* Sets the document's `legend`, from which the functions below take the source's terms. */
+bf_wording bf_add_legend;
+/* One of the legend's `metrics`, without its prefix and suffix. */
+const char *bf_format_metric(bf_arena *, const json_t *metric, const json_t *values);
+/* A run's `metrics` on one line, and what they mean. */
+const char *bf_format_metrics(bf_arena *, const json_t *run);
+const char *bf_explain_metrics(bf_arena *, const json_t *run);
+/* What the two ranks are, and why they can differ at this source. */
+const char *bf_explain_ranks(bf_arena *, const json_t *document);
 
-/* The document's `doubt` as one warning. Nothing if there is none. */
-bf_layout bf_lay_out_doubt;
-/* Its text, or NULL. */
-const char *bf_explain_doubt(bf_arena *, const json_t *document);
-/* One warning for the `stale_sources` of a list. */
-bf_layout bf_lay_out_stale_sources;
-/* An object's `doubt` in a few words, for a row of a list; NULL if there is none. */
-const char *bf_format_doubt(bf_arena *, const json_t *object);
+/* ---- Links (link.c) ---- */
 
-/* ---- form.c ---- */
+const char *bf_link_run(bf_arena *, const char *digest);
+/* A benchmark's page under /boards or /benchmarks. The query, which may be NULL, narrows it. */
+const char *bf_link_benchmark(bf_arena *, const char *route, const char *source, const char *name,
+                              const char *key, const bf_query *);
+/* The same for an object with `source`, `benchmark` and `benchmark_key`. */
+const char *bf_link_own_benchmark(bf_arena *, const char *route, const json_t *object, const bf_query *);
+/* id:5, as a reader would type it. */
+const char *bf_format_user_id(bf_arena *, const json_t *object);
+bf_cell bf_cell_of_run(bf_arena *, const json_t *run);
+/* The object's participant. `owner` has the `source`. */
+bf_cell bf_cell_of_participant(bf_arena *, const json_t *owner, const json_t *object);
 
-/* Forms on a sheet. Only pages show them. */
+/* ---- Warnings (warnings.c) ---- */
 
-/* Starts a form that asks for the same page again. It keeps the address's other parameters, but for the place
- * in a list. */
-void bf_sheet_form(bf_sheet *, const char *button);
-/* The same for another page, which keeps nothing. */
-void bf_sheet_form_to(bf_sheet *, const char *path, const char *button);
+/* The warnings in an object's `doubt`: as sentences, and in a few words for a row of a list. */
+const char *bf_explain_warnings(bf_arena *, const json_t *object);
+const char *bf_label_warnings(bf_arena *, const json_t *object);
+/* How many of a source's benchmarks have each warning. */
+const char *bf_count_warnings(bf_arena *, const json_t *source);
+bf_layout bf_lay_out_warnings, bf_lay_out_stale_sources;
+/* Names the object's `faster_entry`, if it has one. `sequel` says what follows from it. */
+void bf_warn_of_faster_entry(bf_sheet *, const json_t *object, const char *sequel);
 
-/* `name` is the parameter. The field shows what the reader typed there, even if that was a mistake. */
-void bf_form_field(bf_sheet *, const char *name, const char *label, const char *hint);
-/* Makes the last field a list, or adds to it. An empty value stands for no parameter. */
-void bf_form_choice(bf_sheet *, const char *value, const char *text);
-/* Sends a parameter along unseen, or with NULL no longer. */
-void bf_form_keep(bf_sheet *, const char *name, const char *value);
-/* A line under the fields. */
-void bf_form_help(bf_sheet *, const char *text);
+/* ---- Parts of one page that others show too ---- */
 
-/* ---- passes.c ---- */
+/* The document's `boards`, its `groups`, and an array of events, each without a title. */
+bf_layout bf_lay_out_board_list, bf_lay_out_group_list, bf_lay_out_event_list;
+/* Tabs and a form that narrow a list by the document's `stacks` and `gpus`, and by name. */
+void bf_lay_out_filter(bf_sheet *, const json_t *document, const char *any_stack);
+/* Links to the events of the document's participant or benchmark, and to their feed. */
+bf_layout bf_lay_out_event_links;
 
-/* A look back at one source's passes, failures and outages. */
-
-/* Adds nothing unless the source's status was asked for since some time. */
-void bf_add_passes(bf_sheet *, const json_t *source);
+/* Empty for a live run that passed. */
+bf_cell bf_cell_of_state(const json_t *run);
+/* 12 of 40 stored */
+const char *bf_format_latency_rank(bf_arena *, const json_t *run);
+/* "latency 50.0 µs → 70.0 µs", for each figure in which two versions of a run differ. */
+const char *bf_format_changes(bf_arena *, const json_t *before, const json_t *after, const char *score_unit);
+/* The object's `changed_metrics`, each with its old value and its new one. */
+const char *bf_format_changed_metrics(bf_arena *, const json_t *object);

@@ -1,121 +1,188 @@
-/* All that is known of one run. */
+/* One run: its figures and ranks, what was measured and how, what happened to it, and how to cite it. */
 #include "private.h"
 
 #include <math.h>
 
+/* ---- Its state, which lists of runs show too ---- */
+
+bf_cell bf_cell_of_state(const json_t *run) {
+  const char *state = bf_json_text(run, "state"), *status = bf_json_text(run, "status");
+  if (bf_text_equal(state, "retracted"))
+    return (bf_cell){state, NULL, BF_TONE_BAD};
+  if (!bf_text_equal(state, "live"))
+    return (bf_cell){state, NULL, BF_TONE_WARNING};
+  return (bf_cell){bf_text_equal(status, "passed") ? NULL : status, NULL, BF_TONE_BAD};
+}
+
+const char *bf_format_latency_rank(bf_arena *arena, const json_t *run) {
+  return bf_text_or(bf_phrase(arena, run, "{latency_rank} of {ranked_runs} stored"), "not ranked");
+}
+
+/* A figure as it is usually shown, and with all its digits for a change that rounding hides. */
+typedef struct {
+  const char *rounded, *exact;
+} figure;
+
+static const char *change_of(bf_arena *arena, const char *name, figure was, figure is) {
+  if (bf_text_equal(was.exact, is.exact) || (!was.rounded && !is.rounded))
+    return NULL;
+  if (bf_text_equal(was.rounded, is.rounded))
+    return bf_phrase(arena, NULL, "%s %s → %s", name, was.exact, is.exact);
+  return bf_phrase(arena, NULL, "%s %s → %s", name, bf_text_or(was.rounded, "none"),
+                   bf_text_or(is.rounded, "none"));
+}
+
+const char *bf_format_changes(bf_arena *arena, const json_t *before, const json_t *after,
+                              const char *score_unit) {
+  if (!before || !after)
+    return NULL;
+  figure status[2], latency[2], score[2];
+  const json_t *versions[] = {before, after};
+  for (size_t i = 0; i < BF_COUNT(versions); i++) {
+    const json_t *run = versions[i];
+    status[i] = (figure){bf_json_text(run, "status"), bf_json_text(run, "status")};
+    latency[i] = (figure){bf_phrase(arena, run, "{latency_ns:ns}"), bf_phrase(arena, run, "{latency_ns} ns")};
+    score[i] = (figure){bf_format_score_beside(arena, run, score_unit), bf_phrase(arena, run, "{score}")};
+  }
+  return BF_JOIN(arena, ", ", change_of(arena, "status", status[0], status[1]),
+                 change_of(arena, "latency", latency[0], latency[1]),
+                 change_of(arena, "score", score[0], score[1]));
+}
+
+const char *bf_format_changed_metrics(bf_arena *arena, const json_t *object) {
+  const char *text = NULL, *metric;
+  json_t *values;
+  json_object_foreach (bf_json_get(object, "changed_metrics"), metric, values) {
+    const char *was = bf_text_or(bf_format_value(arena, json_array_get(values, 0)), "none");
+    const char *is = bf_text_or(bf_format_value(arena, json_array_get(values, 1)), "none");
+    text = BF_JOIN(arena, ", ", text, bf_arena_format(arena, "%s from %s to %s", metric, was, is));
+  }
+  return text;
+}
+
+/* NULL for a run that was read from its source. */
+static const char *how_imported(const json_t *run) {
+  const char *origin = bf_json_text(run, "origin");
+  if (bf_text_equal(origin, "import"))
+    return "imported from a file";
+  if (bf_text_equal(origin, "catalog"))
+    return "imported from KernelIndex's catalog";
+  if (bf_text_equal(origin, "snapshot"))
+    return "imported from a snapshot";
+  return NULL;
+}
+
+/* ---- The top of the page ---- */
+
 static void add_successor(bf_sheet *sheet, const json_t *run, const json_t *successor) {
   bf_arena *arena = &sheet->arena;
-  const char *changes = bf_format_or(bf_format_changes(arena, run, successor, bf_score_unit(run)),
+  const char *changes = bf_text_or(bf_format_changes(arena, run, successor, bf_score_unit(run)),
                                      bf_format_changed_metrics(arena, successor));
-  bf_sheet_text(
-      sheet, BF_TONE_WARNING,
-      BF_JOIN(arena, "", "This run is superseded, so it has no rank. ",
-              changes ? "Its figures changed: " : "Its successor has the same latency and score", changes,
-              bf_format_around(arena, "; that run is ", bf_cell_of_state(successor).text, ""), "."));
-  bf_sheet_link(sheet, (bf_cell){BF_JOIN(arena, ": ", "The current run",
-                                         bf_format_latency(arena, successor, "latency_ns")),
+  changes = bf_text_or(bf_phrase(arena, NULL, "Its figures changed: %s", changes),
+                         "Its successor has the same latency and score");
+  BF_SAY(sheet, BF_TONE_WARNING, NULL, "This run is superseded, so it has no rank. %s[; that run is %s].",
+         changes, bf_cell_of_state(successor).text);
+  bf_sheet_link(sheet, (bf_cell){bf_phrase(arena, successor, "The current run[: {latency_ns:ns}]"),
                                  bf_link_run(arena, bf_json_text(successor, "digest"))});
 }
 
-static void add_standing_notice(bf_sheet *sheet, const json_t *run) {
-  bf_arena *arena = &sheet->arena;
+static void explain_missing_rank(bf_sheet *sheet, const json_t *run) {
   bf_cell state = bf_cell_of_state(run);
-  bool live = bf_text_equal(bf_json_text(run, "state"), "live");
-  if (bf_json_get(run, "successor"))
-    add_successor(sheet, run, bf_json_get(run, "successor"));
-  else if (state.text)
-    bf_sheet_text(
-        sheet, state.tone,
-        bf_format_sentence(arena, BF_JOIN(arena, "", live ? "This run's status is " : "This run is ",
-                                          state.text, ", so it is not ranked",
-                                          bf_format_around(arena, ": ", bf_json_text(run, "reason"), ""))));
+  const char *subject = bf_text_equal(bf_json_text(run, "state"), "live") ? "This run's status" : "This run";
+  const char *text =
+      bf_phrase(&sheet->arena, run, "%s is %s, so it is not ranked[: {reason}]", subject, state.text);
+  bf_sheet_text(sheet, state.tone, bf_format_sentence(&sheet->arena, text));
 }
 
-static void add_gap_to_first(bf_sheet *sheet, const json_t *run) {
-  bf_arena *arena = &sheet->arena;
-  const json_t *rival = bf_json_get(run, "best_rival");
-  double latency = bf_json_number(run, "latency_ns"), best = bf_json_number(rival, "latency_ns");
-  const char *who = bf_format_or(bf_json_text(rival, "participant"), bf_cell_of_run(sheet, rival).text);
-  if (!bf_json_get(run, "latency_rank"))
-    return;
-  bf_sheet_figure(sheet, "Gap to latency rank 1", bf_format_or(bf_format_lag(arena, latency, best), "none"),
-                  !rival ? "it is the only ranked run"
-                  : latency > best
-                      ? bf_arena_format(arena, "behind the %s of %s", bf_format_nanoseconds(arena, best), who)
-                  : latency < best
-                      ? bf_arena_format(arena, "%s follows at %s", who, bf_format_lag(arena, best, latency))
-                      : bf_arena_format(arena, "level with %s", who));
+static const char *describe_best_rival(bf_arena *arena, const json_t *rival, double latency) {
+  if (!rival)
+    return "it is the only ranked run";
+  const char *who = bf_text_or(bf_json_text(rival, "participant"), bf_cell_of_run(arena, rival).text);
+  double best = bf_json_number(rival, "latency_ns");
+  if (latency > best)
+    return bf_phrase(arena, rival, "behind the {latency_ns:ns} of %s", who);
+  if (latency < best)
+    return bf_phrase(arena, NULL, "%s follows at %s", who, bf_format_lag(arena, best, latency));
+  return bf_phrase(arena, NULL, "level with %s", who);
 }
 
 static void add_figures(bf_sheet *sheet, const json_t *run) {
   bf_arena *arena = &sheet->arena;
-  const json_t *official = bf_json_get(run, "official");
-  double times_bound = bf_json_number(run, "latency_ns") / (bf_json_number(run, "bound_ms") * 1e6);
-  bf_sheet_figure(sheet, "Latency", bf_format_or(bf_format_latency(arena, run, "latency_ns"), "not measured"),
+  const json_t *rival = bf_json_get(run, "best_rival");
+  double latency = bf_json_number(run, "latency_ns"),
+         times_bound = latency / (bf_json_number(run, "bound_ms") * 1e6);
+  const char *whose = "the entrant's, by score, with another run";
+  if (bf_json_holds(run, "official.by_this_run"))
+    whose = "by score, with this run";
+  bf_sheet_figure(sheet, "Latency", bf_text_or(bf_phrase(arena, run, "{latency_ns:ns}"), "not measured"),
                   bf_json_text_at(run, "manifest.run.spec.timing.primaryStatistic"));
-  bf_sheet_figure(sheet, "Latency rank", bf_format_latency_rank(sheet, run), "in its comparison group");
-  bf_sheet_figure(sheet, "Official rank", bf_format_member(arena, official, "rank"),
-                  bf_json_holds(official, "by_this_run") ? "by score, with this run"
-                                                         : "the entrant's, by score, with another run");
-  add_gap_to_first(sheet, run);
+  bf_sheet_figure(sheet, "Latency rank", bf_format_latency_rank(arena, run), "in its comparison group");
+  bf_sheet_figure(sheet, "Official rank", bf_phrase(arena, run, "{official.rank}"), whose);
+  if (bf_json_get(run, "latency_rank"))
+    bf_sheet_figure(sheet, "Gap to latency rank 1",
+                    bf_text_or(bf_format_lag(arena, latency, bf_json_number(rival, "latency_ns")), "none"),
+                    describe_best_rival(arena, rival, latency));
   if (isfinite(times_bound))
     bf_sheet_figure(sheet, "Speed-of-light bound", bf_arena_format(arena, "%.2f×", times_bound),
-                    bf_arena_format(arena, "%sthe bound of %s", times_bound < 1 ? "under " : "",
-                                    bf_format_milliseconds(arena, run, "bound_ms")));
+                    bf_phrase(arena, run, "%sthe bound of {bound_ms:ms}", times_bound < 1 ? "under " : ""));
   bf_sheet_text(sheet, BF_TONE_STRONG, bf_format_metrics(arena, run));
   bf_sheet_text(sheet, BF_TONE_FAINT, bf_explain_metrics(arena, run));
 }
 
 static void add_links(bf_sheet *sheet, const json_t *run) {
+  bf_arena *arena = &sheet->arena;
+  const char *compare = "Compare with latency rank 1", *peers = "All runs of its shape";
+  if (bf_json_integer(run, "latency_rank") == 1)
+    compare = "Compare with the next best";
   bf_query group = BF_QUERY, board = BF_QUERY;
   group.shape = bf_json_text(run, "shape");
-  group.group = group.shape ? NULL : bf_json_text(run, "comparison_key");
+  if (!group.shape) {
+    group.group = bf_json_text(run, "comparison_key");
+    peers = "Its comparison group";
+  }
   board.stack = bf_json_text(run, "stack");
   board.gpu = bf_json_text(run, "gpu");
   if (bf_json_get(run, "best_rival"))
-    bf_sheet_link(sheet,
-                  (bf_cell){bf_json_integer(run, "latency_rank") == 1 ? "Compare with the next best"
-                                                                      : "Compare with latency rank 1",
-                            bf_format_around(&sheet->arena, "/compare/", bf_json_text(run, "digest"), "")});
-  bf_sheet_link(sheet, (bf_cell){group.shape ? "All runs of its shape" : "Its comparison group",
-                                 bf_link_own_benchmark(sheet, "/benchmarks", run, &group)});
+    bf_sheet_link(sheet, (bf_cell){compare, bf_phrase(arena, run, "/compare/{digest}")});
+  bf_sheet_link(sheet, (bf_cell){peers, bf_link_own_benchmark(arena, "/benchmarks", run, &group)});
   if (bf_json_holds(run, "has_board"))
-    bf_sheet_link(sheet, (bf_cell){"Official board", bf_link_own_benchmark(sheet, "/boards", run, &board)});
+    bf_sheet_link(sheet, (bf_cell){"Official board", bf_link_own_benchmark(arena, "/boards", run, &board)});
 }
 
 static void add_identity(bf_sheet *sheet, const json_t *run) {
-  const json_t *metadata = bf_json_at(run, "related.implementation.metadata"),
-               *revision = bf_json_at(run, "related.implementation.spec.projectRevision");
-  const char *author = bf_json_text(json_array_get(json_object_get(metadata, "authors"), 0), "name"),
-             *current = bf_json_text(run, "current_run");
+  bf_arena *arena = &sheet->arena;
+  const json_t *metadata = bf_json_at(run, "related.implementation.metadata");
+  const json_t *revision = bf_json_at(run, "related.implementation.spec.projectRevision");
+  const char *author = bf_json_text(json_array_get(json_object_get(metadata, "authors"), 0), "name");
+  const char *current = bf_json_text(run, "current_run");
   bf_sheet_section(sheet, "Identity");
-  bf_sheet_linked_fact(sheet, "Participant", bf_cell_of_participant(sheet, bf_json_text(run, "source"), run));
+  bf_sheet_linked_fact(sheet, "Participant", bf_cell_of_participant(arena, run, run));
   bf_sheet_linked_fact(
       sheet, "Benchmark",
-      (bf_cell){bf_json_text(run, "benchmark"), bf_link_own_benchmark(sheet, "/boards", run, NULL)});
+      (bf_cell){bf_json_text(run, "benchmark"), bf_link_own_benchmark(arena, "/boards", run, NULL)});
   bf_sheet_fact(sheet, "Implementation",
-                bf_format_or(bf_json_text(metadata, "title"), bf_json_text(metadata, "name")));
-  bf_sheet_fact(sheet, "Project", bf_format_or(bf_json_text(revision, "repository"), author));
+                bf_text_or(bf_json_text(metadata, "title"), bf_json_text(metadata, "name")));
+  bf_sheet_fact(sheet, "Project", bf_text_or(bf_json_text(revision, "repository"), author));
   bf_sheet_fact(sheet, "Revision",
-                bf_format_or(bf_json_text(revision, "version"), bf_json_text(revision, "commit")));
-  bf_sheet_fact(sheet, "Source", bf_json_text(run, "source_title"));
-  bf_sheet_fact(sheet, "Origin", bf_format_or(bf_second_hand(run), "polled from the source"));
-  bf_sheet_fact(sheet, "External id", bf_json_text(run, "external_id"));
-  bf_sheet_fact(
-      sheet, "State",
-      BF_JOIN(&sheet->arena, ", ", bf_json_text(run, "state"),
-              bf_format_around(&sheet->arena, "", bf_json_text(run, "override"), " by the operator")));
-  bf_sheet_fact(sheet, "Digest", bf_json_text(run, "digest"));
+                bf_text_or(bf_json_text(revision, "version"), bf_json_text(revision, "commit")));
+  BF_FACT(sheet, "Source", run, "{source_title}");
+  bf_sheet_fact(sheet, "Origin", bf_text_or(how_imported(run), "polled from the source"));
+  BF_FACT(sheet, "External id", run, "{external_id}");
+  BF_FACT(sheet, "State", run, "{state}[, {override} by the operator]");
+  BF_FACT(sheet, "Digest", run, "{digest}");
   if (!bf_text_equal(current, bf_json_text(run, "digest")))
-    bf_sheet_linked_fact(sheet, "Superseded by", (bf_cell){current, bf_link_run(&sheet->arena, current)});
-  bf_sheet_fact(sheet, "Comparison key", bf_json_text(run, "comparison_key"));
-  bf_sheet_fact(sheet, "Variant", bf_json_text(run, "variant"));
-  bf_sheet_fact(sheet, "Comparison",
-                bf_second_hand(run) ? "as imported: no poll has confirmed it, and nobody ran it again here"
-                                    : "source-native: the source measured it, and nobody ran it again here");
+    bf_sheet_linked_fact(sheet, "Superseded by", (bf_cell){current, bf_link_run(arena, current)});
+  BF_FACT(sheet, "Comparison key", run, "{comparison_key}");
+  BF_FACT(sheet, "Variant", run, "{variant}");
+  if (how_imported(run))
+    bf_sheet_fact(sheet, "Comparison", "as imported: no poll has confirmed it, and nobody ran it again here");
+  else
+    bf_sheet_fact(sheet, "Comparison", "source-native: the source measured it, and nobody ran it again here");
   if (bf_json_get(run, "official"))
-    bf_sheet_text(sheet, BF_TONE_FAINT, bf_explain_ranks(&sheet->arena, run));
+    bf_sheet_text(sheet, BF_TONE_FAINT, bf_explain_ranks(arena, run));
 }
+
+/* ---- How it was measured ---- */
 
 /* Returns how many there were. */
 static size_t add_all_facts(bf_sheet *sheet, const char *prefix, const json_t *object) {
@@ -130,42 +197,30 @@ static size_t add_all_facts(bf_sheet *sheet, const char *prefix, const json_t *o
 
 static void add_correctness(bf_sheet *sheet, const json_t *run) {
   const json_t *policy = bf_json_at(run, "related.workload.spec.correctness");
-  bool has_tolerance = bf_json_get(policy, "maxAbsoluteError") || bf_json_get(policy, "maxRelativeError");
+  const char *judge = how_imported(run) ? "The imported file" : "The source", *lack = NULL;
+  if (!bf_json_get(policy, "maxAbsoluteError") && !bf_json_get(policy, "maxRelativeError"))
+    lack = "did not publish its correctness policy's tolerances";
   bf_sheet_panel(sheet, "Correctness");
-  bf_sheet_text(
-      sheet, BF_TONE_PLAIN,
-      bf_format_around(&sheet->arena,
-                       bf_second_hand(run) ? "The imported file marked this run "
-                                           : "The source marked this run ",
-                       bf_json_text(run, "status"),
-                       has_tolerance ? "." : ", and did not publish its correctness policy's tolerances."));
+  BF_SAY(sheet, BF_TONE_PLAIN, run, "%s marked this run {status}[, and %s].", judge, lack);
   add_all_facts(sheet, NULL, policy);
   add_all_facts(sheet, "measured", bf_json_at(run, "manifest.run.spec.correctness"));
 }
 
-static void add_protocol(bf_sheet *sheet, const json_t *spec) {
+static void add_conditions(bf_sheet *sheet, const json_t *run) {
+  const json_t *protocol = bf_json_at(run, "manifest.protocol.spec");
   bf_sheet_panel(sheet, "Protocol");
-  bf_sheet_fact(sheet, "Harness",
-                BF_JOIN(&sheet->arena, " ", bf_json_text_at(spec, "harness.name"),
-                        bf_json_text_at(spec, "harness.version")));
-  bf_sheet_fact(sheet, "Timer", bf_json_text_at(spec, "measurement.timer"));
-  bf_sheet_fact(sheet, "Primary statistic", bf_json_text_at(spec, "measurement.primaryStatistic"));
-  bf_sheet_fact(sheet, "Correctness reference", bf_json_text_at(spec, "correctness.reference"));
-  bf_sheet_fact(sheet, "Comparability family", bf_json_text_at(spec, "comparability.family"));
-}
+  BF_FACT(sheet, "Harness", protocol, "{harness.name}[ {harness.version}]");
+  BF_FACT(sheet, "Timer", protocol, "{measurement.timer}");
+  BF_FACT(sheet, "Primary statistic", protocol, "{measurement.primaryStatistic}");
+  BF_FACT(sheet, "Correctness reference", protocol, "{correctness.reference}");
+  BF_FACT(sheet, "Comparability family", protocol, "{comparability.family}");
 
-static void add_environment(bf_sheet *sheet, const json_t *run) {
-  const json_t *spec = bf_json_at(run, "manifest.environment.spec");
+  const json_t *environment = bf_json_at(run, "manifest.environment.spec");
   bf_sheet_panel(sheet, "Environment");
-  bf_sheet_fact(
-      sheet, "GPU",
-      BF_JOIN(&sheet->arena, " ", bf_json_text_at(spec, "hardware.product"),
-              bf_format_around(&sheet->arena, "(", bf_json_text_at(spec, "hardware.architecture"), ")")));
-  add_all_facts(sheet, NULL, bf_json_get(spec, "software"));
+  BF_FACT(sheet, "GPU", environment, "{hardware.product}[ ({hardware.architecture})]");
+  add_all_facts(sheet, NULL, bf_json_get(environment, "software"));
   add_all_facts(sheet, NULL, bf_json_at(run, "manifest.run.metadata.labels"));
-}
 
-static void add_artifacts(bf_sheet *sheet, const json_t *run) {
   bf_sheet_panel(sheet, "Artifacts");
   size_t count = add_all_facts(sheet, "source", bf_json_at(run, "related.implementation.spec.source"));
   count += add_all_facts(sheet, NULL, bf_json_at(run, "manifest.run.spec.evidence"));
@@ -173,21 +228,23 @@ static void add_artifacts(bf_sheet *sheet, const json_t *run) {
     bf_sheet_text(sheet, BF_TONE_FAINT, "No artifacts were published with this run.");
 }
 
+/* ---- What was measured ---- */
+
 /* A single case has its shapes resolved; a suite's are those of the operation, by axis name. */
 static void add_arguments(bf_sheet *sheet, const char *role, const json_t *arguments,
                           const json_t *workload) {
   bf_arena *arena = &sheet->arena;
   BF_JSON_EACH (argument, arguments) {
     const char *name = bf_json_text(argument, "name");
+    const json_t *scalar = json_object_get(bf_json_get(workload, "scalars"), name);
     const json_t *tensor = json_object_get(bf_json_get(workload, "tensors"), name);
-    tensor = tensor ? tensor : bf_json_get(argument, "tensor");
-    const char *value =
-        bf_format_member(arena, json_object_get(bf_json_get(workload, "scalars"), name), "value");
-    bf_sheet_fact(
-        sheet, BF_JOIN(arena, " ", role, name),
-        BF_JOIN(arena, " ", bf_json_text(tensor, "dtype"), bf_json_text_at(argument, "scalar.dtype"),
-                bf_format_around(arena, "[", bf_format_list(arena, bf_json_get(tensor, "shape"), ", "), "]"),
-                bf_format_around(arena, "= ", value, "")));
+    if (!tensor)
+      tensor = bf_json_get(argument, "tensor");
+    bf_sheet_fact(sheet, BF_JOIN(arena, " ", role, name),
+                  BF_JOIN(arena, " ", bf_json_text(tensor, "dtype"),
+                          bf_json_text_at(argument, "scalar.dtype"),
+                          bf_phrase(arena, tensor, "%s{shape:list}%s", "[", "]"),
+                          bf_phrase(arena, scalar, "= {value}")));
   }
 }
 
@@ -195,9 +252,8 @@ static const char *fixed_axes(bf_arena *arena, json_t *axes) {
   const char *text = NULL, *name;
   json_t *axis;
   json_object_foreach (axes, name, axis) {
-    const char *value =
-        bf_format_or(bf_format_member(arena, axis, "value"), bf_json_text(axis, "expression"));
-    text = BF_JOIN(arena, ", ", text, value ? BF_JOIN(arena, "=", name, value) : NULL);
+    const char *value = bf_text_or(bf_phrase(arena, axis, "{value}"), bf_json_text(axis, "expression"));
+    text = BF_JOIN(arena, ", ", text, bf_phrase(arena, NULL, "%s=%s", name, value));
   }
   return text;
 }
@@ -218,90 +274,124 @@ static const char *shared_axes(bf_arena *arena, const json_t *cases, json_t *of_
   return text;
 }
 
-static void add_cases(bf_sheet *sheet, const json_t *cases, const json_t *bounds) {
-  static const bf_heading headings[] = {
-      {"Case", BF_FIGURES}, {"Axes", BF_PROSE}, {"Baseline", BF_FIGURES}, {"Bound", BF_FIGURES}};
-  bf_arena *arena = &sheet->arena;
-  bf_sheet_table(sheet, headings, BF_COUNT(headings));
-  BF_JSON_EACH (each, cases) {
-    const json_t *bound = json_array_get(bounds, each_index);
-    BF_ROW(sheet, {bf_arena_format(arena, "%zu", each_index + 1)},
-           {bf_format_varying_axes(arena, cases, bf_json_get(each, "axes"))},
-           {bf_format_milliseconds(arena, bound, "baseline_latency_ms")},
-           {bf_format_milliseconds(arena, bound, "bound_ms")});
-  }
-}
-
 static void add_workload(bf_sheet *sheet, const json_t *run) {
   bf_arena *arena = &sheet->arena;
-  const json_t *workload = bf_json_at(run, "related.workload.spec"),
-               *operation = bf_json_at(run, "related.operation.spec"),
-               *cases = bf_json_get(workload, "cases");
-  const char *size = bf_format_count(arena, (int64_t)json_array_size(cases), "case"),
-             *statistic = bf_json_text_at(workload, "aggregation.statistic");
+  const json_t *workload = bf_json_at(run, "related.workload.spec"), *cases = bf_json_get(workload, "cases");
+  const json_t *operation = bf_json_at(run, "related.operation.spec");
+  const char *size = bf_text_or(bf_phrase(arena, workload, "suite of {cases:#case}"), "a single case");
+  const char *statistic = bf_json_text_at(workload, "aggregation.statistic");
+  if (bf_text_equal(statistic, "unspecified"))
+    statistic = NULL;
   bf_sheet_section(sheet, "Workload");
-  bf_sheet_fact(sheet, "Workload",
-                BF_JOIN(arena, " · ",
-                        cases ? bf_format_around(arena, "suite of ", size, "") : "a single case",
-                        BF_JOIN(arena, " ", bf_text_equal(statistic, "unspecified") ? NULL : statistic,
-                                bf_json_text_at(workload, "aggregation.metric"))));
-  bf_sheet_listed_fact(sheet, "Axes", bf_format_list(arena, bf_json_get(workload, "axes"), ", "));
+  BF_FACT(sheet, "Workload", NULL, "%s[ · %s]", size,
+          BF_JOIN(arena, " ", statistic, bf_json_text_at(workload, "aggregation.metric")));
+  bf_sheet_listed_fact(sheet, "Axes", bf_phrase(arena, workload, "{axes:list}"));
   bf_sheet_listed_fact(sheet, "Fixed axes", fixed_axes(arena, bf_json_get(operation, "axes")));
   bf_sheet_listed_fact(sheet, "In every case", shared_axes(arena, cases, bf_json_get(operation, "axes")));
   add_arguments(sheet, "Input", bf_json_get(operation, "inputs"), workload);
   add_arguments(sheet, "Output", bf_json_get(operation, "outputs"), NULL);
-  add_cases(sheet, cases, bf_json_get(run, "case_bounds"));
+  bf_sheet_table(sheet);
+  BF_JSON_EACH (each, cases) {
+    const json_t *bounds = json_array_get(bf_json_get(run, "case_bounds"), each_index);
+    bf_sheet_row(sheet);
+    bf_sheet_cell(sheet, "Case", BF_FIGURES, (bf_cell){bf_arena_format(arena, "%zu", each_index + 1)});
+    bf_sheet_cell(sheet, "Axes", BF_PROSE,
+                  (bf_cell){bf_format_varying_axes(arena, cases, bf_json_get(each, "axes"))});
+    BF_CELL(sheet, "Baseline", BF_FIGURES, bounds, "{baseline_latency_ms:ms}");
+    BF_CELL(sheet, "Bound", BF_FIGURES, bounds, "{bound_ms:ms}");
+  }
 }
 
-static void add_conditions(bf_sheet *sheet, const json_t *run) {
-  add_correctness(sheet, run);
-  add_protocol(sheet, bf_json_at(run, "manifest.protocol.spec"));
-  add_environment(sheet, run);
-  add_artifacts(sheet, run);
-  add_workload(sheet, run);
-}
+/* ---- Its history and its citation ---- */
 
 static void add_history(bf_sheet *sheet, const json_t *run) {
   bf_arena *arena = &sheet->arena;
   bf_sheet_panel(sheet, "History");
-  bf_sheet_fact(sheet, "Observed", bf_format_minute(arena, run, "observed_at"));
-  bf_sheet_fact(sheet, "First seen", bf_format_minute(arena, run, "first_seen_at"));
+  BF_FACT(sheet, "Observed", run, "{observed_at:minute}");
+  BF_FACT(sheet, "First seen", run, "{first_seen_at:minute}");
   BF_JSON_EACH (event, json_object_get(run, "history"))
-    bf_sheet_linked_fact(sheet, bf_format_minute(arena, event, "at"),
+    bf_sheet_linked_fact(sheet, bf_phrase(arena, event, "{at:minute}"),
                          (bf_cell){bf_json_text(event, "text"),
                                    bf_link_run(arena, bf_json_text_at(event, "detail.previous_run"))});
 
   bf_sheet_panel(sheet, "Notes");
   BF_JSON_EACH (note, json_object_get(run, "notes"))
-    bf_sheet_fact(sheet, BF_JOIN(arena, ", ", bf_json_text(note, "author"), bf_format_day(arena, note, "at")),
-                  bf_json_text(note, "text"));
+    BF_FACT(sheet, bf_phrase(arena, note, "[{author}, ]{at:day}"), note, "{text}");
   if (!json_array_size(json_object_get(run, "notes")))
     bf_sheet_text(sheet, BF_TONE_FAINT, "No notes yet. An operator adds one with `benchfeed note`.");
 }
 
+/* What whoever follows the citation should know before trusting its figure. */
+static const char *citation_warning(bf_arena *arena, const json_t *run) {
+  const char *state = bf_json_text(run, "state");
+  if (bf_text_equal(state, "live"))
+    return bf_phrase(arena, NULL, "Not passed: %s", bf_cell_of_state(run).text);
+  if (bf_text_equal(state, "superseded"))
+    return bf_phrase(arena, run, "Superseded[ by {current_run}]");
+  if (bf_text_equal(state, "held"))
+    return bf_phrase(arena, run, "Held[: {reason}]");
+  return bf_phrase(arena, run, "Retracted[: {reason}]");
+}
+
+static json_t *citation_of(bf_arena *arena, const json_t *run) {
+  const char *permalink = bf_phrase(arena, run, "[{public_url}]/runs/{digest}"), *text = NULL;
+  const char *today = bf_arena_format(arena, "%.10s", bf_time_format(bf_time_now(), 0).text);
+  const char *parts[] = {bf_json_text(run, "participant"),
+                         bf_phrase(arena, run, "[{solution}, ][{benchmark}][, {gpu}][, {latency_ns:ns}]"),
+                         bf_phrase(arena, run, "[{source_title}][, {external_id}][, {observed_at:day}][, %s]",
+                                   how_imported(run)),
+                         bf_json_text(run, "digest"),
+                         citation_warning(arena, run),
+                         bf_phrase(arena, NULL, "Accessed %s", today)};
+  for (size_t i = 0; i < BF_COUNT(parts); i++)
+    text = BF_JOIN(arena, " ", text, bf_format_sentence(arena, parts[i]));
+  if (bf_json_get(run, "public_url"))
+    text = BF_JOIN(arena, " ", text, permalink);
+  return json_pack("{ss ss ss}", "text", text, "permalink", permalink, "accessed", today);
+}
+
+static void add_citation(bf_sheet *sheet, const json_t *run) {
+  const char *permalink = bf_json_text_at(run, "citation.permalink");
+  bf_cell report = {bf_text_or(bf_json_text(run, "report_url"),
+                                 "to the operator of this database (report-url is not set)")};
+  if (bf_text_starts_with(report.text, "https://") || bf_text_starts_with(report.text, "http://") ||
+      bf_text_starts_with(report.text, "mailto:"))
+    report.link = report.text;
+  bf_sheet_section(sheet, "Cite this run");
+  BF_FACT(sheet, "Citation", run, "{citation.text}");
+  bf_sheet_linked_fact(sheet, "Permalink", (bf_cell){permalink, permalink});
+  bf_sheet_linked_fact(sheet, "Report a problem", report);
+}
+
 void bf_word_run(json_t *run) {
+  bf_arena arena = {0};
   bf_add_sentences(json_object_get(run, "history"));
-  bf_add_citation(run);
+  bf_add_legend(run);
+  json_object_set_new(run, "citation", citation_of(&arena, run));
+  bf_arena_free(&arena);
 }
 
 void bf_lay_out_run(bf_sheet *sheet, const json_t *run) {
   bf_arena *arena = &sheet->arena;
-  bf_sheet_title(
-      sheet, BF_JOIN(arena, " · ", bf_json_text(run, "participant"), bf_json_text(run, "benchmark")),
-      BF_JOIN(arena, " · ", bf_format_or(bf_json_text(run, "solution"), bf_json_text(run, "external_id")),
-              bf_format_shape(arena, bf_json_text(run, "shape")), bf_format_platform(sheet, run),
-              bf_format_around(arena, "observed ", bf_format_day(arena, run, "observed_at"), "")));
-  add_standing_notice(sheet, run);
-  bf_lay_out_doubt(sheet, run);
+  const char *name = bf_text_or(bf_json_text(run, "solution"), bf_json_text(run, "external_id"));
+  bf_sheet_title(sheet,
+                 BF_JOIN(arena, " · ", bf_json_text(run, "participant"), bf_json_text(run, "benchmark")),
+                 bf_phrase(arena, run, "[%s][ · {shape:shape}][ · %s][ · observed {observed_at:day}]", name,
+                           bf_format_platform(arena, run)));
+  if (bf_json_get(run, "successor"))
+    add_successor(sheet, run, bf_json_get(run, "successor"));
+  else
+    explain_missing_rank(sheet, run);
+  bf_lay_out_warnings(sheet, run);
   bf_warn_of_faster_entry(sheet, run, "The latency rank counts stored runs only.");
   add_figures(sheet, run);
   add_links(sheet, run);
   add_identity(sheet, run);
+  add_correctness(sheet, run);
   add_conditions(sheet, run);
+  add_workload(sheet, run);
   add_history(sheet, run);
-  bf_lay_out_citation(sheet, run);
+  add_citation(sheet, run);
   bf_sheet_section(sheet, "Canonical manifest");
   bf_sheet_code(sheet, "The run, its protocol and its environment", json_object_get(run, "manifest"));
 }
-
-const bf_view bf_run_view = {bf_answer_run, bf_word_run, bf_lay_out_run, bf_explain_absent_run};

@@ -1,152 +1,94 @@
-/* How the polling is doing, what is missing, and which notifications wait. */
+/* For the operator: how the polling is doing, what is missing, which notifications wait, and what was
+ * rejected. */
 #include "private.h"
 
 #include <inttypes.h>
 
+enum { MOST_FAILURES = 20 };
+
+static void add_warning(bf_sheet *sheet, const char *label, const char *text) {
+  bf_sheet_linked_fact(sheet, label, (bf_cell){text, NULL, BF_TONE_WARNING});
+}
+
+static const char *format_duration(bf_arena *arena, const json_t *object, const char *key_in_ms) {
+  return bf_arena_text(arena, bf_duration_format(bf_json_integer(object, key_in_ms) * BF_MILLISECOND).text);
+}
+
+/* ---- Polling ---- */
+
 static bf_cell last_success(bf_arena *arena, const json_t *source) {
-  int64_t age = bf_json_integer(source, "last_success_age_ms");
-  bool stale = bf_json_holds(source, "stale");
-  if (age != BF_NONE && bf_json_get(source, "clock_skew_ms"))
-    return (bf_cell){
-        bf_arena_format(arena, "dated %s, but the database's clock has gone back; the next pass mends that",
-                        bf_format_second(arena, source, "last_success_at")),
-        NULL, BF_TONE_BAD};
-  const char *text =
-      age == BF_NONE
-          ? "never"
-          : bf_arena_format(arena, "%s (%s ago%s)", bf_format_second(arena, source, "last_success_at"),
-                            bf_duration_format(age * BF_MILLISECOND).text, stale ? ", stale" : "");
-  return (bf_cell){text, NULL, stale ? BF_TONE_BAD : BF_TONE_GOOD};
+  bf_cell cell = {"never", NULL, bf_json_holds(source, "stale") ? BF_TONE_BAD : BF_TONE_GOOD};
+  if (!bf_json_get(source, "last_success_age_ms"))
+    return cell;
+  cell.text = bf_phrase(arena, source, "{last_success_at:second} (%s ago[{stale?}, stale])",
+                        format_duration(arena, source, "last_success_age_ms"));
+  if (bf_json_get(source, "clock_skew_ms")) {
+    cell.text = bf_phrase(arena, source,
+                          "dated {last_success_at:second}, but the database's clock has gone back; "
+                          "the next pass mends that");
+    cell.tone = BF_TONE_BAD;
+  }
+  return cell;
+}
+
+static const char *next_attempt(bf_arena *arena, const json_t *source) {
+  if (bf_json_get(source, "polled_by") && bf_json_get(source, "next_attempt_at"))
+    return bf_phrase(arena, source, "{next_attempt_at:second}, by {polled_by}");
+  if (bf_json_get(source, "polled_by"))
+    return bf_phrase(arena, source, "now, by {polled_by}");
+  if (bf_text_equal(bf_json_text(source, "fed_by"), "timer"))
+    return "the next backfill: no daemon is polling";
+  return "none: no daemon is polling";
 }
 
 static void add_polling(bf_sheet *sheet, const json_t *source) {
   bf_arena *arena = &sheet->arena;
-  const json_t *budget = bf_json_get(source, "budget");
-  const char *daemon = bf_json_text(source, "polled_by"), *error = bf_json_text(source, "last_error");
-  const char *next =
-      bf_json_get(source, "next_attempt_at") ? bf_format_second(arena, source, "next_attempt_at") : "now";
+  const char *error = bf_phrase(arena, source, "{last_error_at:second}: {last_error}");
   bf_sheet_linked_fact(sheet, "Last success", last_success(arena, source));
-  bf_sheet_fact(sheet, "Last error",
-                error ? BF_JOIN(arena, ": ", bf_format_second(arena, source, "last_error_at"), error)
-                      : "none");
-  bool by_timer = bf_text_equal(bf_json_text(source, "fed_by"), "timer");
-  bf_sheet_fact(sheet, "Next attempt",
-                daemon     ? BF_JOIN(arena, ", by ", next, daemon)
-                : by_timer ? "the next backfill: no daemon is polling"
-                           : "none: no daemon is polling");
-  if (bf_json_get(budget, "limit"))
-    bf_sheet_fact(sheet, "Budget",
-                  bf_arena_format(arena, "%" PRId64 " of %" PRId64 " requests used today (UTC)",
-                                  bf_json_integer(budget, "used"), bf_json_integer(budget, "limit")));
+  bf_sheet_fact(sheet, "Last error", bf_text_or(error, "none"));
+  bf_sheet_fact(sheet, "Next attempt", next_attempt(arena, source));
+  BF_FACT(sheet, "Budget", source, "{budget.used} of {budget.limit} requests used today (UTC)");
   if (bf_json_holds(source, "budget_spent"))
-    bf_sheet_linked_fact(
-        sheet, "Budget spent",
-        (bf_cell){"readings are left out until midnight UTC, so results may be found late; raise `budget`",
-                  NULL, BF_TONE_WARNING});
+    add_warning(sheet, "Budget spent",
+                "readings are left out until midnight UTC, so results may be found late; raise `budget`");
   if (bf_json_holds(source, "lacks_counts"))
-    bf_sheet_linked_fact(
-        sheet, "Counts",
-        (bf_cell){"the index has no counts, so only the sweep finds new rows; it uses the budget", NULL,
-                  BF_TONE_WARNING});
+    add_warning(sheet, "Counts",
+                "the index has no counts, so only the sweep finds new rows; it uses the budget");
 }
 
-static const char *list_counts(bf_arena *arena, const json_t *counts, const char *const *keys, size_t count) {
-  const char *text = NULL;
-  for (size_t i = 0; i < count; i++)
-    text = BF_JOIN(arena, ", ", text,
-                   bf_arena_format(arena, "%" PRId64 " %s", bf_json_integer(counts, keys[i]), keys[i]));
-  return text;
-}
-
-static void add_stored(bf_sheet *sheet, const json_t *source) {
-  static const char *const things[] = {"runs", "benchmarks", "boards", "participants"};
-  static const char *const states[] = {"live", "held", "retracted", "superseded"};
-  bf_arena *arena = &sheet->arena;
-  const json_t *counts = bf_json_get(source, "counts");
-  int64_t rejects = bf_json_integer(source, "open_rejects");
-  bf_sheet_fact(sheet, "Stored", list_counts(arena, counts, things, BF_COUNT(things)));
-  bf_sheet_fact(sheet, "Runs", list_counts(arena, counts, states, BF_COUNT(states)));
-  bf_sheet_linked_fact(
-      sheet, "Open rejects",
-      (bf_cell){bf_arena_format(arena, "%" PRId64 "%s", rejects, rejects ? ": see `benchfeed rejects`" : ""),
-                NULL, rejects ? BF_TONE_WARNING : BF_TONE_PLAIN});
-  if (!bf_lacks_something(source))
-    bf_sheet_fact(sheet, "History", "nothing is known to be missing");
-}
-
-static const char *describe_failing(bf_arena *arena, const json_t *item) {
-  return bf_arena_format(arena, "%" PRId64 " in a row, the last at %s", bf_json_integer(item, "failures"),
-                         bf_format_second(arena, item, "last_tried_at"));
-}
-
-static const char *describe_since(bf_arena *arena, const json_t *item) {
-  return bf_arena_format(arena, "since %s", bf_format_second(arena, item, "since"));
-}
-
-static const char *describe_vanished(bf_arena *arena, const json_t *item) {
-  return BF_JOIN(arena, ", since ", bf_json_text(item, "external_id"),
-                 bf_format_second(arena, item, "since"));
-}
-
-static const char *describe_unresolved(bf_arena *arena, const json_t *item) {
-  return bf_arena_format(arena, "%s, %s at %s", bf_json_text(item, "external_id"),
-                         bf_json_text(item, "reason"), bf_format_second(arena, item, "seen_at"));
-}
-
-static const char *describe_left_out(bf_arena *arena, const json_t *item) {
-  return bf_arena_format(arena, "%s left out, observed from %s to %s",
-                         bf_format_count(arena, bf_json_integer(item, "rows"), "row"),
-                         bf_format_second(arena, item, "first_observed_at"),
-                         bf_format_second(arena, item, "last_observed_at"));
-}
+/* ---- What is stored, and what is missing ---- */
 
 static const char *describe_board_only(bf_arena *arena, const json_t *item) {
   const json_t *ids = bf_json_get(item, "submission_ids");
-  return bf_arena_format(arena, "%s, the last being %" JSON_INTEGER_FORMAT,
-                         bf_format_count(arena, (int64_t)json_array_size(ids), "submission"),
-                         json_integer_value(json_array_get(ids, json_array_size(ids) - 1)));
-}
-
-static const char *describe_doubted_board(bf_arena *arena, const json_t *item) {
-  return bf_arena_format(arena, "%s: showed %" PRId64 " of %" PRId64 " entrants at %s",
-                         BF_JOIN(arena, ", ", bf_json_text(item, "gpu"), bf_json_text(item, "stack")),
-                         bf_json_integer(item, "entrants_shown"), bf_json_integer(item, "entrants_kept"),
-                         bf_format_second(arena, item, "read_at"));
-}
-
-static const char *describe_contradicted(bf_arena *arena, const json_t *item) {
-  return bf_arena_format(arena, "%s%s: %s, since %s", bf_json_text(item, "external_id"),
-                         bf_json_holds(item, "held") ? ", held" : "", bf_json_text(item, "reason"),
-                         bf_format_second(arena, item, "since"));
+  const char *last = bf_format_value(arena, json_array_get(ids, json_array_size(ids) - 1));
+  return bf_phrase(arena, item, "{submission_ids:#submission}[, the last being %s]", last);
 }
 
 static const char *describe_incomplete(bf_arena *arena, const json_t *item) {
   const json_t *gaps = bf_json_get(item, "gaps"), *last = json_array_get(gaps, json_array_size(gaps) - 1);
-  const char *whole = bf_arena_format(arena, "whole from %s", bf_format_second(arena, item, "whole_from"));
-  if (!last)
-    return whole;
-  return bf_arena_format(arena, "%s; %s, the last between ids %" PRId64 " and %" PRId64, whole,
-                         bf_format_count(arena, (int64_t)json_array_size(gaps), "gap"),
-                         bf_json_integer(last, "after_id"), bf_json_integer(last, "before_id"));
+  return bf_phrase(arena, item, "whole from {whole_from:second}[; {gaps:#gap}, the last %s]",
+                   bf_phrase(arena, last, "[between ids {after_id} and ]{before_id}"));
 }
 
-/* Each is a list in a source's status. */
+/* Each is a list in a source's status. A template or a function describes its items. */
 static const struct {
-  const char *key, *title;
+  const char *key, *title, *template;
   const char *(*describe)(bf_arena *, const json_t *item);
 } problems[] = {
-    {"failing", "Readings that fail", describe_failing},
-    {"unindexed", "Missing from the index, and removed if the next reading agrees", describe_since},
-    {"unanswered", "Changed, but a cache still answers with older replies", describe_since},
-    {"doubted_boards", "Boards in doubt until a second reading", describe_doubted_board},
+    {"failing", "Readings that fail", "{failures} in a row, the last at {last_tried_at:second}"},
+    {"unindexed", "Missing from the index, and removed if the next reading agrees", "since {since:second}"},
+    {"unanswered", "Changed, but a cache still answers with older replies", "since {since:second}"},
+    {"doubted_boards", "Boards in doubt until a second reading",
+     "[{gpu}][, {stack}]: showed {entrants_shown} of {entrants_kept} entrants at {read_at:second}"},
     {"vanished", "Vanished in bulk and not withdrawn; decide with `retract` or `reinstate`",
-     describe_vanished},
-    {"unresolved", "Rows whose result is missing", describe_unresolved},
+     "{external_id}, since {since:second}"},
+    {"unresolved", "Rows whose result is missing", "{external_id},[ {reason}] at {seen_at:second}"},
     {"left_out", "Benchmarks with rows that --since or --until left out; a pass without them stores those",
-     describe_left_out},
-    {"board_only", "Benchmarks with board entries whose run is missing", describe_board_only},
-    {"contradicted", "Runs that their board contradicts", describe_contradicted},
-    {"incomplete", "Benchmarks whose history is incomplete", describe_incomplete},
+     "{rows:#row} left out, observed from {first_observed_at:second} to {last_observed_at:second}"},
+    {"board_only", "Benchmarks with board entries whose run is missing", NULL, describe_board_only},
+    {"contradicted", "Runs that their board contradicts",
+     "{external_id}[{held?}, held][: {reason}], since {since:second}"},
+    {"incomplete", "Benchmarks whose history is incomplete", NULL, describe_incomplete},
 };
 
 bool bf_lacks_something(const json_t *source) {
@@ -156,52 +98,144 @@ bool bf_lacks_something(const json_t *source) {
   return bf_json_integer(source, "open_rejects") > 0;
 }
 
+static void add_stored(bf_sheet *sheet, const json_t *source) {
+  const json_t *counts = bf_json_get(source, "counts");
+  BF_FACT(sheet, "Stored", counts,
+          "{runs} runs, {benchmarks} benchmarks, {boards} boards, {participants} participants");
+  BF_FACT(sheet, "Runs", counts, "{live} live, {held} held, {retracted} retracted, {superseded} superseded");
+  if (bf_json_integer(source, "open_rejects"))
+    add_warning(sheet, "Open rejects",
+                bf_phrase(&sheet->arena, source, "{open_rejects}: see `benchfeed rejects`"));
+  else
+    bf_sheet_fact(sheet, "Open rejects", "0");
+  if (!bf_lacks_something(source))
+    bf_sheet_fact(sheet, "History", "nothing is known to be missing");
+}
+
 static void add_problems(bf_sheet *sheet, const json_t *source) {
+  bf_arena *arena = &sheet->arena;
   for (size_t i = 0; i < BF_COUNT(problems); i++) {
     const json_t *items = bf_json_get(source, problems[i].key);
     if (json_array_size(items))
       bf_sheet_text(sheet, BF_TONE_WARNING,
-                    bf_arena_format(&sheet->arena, "%s (%zu):", problems[i].title, json_array_size(items)));
-    BF_JSON_EACH (item, items)
-      bf_sheet_fact(sheet, bf_json_text(item, "benchmark"), problems[i].describe(&sheet->arena, item));
+                    bf_arena_format(arena, "%s (%zu):", problems[i].title, json_array_size(items)));
+    BF_JSON_EACH (item, items) {
+      if (problems[i].template)
+        bf_sheet_fact(sheet, bf_json_text(item, "benchmark"), bf_fill(arena, item, problems[i].template));
+      else
+        bf_sheet_fact(sheet, bf_json_text(item, "benchmark"), problems[i].describe(arena, item));
+    }
   }
 }
 
-static const char *describe_target(bf_arena *arena, const json_t *target) {
-  const char *failures = bf_arena_format(
-      arena, "%s in a row: ", bf_format_count(arena, bf_json_integer(target, "failures"), "failure"));
-  return BF_JOIN(
-      arena, "; ",
-      bf_format_around(arena, "backlog of ",
-                       bf_format_count(arena, bf_json_integer(target, "backlog"), "event"), ""),
-      bf_format_around(arena, "last delivery ", bf_format_minute(arena, target, "delivered_at"), ""),
-      bf_format_around(arena, failures, bf_json_text(target, "last_error"), ""),
-      bf_format_around(arena, "asked to wait until ", bf_format_minute(arena, target, "not_before"), ""),
-      bf_format_around(arena, "nothing stored matches '", bf_json_text(target, "unmatched"), "'"));
+/* ---- A look back at passes, failures and outages ---- */
+
+static void add_totals(bf_sheet *sheet, const json_t *source) {
+  bf_arena *arena = &sheet->arena;
+  const json_t *passes = bf_json_get(source, "passes");
+  int64_t failed = 0, requests = 0, added = 0;
+  BF_JSON_EACH (pass, passes) {
+    failed += bf_json_get(pass, "error") != NULL;
+    requests += bf_json_integer(pass, "requests");
+    added += bf_json_integer(pass, "new");
+  }
+  bf_sheet_fact(sheet, "Passes",
+                bf_arena_format(arena, "%zu, %" PRId64 " with a failure; %s, %s", json_array_size(passes),
+                                failed, bf_format_count(arena, requests, "request"),
+                                bf_format_count(arena, added, "new run")));
+  if (bf_json_time(source, "passes_kept_from") > bf_json_time(source, "since"))
+    BF_FACT(sheet, "Oldest pass kept", source, "{passes_kept_from:second}");
+  if (!json_array_size(bf_json_get(source, "outages")))
+    bf_sheet_fact(sheet, "Outages", "none");
 }
 
-static void add_targets(bf_sheet *sheet, const json_t *targets) {
-  if (json_array_size(targets))
-    bf_sheet_section(sheet, "Notifications");
-  BF_JSON_EACH (target, targets) {
-    bool needs_care = bf_json_get(target, "last_error") || bf_json_get(target, "unmatched");
-    bf_sheet_linked_fact(sheet, bf_json_text(target, "name"),
-                         (bf_cell){describe_target(&sheet->arena, target), NULL,
-                                   needs_care ? BF_TONE_WARNING : BF_TONE_PLAIN});
+static void add_outages(bf_sheet *sheet, const json_t *outages) {
+  bf_arena *arena = &sheet->arena;
+  bf_sheet_table(sheet);
+  BF_JSON_EACH (outage, outages) {
+    const char *what = "nothing polled, or it could not reach the database";
+    if (bf_text_equal(bf_json_text(outage, "kind"), "database"))
+      what = "the database was away";
+    else if (bf_text_equal(bf_json_text(outage, "kind"), "source"))
+      what = "every pass failed";
+    const char *until = bf_text_or(bf_phrase(arena, outage, "{ended_at?}{ended_at:second}"), "now");
+    bf_sheet_row(sheet);
+    BF_CELL(sheet, "Outage from", BF_WORDS, outage, "{started_at:second}");
+    bf_sheet_cell(sheet, "Until", BF_MINOR, (bf_cell){until});
+    bf_sheet_cell(sheet, "For", BF_FIGURES, (bf_cell){format_duration(arena, outage, "duration_ms")});
+    bf_sheet_cell(sheet, "What", BF_PROSE,
+                  (bf_cell){bf_phrase(arena, outage, "%s[: {error}]", what), NULL, BF_TONE_WARNING});
   }
+}
+
+static void add_failures(bf_sheet *sheet, const json_t *failures) {
+  size_t count = json_array_size(failures), shown = BF_MIN(count, (size_t)MOST_FAILURES);
+  bf_sheet_table(sheet);
+  for (size_t i = 0; i < shown; i++) {
+    const json_t *failure = json_array_get(failures, i);
+    bf_sheet_row(sheet);
+    BF_CELL(sheet, "Failure from", BF_WORDS, failure, "{first_at:second}");
+    BF_CELL(sheet, "Last", BF_MINOR, failure, "{last_at:second}");
+    BF_CELL(sheet, "Passes", BF_FIGURES, failure, "{passes}");
+    BF_CELL(sheet, "Error", BF_PROSE, failure, "{error}");
+  }
+  if (count > shown)
+    bf_sheet_text(
+        sheet, BF_TONE_FAINT,
+        bf_arena_format(&sheet->arena, "And %zu more, which the view `passes` has.", count - shown));
+}
+
+/* ---- The pages ---- */
+
+static void add_target(bf_sheet *sheet, const json_t *target) {
+  const char *text =
+      bf_phrase(&sheet->arena, target,
+                "backlog of {backlog:#event}[; last delivery {delivered_at:minute}]"
+                "[; {failures:#failure} in a row: {last_error}][; asked to wait until {not_before:minute}]"
+                "[; nothing stored matches '{unmatched}']");
+  if (bf_json_get(target, "last_error") || bf_json_get(target, "unmatched"))
+    add_warning(sheet, bf_json_text(target, "name"), text);
+  else
+    bf_sheet_fact(sheet, bf_json_text(target, "name"), text);
 }
 
 void bf_lay_out_status(bf_sheet *sheet, const json_t *document) {
+  const json_t *sources = bf_json_get(document, "sources"), *targets = bf_json_get(document, "targets");
   bf_sheet_title(sheet, "Status", NULL);
-  if (!json_array_size(bf_json_get(document, "sources")))
+  if (!json_array_size(sources))
     bf_sheet_text(sheet, BF_TONE_PLAIN,
                   "Nothing has been polled yet. Run `benchfeed backfill`, or start the daemon.");
-  BF_JSON_EACH (source, bf_json_get(document, "sources")) {
+  BF_JSON_EACH (source, sources) {
     bf_sheet_section(sheet, bf_json_text(source, "source"));
     add_polling(sheet, source);
     add_stored(sheet, source);
     add_problems(sheet, source);
-    bf_add_passes(sheet, source);
+    if (bf_json_get(source, "since")) {
+      bf_sheet_section(sheet, bf_phrase(&sheet->arena, source, "{source} since {since:second}"));
+      add_totals(sheet, source);
+      add_outages(sheet, bf_json_get(source, "outages"));
+      add_failures(sheet, bf_json_get(source, "failures"));
+    }
   }
-  add_targets(sheet, bf_json_get(document, "targets"));
+  if (json_array_size(targets))
+    bf_sheet_section(sheet, "Notifications");
+  BF_JSON_EACH (target, targets)
+    add_target(sheet, target);
+}
+
+void bf_lay_out_rejects(bf_sheet *sheet, const json_t *rejects) {
+  const char *if_none = sheet->query->with_resolved ? "No rejects." : "No open rejects.";
+  bf_sheet_title(sheet, "Rejects", json_array_size(rejects) ? NULL : if_none);
+  bf_sheet_table(sheet);
+  BF_JSON_EACH (reject, rejects) {
+    bf_cell state = {"open", NULL, BF_TONE_WARNING};
+    if (bf_json_get(reject, "resolved_at"))
+      state = (bf_cell){"resolved", NULL, BF_TONE_FAINT};
+    bf_sheet_row(sheet);
+    BF_CELL(sheet, "First seen", BF_WORDS, reject, "{first_seen_at:second}");
+    BF_CELL(sheet, "Source", BF_MINOR, reject, "{source}");
+    BF_CELL(sheet, "Item", BF_WORDS, reject, "{item}");
+    bf_sheet_cell(sheet, "State", BF_WORDS, state);
+    BF_CELL(sheet, "Reason", BF_PROSE, reject, "{reason}");
+  }
 }

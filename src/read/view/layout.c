@@ -1,0 +1,217 @@
+/* The building blocks of a layout: sections, paragraphs, facts, tables, links and forms. Each adds a piece of
+ * JSON, whose members the terminal's printer and the HTML templates read. */
+#include "manifest/manifest.h"
+#include "private.h"
+
+#include <inttypes.h>
+
+const char *const bf_tone_names[BF_TONE_COUNT] = {"plain", "strong", "faint", "good", "warning", "bad"};
+
+json_t *bf_sheet_of(bf_layout *lay_out, const bf_query *query, const json_t *document) {
+  bf_sheet sheet = {.query = query, .root = json_pack("{s[]}", "sections")};
+  bf_sheet_section(&sheet, NULL);
+  lay_out(&sheet, document);
+  bf_arena_free(&sheet.arena);
+  return sheet.root;
+}
+
+void bf_sheet_title(bf_sheet *sheet, const char *title, const char *subtitle) {
+  json_object_update_new(sheet->root, json_pack("{ss* ss*}", "title", title, "subtitle", subtitle));
+}
+
+static json_t *last_of(const json_t *object, const char *list) {
+  const json_t *array = json_object_get(object, list);
+  return json_array_get(array, json_array_size(array) - 1);
+}
+
+static json_t *last_section(const bf_sheet *sheet) {
+  return last_of(sheet->root, "sections");
+}
+
+/* The content of the last block, if it is of that kind. */
+static json_t *open_block(const bf_sheet *sheet, const char *kind) {
+  return json_object_get(last_of(last_section(sheet), "blocks"), kind);
+}
+
+void bf_sheet_section(bf_sheet *sheet, const char *title) {
+  json_array_append_new(json_object_get(sheet->root, "sections"),
+                        json_pack("{ss* s[]}", "title", title, "blocks"));
+}
+
+void bf_sheet_linked_section(bf_sheet *sheet, const char *title, const char *link) {
+  bf_sheet_section(sheet, title);
+  json_object_set_new(last_section(sheet), "link", json_string(link));
+}
+
+void bf_sheet_panel(bf_sheet *sheet, const char *title) {
+  bf_sheet_section(sheet, title);
+  json_object_set_new(last_section(sheet), "is_panel", json_true());
+}
+
+void bf_sheet_block(bf_sheet *sheet, const char *kind, json_t *content) {
+  json_array_append_new(json_object_get(last_section(sheet), "blocks"), json_pack("{so}", kind, content));
+}
+
+/* ---- Paragraphs, facts and links ---- */
+
+static json_t *cell_json(bf_cell cell) {
+  if (!cell.text)
+    cell.link = NULL;
+  return json_pack("{ss* ss* ss}", "text", cell.text, "link", cell.link, "tone", bf_tone_names[cell.tone]);
+}
+
+/* Items of one kind that follow each other share a block. Returns the item, borrowed, if there is one. */
+static json_t *add_item(bf_sheet *sheet, const char *kind, const char *label, bf_cell cell) {
+  if (!cell.text)
+    return NULL;
+  if (!open_block(sheet, kind))
+    bf_sheet_block(sheet, kind, json_pack("{s[]}", "items"));
+  json_t *item = cell_json(cell);
+  json_object_set_new(item, "label", json_string(label));
+  json_array_append_new(json_object_get(open_block(sheet, kind), "items"), item);
+  return item;
+}
+
+void bf_sheet_text(bf_sheet *sheet, bf_tone tone, const char *text) {
+  add_item(sheet, "paragraphs", NULL, (bf_cell){text, NULL, tone});
+}
+
+void bf_sheet_figure(bf_sheet *sheet, const char *label, const char *value, const char *remark) {
+  json_t *item = add_item(sheet, "figures", label, (bf_cell){value, NULL, BF_TONE_STRONG});
+  json_object_set_new(item, "remark", json_string(remark));
+}
+
+void bf_sheet_fact(bf_sheet *sheet, const char *label, const char *text) {
+  add_item(sheet, "facts", label, (bf_cell){text});
+}
+
+void bf_sheet_listed_fact(bf_sheet *sheet, const char *label, const char *text) {
+  json_object_set_new(add_item(sheet, "facts", label, (bf_cell){text}), "is_list", json_true());
+}
+
+void bf_sheet_linked_fact(bf_sheet *sheet, const char *label, bf_cell cell) {
+  add_item(sheet, "facts", label, cell);
+}
+
+void bf_sheet_link(bf_sheet *sheet, bf_cell cell) {
+  add_item(sheet, "links", NULL, cell);
+}
+
+void bf_sheet_tab(bf_sheet *sheet, const char *text, const char *link, bool is_shown) {
+  bf_sheet_link(sheet, (bf_cell){text, link, is_shown ? BF_TONE_STRONG : BF_TONE_PLAIN});
+}
+
+void bf_sheet_timeline_item(bf_sheet *sheet, const char *time, bf_cell cell) {
+  add_item(sheet, "timeline", time, cell);
+}
+
+void bf_sheet_code(bf_sheet *sheet, const char *summary, const json_t *value) {
+  bf_buffer text = {0};
+  bf_json_write(&text, value, true);
+  bf_sheet_block(sheet, "code", json_pack("{ss ss}", "summary", summary, "text", text.data));
+  bf_buffer_free(&text);
+}
+
+static void link_page(bf_sheet *sheet, const char *text, int64_t page) {
+  bf_query other = *sheet->query;
+  other.page = page;
+  bf_sheet_link(sheet, (bf_cell){text, bf_link_query(&sheet->arena, "", &other)});
+}
+
+void bf_sheet_pager(bf_sheet *sheet, const json_t *list_owner) {
+  int64_t page = sheet->query->page;
+  bool more = bf_json_holds(list_owner, "more");
+  if (page > 1)
+    link_page(sheet, "← Previous page", page - 1);
+  if (page && more)
+    link_page(sheet, "Next page →", page + 1);
+  if (!page && more)
+    bf_sheet_text(sheet, BF_TONE_WARNING,
+                  bf_arena_format(&sheet->arena,
+                                  "There are more than these %" PRId64 "; --limit 0 shows all.",
+                                  sheet->query->limit));
+}
+
+/* ---- Tables ---- */
+
+void bf_sheet_table(bf_sheet *sheet) {
+  sheet->table = json_pack("{s[] s[]}", "columns", "rows");
+  bf_sheet_block(sheet, "table", sheet->table);
+}
+
+void bf_sheet_row(bf_sheet *sheet) {
+  json_object_set_new(sheet->table, "has_rows", json_true());
+  json_array_append_new(json_object_get(sheet->table, "rows"), json_pack("{s[]}", "cells"));
+}
+
+static json_t *column_json(const char *title, unsigned traits) {
+  return json_pack("{ss sb ss++}", "title", title, "right", traits & BF_FIGURES, "class",
+                   traits & BF_FIGURES ? "figure" : "words", traits & BF_MINOR ? " minor" : "",
+                   traits & BF_PROSE ? " prose" : "");
+}
+
+void bf_sheet_cell(bf_sheet *sheet, const char *column, unsigned traits, bf_cell cell) {
+  json_t *columns = json_object_get(sheet->table, "columns");
+  json_t *cells = json_object_get(last_of(sheet->table, "rows"), "cells");
+  if (json_array_size(cells) == json_array_size(columns))
+    json_array_append_new(columns, column_json(column, traits));
+  json_t *heading = json_array_get(columns, json_array_size(cells)), *item = cell_json(cell);
+  if (cell.text)
+    json_object_set_new(heading, "used", json_true());
+  json_object_set(item, "column", heading);
+  json_array_append_new(cells, item);
+}
+
+void bf_sheet_remark(bf_sheet *sheet, bf_tone tone, const char *text) {
+  if (text)
+    json_object_set_new(last_of(sheet->table, "rows"), "remark", cell_json((bf_cell){text, NULL, tone}));
+}
+
+void bf_sheet_mark(bf_sheet *sheet) {
+  json_object_set_new(last_of(sheet->table, "rows"), "is_marked", json_true());
+}
+
+/* ---- Forms ---- */
+
+void bf_sheet_form(bf_sheet *sheet, const char *button) {
+  const char *name;
+  json_t *value;
+  bf_sheet_block(sheet, "form", json_pack("{ss s[] s[]}", "button", button, "fields", "kept"));
+  /* Another filter starts its list from the top. */
+  json_object_foreach (sheet->query->parameters, name, value)
+    if (!bf_text_is_one_of(name, "page before after"))
+      bf_form_keep(sheet, name, json_string_value(value));
+}
+
+void bf_form_keep(bf_sheet *sheet, const char *name, const char *value) {
+  json_t *kept = json_object_get(open_block(sheet, "form"), "kept");
+  for (size_t i = json_array_size(kept); i--;)
+    if (bf_text_equal(bf_json_text(json_array_get(kept, i), "name"), name))
+      json_array_remove(kept, i);
+  if (value)
+    json_array_append_new(kept, json_pack("{ss ss}", "name", name, "value", value));
+}
+
+void bf_form_field(bf_sheet *sheet, const char *name, const char *label, const char *hint) {
+  const char *mistyped = bf_json_text(sheet->query->mistyped, name);
+  bf_form_keep(sheet, name, NULL);
+  json_array_append_new(json_object_get(open_block(sheet, "form"), "fields"),
+                        json_pack("{ss ss ss* ss* sb s[]}", "name", name, "label", label, "hint", hint,
+                                  "value",
+                                  bf_text_or(mistyped, bf_json_text(sheet->query->parameters, name)),
+                                  "is_wrong", mistyped != NULL, "choices"));
+}
+
+void bf_form_choice(bf_sheet *sheet, const char *value, const char *text) {
+  json_t *field = last_of(open_block(sheet, "form"), "fields");
+  bool chosen = bf_text_equal(value, bf_text_or(bf_json_text(field, "value"), ""));
+  json_object_set_new(field, "is_list", json_true());
+  if (chosen || bf_json_holds(field, "is_wrong"))
+    json_object_set_new(field, "is_listed", json_true());
+  json_array_append_new(json_object_get(field, "choices"),
+                        json_pack("{ss ss sb}", "value", value, "text", text, "chosen", chosen));
+}
+
+void bf_form_help(bf_sheet *sheet, const char *text) {
+  json_object_set_new(open_block(sheet, "form"), "help", json_string(text));
+}

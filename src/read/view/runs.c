@@ -1,0 +1,159 @@
+/* A benchmark's runs, ranked by latency. Only runs that were measured in the same way compare, so each
+ * comparison group has a table of its own. */
+#include "private.h"
+
+#include <string.h>
+
+enum { MOST_DIFFERENCES_NAMED = 4 };
+
+static void add_run(bf_sheet *sheet, const json_t *document, const json_t *group, const json_t *run) {
+  bf_arena *arena = &sheet->arena;
+  const char *unit = bf_score_unit(group), *latency = bf_phrase(arena, run, "{latency_ns:ns}");
+  bf_cell id = bf_cell_of_run(arena, run), state = bf_cell_of_state(run), lag = {0};
+  if (bf_json_get(run, "latency_rank"))
+    lag.text =
+        bf_format_lag(arena, bf_json_number(run, "latency_ns"), bf_json_number(group, "best_latency_ns"));
+  bf_sheet_row(sheet);
+  bf_sheet_cell(sheet, "Latency rank", BF_FIGURES,
+                (bf_cell){bf_phrase(arena, run, "{latency_rank}"), NULL, BF_TONE_STRONG});
+  BF_CELL(sheet, "Official rank", BF_FIGURES | BF_MINOR, run, "{official_rank}");
+  /* On a phone there is room for one name: the solution's, if it has one. */
+  bf_sheet_cell(sheet, "Participant", bf_json_get(run, "solution") ? BF_MINOR : BF_WORDS,
+                bf_cell_of_participant(arena, document, run));
+  bf_sheet_cell(sheet, "Solution", BF_WORDS, (bf_cell){bf_json_text(run, "solution"), id.link});
+  bf_sheet_cell(sheet, "Latency", BF_FIGURES, (bf_cell){bf_text_or(latency, "no timing"), id.link});
+  bf_sheet_cell(sheet, "Gap", BF_FIGURES | BF_MINOR, lag);
+  bf_sheet_cell(sheet, "Score", BF_FIGURES | BF_MINOR, (bf_cell){bf_format_score_beside(arena, run, unit)});
+  BF_CELL(sheet, "Observed", BF_MINOR, run, "{observed_at:day}");
+  bf_sheet_cell(sheet, "Run", BF_MINOR, id);
+  const char *changes = bf_format_changes(arena, bf_json_get(run, "earlier"), run, unit);
+  bf_sheet_remark(sheet, state.text ? state.tone : BF_TONE_FAINT,
+                  BF_JOIN(arena, " · ", BF_JOIN(arena, ": ", state.text, bf_json_text(run, "reason")),
+                          bf_phrase(arena, NULL, "re-scored: %s", changes)));
+}
+
+/* The end of a path names a condition well enough: triton, for environment.software.libraries.triton. */
+static const char *name_difference(bf_arena *arena, const json_t *group, const char *path,
+                                   const char *value) {
+  static const char *const starts[] = {"environment.", "software.", "libraries.", "protocol.",
+                                       "workload.",    "scalars.",  "tensors."};
+  if (bf_text_equal(path, "gpu"))
+    return bf_text_or(value, "no");
+  if (value && bf_text_equal(value, bf_json_text(group, "stack")))
+    return bf_phrase(arena, NULL, "stack %s", value);
+  for (size_t i = 0; i < BF_COUNT(starts); i++)
+    if (bf_text_starts_with(path, starts[i]))
+      path += strlen(starts[i]);
+  if (!value)
+    return bf_phrase(arena, NULL, "no %s", path);
+  return bf_phrase(arena, NULL, "%s %s", path, value);
+}
+
+static const char *differences_of(bf_arena *arena, const json_t *group) {
+  json_t *differences = bf_json_get(group, "differs_in"), *value;
+  const char *text = NULL, *path;
+  int64_t count = 0;
+  json_object_foreach (differences, path, value)
+    if (++count <= MOST_DIFFERENCES_NAMED)
+      text = BF_JOIN(arena, ", ", text, name_difference(arena, group, path, bf_format_value(arena, value)));
+  if (count <= MOST_DIFFERENCES_NAMED)
+    return text;
+  return BF_JOIN(arena, ", and ", text,
+                 bf_format_count(arena, count - MOST_DIFFERENCES_NAMED, "more difference"));
+}
+
+static void start_group(bf_sheet *sheet, const json_t *group) {
+  bf_arena *arena = &sheet->arena;
+  const char *title = bf_format_platform(arena, group), *subtitle = NULL;
+  const char *shape = bf_phrase(arena, group, "{shape:shape}");
+  if (shape) {
+    subtitle = title;
+    title = shape;
+  }
+  if (json_is_false(json_object_get(group, "is_current_suite")))
+    title = BF_JOIN(arena, " · ", title, "an earlier definition");
+  bf_sheet_section(sheet, BF_JOIN(arena, " · ", title, differences_of(arena, group)));
+  BF_SAY(sheet, BF_TONE_FAINT, group,
+         "[%s · ]{ranked_runs} ranked[ · speed-of-light bound {bound_ms:ms}]"
+         "[ · comparison key {comparison_key:digest}]",
+         subtitle);
+  bf_warn_of_faster_entry(sheet, group, "The latency ranks count stored runs only.");
+  bf_sheet_table(sheet);
+}
+
+/* Runs without a timing have a key of their own, but belong under the ranking that they would be in. */
+static bool continues(const json_t *previous, const json_t *group) {
+  return bf_json_integer(group, "ranked_runs") == 0 &&
+         bf_json_integer(previous, "section") == bf_json_integer(group, "section") &&
+         json_equal(bf_json_get(previous, "differs_in"), bf_json_get(group, "differs_in"));
+}
+
+static void add_shape_form(bf_sheet *sheet, const json_t *shapes) {
+  if (json_array_size(shapes) < 2 && !sheet->query->shape)
+    return;
+  bf_sheet_form(sheet, "Show");
+  bf_form_keep(sheet, "group", NULL);
+  bf_form_field(sheet, "shape", "Shape", NULL);
+  bf_form_choice(sheet, "", bf_arena_format(&sheet->arena, "All %zu", json_array_size(shapes)));
+  BF_JSON_EACH (shape, shapes)
+    bf_form_choice(sheet, json_string_value(shape), bf_format_shape(&sheet->arena, shape));
+}
+
+static void link_rest_of_group(bf_sheet *sheet, const json_t *document, const json_t *group) {
+  bf_query rest = *sheet->query;
+  rest.group = bf_json_text(group, "comparison_key");
+  rest.page = 2;
+  const char *text = bf_json_integer(group, "ranked_runs") ? "More of this group →" : "More unranked runs →";
+  bf_sheet_link(sheet, (bf_cell){text, bf_link_own_benchmark(&sheet->arena, "/benchmarks", document, &rest)});
+}
+
+void bf_lay_out_group_list(bf_sheet *sheet, const json_t *document) {
+  const json_t *groups = bf_json_get(document, "groups");
+  /* Page numbers count groups, unless one group was asked for: then they count its runs. */
+  bool pages_groups = sheet->query->page && !sheet->query->group, has_official_ranks = false;
+  add_shape_form(sheet, bf_json_get(document, "shapes"));
+  BF_JSON_EACH (group, groups) {
+    if (!continues(json_array_get(groups, group_index - 1), group))
+      start_group(sheet, group);
+    BF_JSON_EACH (run, bf_json_get(group, "runs")) {
+      add_run(sheet, document, group, run);
+      has_official_ranks |= bf_json_get(run, "official_rank") != NULL;
+    }
+    if (!pages_groups)
+      bf_sheet_pager(sheet, group);
+    else if (bf_json_holds(group, "more"))
+      link_rest_of_group(sheet, document, group);
+  }
+  bf_sheet_section(sheet, NULL);
+  if (!json_array_size(groups))
+    bf_sheet_text(sheet, BF_TONE_PLAIN, "No stored runs match.");
+  if (pages_groups)
+    bf_sheet_pager(sheet, document);
+  if (has_official_ranks)
+    bf_sheet_text(sheet, BF_TONE_FAINT, bf_explain_ranks(&sheet->arena, document));
+}
+
+void bf_word_groups(json_t *document) {
+  bf_add_legend(document);
+}
+
+void bf_lay_out_groups(bf_sheet *sheet, const json_t *document) {
+  bf_arena *arena = &sheet->arena;
+  const json_t *boards = bf_json_get(document, "boards");
+  bf_query same = BF_QUERY;
+  same.stack = sheet->query->stack;
+  same.gpu = sheet->query->gpu;
+  same.user = sheet->query->user;
+  bf_sheet_title(sheet, bf_json_text(document, "benchmark"),
+                 bf_phrase(arena, document, "Stored runs[ by {participant}]"));
+  if (json_array_size(boards))
+    bf_sheet_tab(sheet, "Official board", bf_link_own_benchmark(arena, "/boards", document, &same), false);
+  bf_sheet_tab(sheet, "Runs by latency", bf_link_own_benchmark(arena, "/benchmarks", document, NULL), true);
+  bf_lay_out_event_links(sheet, document);
+  bf_lay_out_warnings(sheet, document);
+  BF_JSON_EACH (board, boards)
+    bf_warn_of_faster_entry(sheet, board,
+                            bf_phrase(arena, NULL, "That is on %s, which has no ranking here.",
+                                      bf_format_platform(arena, board)));
+  bf_lay_out_group_list(sheet, document);
+}
