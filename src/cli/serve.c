@@ -36,10 +36,10 @@ static const char *in_words(bf_call *call, const bf_sender *sender, const char *
   if (call->test)
     return bf_text_or(problem, "the trial message was accepted");
   const char *sent =
-      bf_format_around(arena, "delivered ", bf_format_count(arena, sender->delivered, "event"), "");
+      bf_phrase(arena, NULL, "delivered %s", bf_format_count(arena, sender->delivered, "event"));
   const char *left = NULL;
   if (sender->backlog)
-    left = bf_format_around(arena, "", bf_format_count(arena, sender->backlog, "event"), " left");
+    left = bf_phrase(arena, NULL, "%s left", bf_format_count(arena, sender->backlog, "event"));
   return BF_JOIN(arena, "; ", sent, left, problem);
 }
 

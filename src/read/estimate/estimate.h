@@ -1,11 +1,9 @@
+/* Tells a competitor where the traces of a local harness would rank, before they submit. traces.c finds the
+ * traces in their files, and estimate.c scores them against the stored board. Nothing is stored. */
 #pragma once
 
 #include "adapter/core.h"
 #include "read/query/query.h"
-
-/* ---- traces.c ---- */
-
-/* Finds the traces in a competitor's files and folders. */
 
 typedef struct {
   bf_trace trace;
@@ -26,13 +24,5 @@ typedef struct bf_traces {
 void bf_traces_read(bf_traces *, const char *const *paths, size_t count);
 void bf_traces_free(bf_traces *);
 
-/* ---- estimate.c ---- */
-
-/* Where local traces would rank. Nothing is stored. */
-
-/* {source, slowdown, note, estimates, problems} from one snapshot, as docs/competing.md describes it. The
- * slowdown is NAN if none was given. The caller owns the result. NULL on an error. */
-json_t *bf_estimate_traces(bf_db *, const bf_query *, const bf_adapter *, const bf_traces *, double slowdown,
-                           bf_error *);
-
+/* {source, slowdown, note, estimates, problems} for the query's traces, as docs/competing.md describes it. */
 bf_answerer bf_answer_score;

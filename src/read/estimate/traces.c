@@ -1,3 +1,6 @@
+/* Finds the traces in a competitor's files and folders, as harnesses and people leave them: one to a file, as
+ * JSON Lines, wrapped in other JSON, or among a program's output. A fault costs only the trace that has it.
+ */
 #include "base/json.h"
 #include "base/stream.h"
 #include "read/estimate/estimate.h"
@@ -22,9 +25,7 @@ static void add_problem(bf_traces *self, const char *place, const char *cause) {
 }
 
 static void add_fault(file *in, bf_bytes part, const char *cause) {
-  size_t line = 1;
-  for (const char *at = in->text.data; at < part.data; at++)
-    line += *at == '\n';
+  size_t line = 1 + bf_bytes_count_newlines((bf_bytes){in->text.data, (size_t)(part.data - in->text.data)});
   add_problem(in->found, bf_arena_format(&in->found->arena, "%s:%zu", in->path, line), cause);
   if (++in->faults == MOST_FAULTS_IN_A_FILE)
     add_problem(in->found, in->path, "too many faults, so the rest of it was not read");
@@ -51,18 +52,16 @@ static bool opens_json(char first) {
 
 /* Lines that a program printed among the traces are a fault, and cost none of those that follow. */
 static bf_bytes after_stray_lines(file *in, bf_bytes text) {
-  const char *at = text.data, *end = at + text.size;
-  while (at < end && isspace((unsigned char)*at))
-    at++;
-  if (at == end || opens_json(*at))
+  bf_bytes stray = text;
+  while (stray.size && isspace((unsigned char)*stray.data))
+    stray = (bf_bytes){stray.data + 1, stray.size - 1};
+  bf_bytes rest = stray;
+  while (rest.size && !opens_json(*rest.data))
+    bf_bytes_take_line(&rest);
+  if (!rest.size || rest.data == stray.data)
     return text;
-  for (const char *line = at + 1; line < end; line++) {
-    if (line[-1] == '\n' && opens_json(*line)) {
-      add_fault(in, (bf_bytes){at, (size_t)(line - at)}, "not a trace: JSON starts with { or [");
-      return (bf_bytes){line, (size_t)(end - line)};
-    }
-  }
-  return text;
+  add_fault(in, stray, "not a trace: JSON starts with { or [");
+  return rest;
 }
 
 /* A trace, a list of them, or something that wraps those. */
@@ -139,8 +138,8 @@ static void read_tree(bf_traces *self, const char *path) {
 static int by_file_and_number(const void *left, const void *right) {
   const bf_found_trace *a = left, *b = right;
   if (a->file_began != b->file_began)
-    return a->file_began < b->file_began ? -1 : 1;
-  return (a->number > b->number) - (a->number < b->number);
+    return BF_COMPARE(a->file_began, b->file_began);
+  return BF_COMPARE(a->number, b->number);
 }
 
 void bf_traces_read(bf_traces *self, const char *const *paths, size_t count) {

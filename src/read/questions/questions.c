@@ -97,7 +97,8 @@ const bf_question bf_questions[] = {
                   USER("Mark this user's row, and list how their rank has moved"),
                   LIMIT(NULL, "At most N rows (default: all)"),
                   SHAPE(BF_ADDRESS_OPTION), GROUP(BF_ADDRESS_OPTION), PAGE)},
-   .route = "/boards/", .answer = bf_answer_board, .lay_out = bf_lay_out_board},
+   .route = "/boards/", .answer = bf_answer_board, .word = bf_word_legend,
+   .lay_out = bf_lay_out_board},
 
   {{"runs", "List a benchmark's comparison groups, ranked by latency",
     "NAME is a name, a unique part of one, or a key such as kernel/4. Runs that are held, retracted or "
@@ -107,7 +108,8 @@ const bf_question bf_questions[] = {
     BF_PARAMETERS(NAME, STACK, GPU, USER("Only this user's runs, with their ranks among all"),
                   SHAPE(BF_OPTION), GROUP(BF_OPTION), LIMIT("200", "At most N runs of each group; 0 is all"),
                   PAGE)},
-   .route = "/benchmarks/", .answer = bf_answer_groups, .lay_out = bf_lay_out_groups},
+   .route = "/benchmarks/", .answer = bf_answer_groups, .word = bf_word_legend,
+   .lay_out = bf_lay_out_groups},
 
   {{"show", "Print all that is known of one run",
     "RUN is an external id, its number, a digest or the start of one, or a link to its page. An id means its "

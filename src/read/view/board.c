@@ -67,7 +67,7 @@ static void explain_unread_period(bf_sheet *sheet, const json_t *period, const c
   }
   const char *when =
       bf_text_or(bf_phrase(arena, period, "was not read between {from:minute} and {to:minute}"),
-                   bf_phrase(arena, period, "has not been read since {from:minute}"));
+                 bf_phrase(arena, period, "has not been read since {from:minute}"));
   BF_SAY(sheet, BF_TONE_WARNING, period,
          "This board %s. Its standings on the date asked for are unknown; these are those of {from:day}."
          "[ %s had submitted a better score by then: %s, on {better.from:day}.]",
@@ -239,10 +239,6 @@ static void add_date_form(bf_sheet *sheet, const json_t *document) {
   bf_form_field(sheet, "at", "Standings at", "2026-07-05");
   bf_form_field(sheet, "user", "Participant", "a name, or id:5");
   bf_form_help(sheet, "A date means its start, in UTC. You can add a time, or give an age such as 7d.");
-}
-
-void bf_word_board(json_t *document) {
-  bf_add_legend(document);
 }
 
 void bf_lay_out_board(bf_sheet *sheet, const json_t *document) {

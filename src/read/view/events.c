@@ -57,7 +57,7 @@ static const char *small_change(const event *self) {
   if (latency || score)
     return BF_JOIN(self->arena, ", ", latency, score);
   return bf_text_or(bf_format_changed_metrics(self->arena, self->whole),
-                      "details of its record, but not its latency or score");
+                    "details of its record, but not its latency or score");
 }
 
 static const char *run_superseded(const event *self) {

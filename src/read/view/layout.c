@@ -197,8 +197,7 @@ void bf_form_field(bf_sheet *sheet, const char *name, const char *label, const c
   bf_form_keep(sheet, name, NULL);
   json_array_append_new(json_object_get(open_block(sheet, "form"), "fields"),
                         json_pack("{ss ss ss* ss* sb s[]}", "name", name, "label", label, "hint", hint,
-                                  "value",
-                                  bf_text_or(mistyped, bf_json_text(sheet->query->parameters, name)),
+                                  "value", bf_text_or(mistyped, bf_json_text(sheet->query->parameters, name)),
                                   "is_wrong", mistyped != NULL, "choices"));
 }
 

@@ -3,7 +3,7 @@
 #include "adapter/core.h"
 #include "private.h"
 
-void bf_add_legend(json_t *document) {
+void bf_word_legend(json_t *document) {
   /* A database may hold a source that this program has no adapter for. */
   const bf_adapter *adapter = bf_adapter_named(bf_json_text(document, "source"));
   if (!adapter || !adapter->display)

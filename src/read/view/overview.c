@@ -15,8 +15,8 @@ static const char *troubles_of(bf_arena *arena, const json_t *source) {
   const char *stale = NULL, *rejects = NULL;
   if (bf_json_holds(source, "stale") && bf_json_get(source, "fed_by"))
     stale = bf_text_or(bf_phrase(arena, NULL, "last polled %s, so ranks and leaders may be out of date",
-                                   age_of(arena, source)),
-                         "no poll has succeeded yet");
+                                 age_of(arena, source)),
+                       "no poll has succeeded yet");
   if (bf_json_integer(source, "open_rejects") > 0)
     rejects = bf_phrase(arena, source, "{open_rejects:#item} could not be understood");
   return BF_JOIN(arena, "; ", stale, bf_phrase(arena, source, "{failing?}the latest attempt failed"),

@@ -116,8 +116,6 @@ const char *bf_format_axis_value(bf_arena *, double value, double largest, const
 
 /* ---- A source's own metrics and ranks (legend.c) ---- */
 
-/* Sets the document's `legend`, from which the functions below take the source's terms. */
-bf_wording bf_add_legend;
 /* One of the legend's `metrics`, without its prefix and suffix. */
 const char *bf_format_metric(bf_arena *, const json_t *metric, const json_t *values);
 /* A run's `metrics` on one line, and what they mean. */

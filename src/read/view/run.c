@@ -77,9 +77,9 @@ static const char *how_imported(const json_t *run) {
 static void add_successor(bf_sheet *sheet, const json_t *run, const json_t *successor) {
   bf_arena *arena = &sheet->arena;
   const char *changes = bf_text_or(bf_format_changes(arena, run, successor, bf_score_unit(run)),
-                                     bf_format_changed_metrics(arena, successor));
+                                   bf_format_changed_metrics(arena, successor));
   changes = bf_text_or(bf_phrase(arena, NULL, "Its figures changed: %s", changes),
-                         "Its successor has the same latency and score");
+                       "Its successor has the same latency and score");
   BF_SAY(sheet, BF_TONE_WARNING, NULL, "This run is superseded, so it has no rank. %s[; that run is %s].",
          changes, bf_cell_of_state(successor).text);
   bf_sheet_link(sheet, (bf_cell){bf_phrase(arena, successor, "The current run[: {latency_ns:ns}]"),
@@ -353,7 +353,7 @@ static json_t *citation_of(bf_arena *arena, const json_t *run) {
 static void add_citation(bf_sheet *sheet, const json_t *run) {
   const char *permalink = bf_json_text_at(run, "citation.permalink");
   bf_cell report = {bf_text_or(bf_json_text(run, "report_url"),
-                                 "to the operator of this database (report-url is not set)")};
+                               "to the operator of this database (report-url is not set)")};
   if (bf_text_starts_with(report.text, "https://") || bf_text_starts_with(report.text, "http://") ||
       bf_text_starts_with(report.text, "mailto:"))
     report.link = report.text;
@@ -366,7 +366,7 @@ static void add_citation(bf_sheet *sheet, const json_t *run) {
 void bf_word_run(json_t *run) {
   bf_arena arena = {0};
   bf_add_sentences(json_object_get(run, "history"));
-  bf_add_legend(run);
+  bf_word_legend(run);
   json_object_set_new(run, "citation", citation_of(&arena, run));
   bf_arena_free(&arena);
 }

@@ -133,10 +133,6 @@ void bf_lay_out_group_list(bf_sheet *sheet, const json_t *document) {
     bf_sheet_text(sheet, BF_TONE_FAINT, bf_explain_ranks(&sheet->arena, document));
 }
 
-void bf_word_groups(json_t *document) {
-  bf_add_legend(document);
-}
-
 void bf_lay_out_groups(bf_sheet *sheet, const json_t *document) {
   bf_arena *arena = &sheet->arena;
   const json_t *boards = bf_json_get(document, "boards");

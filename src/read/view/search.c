@@ -6,7 +6,7 @@ static const char *link_result(bf_arena *arena, const json_t *benchmark, const j
   board.gpu = bf_json_text(result, "gpu");
   board.stack = bf_json_text(result, "stack");
   return bf_text_or(bf_link_run(arena, bf_json_text(result, "digest")),
-                      bf_link_own_benchmark(arena, "/boards", benchmark, &board));
+                    bf_link_own_benchmark(arena, "/boards", benchmark, &board));
 }
 
 /* Only where the comparison key does not tell two results apart. */

@@ -15,8 +15,10 @@
 /* ---- Wording ---- */
 
 typedef void bf_wording(json_t *document);
-bf_wording bf_word_overview, bf_word_board, bf_word_groups, bf_word_run, bf_word_comparison, bf_word_why,
-    bf_word_participant, bf_word_events;
+bf_wording bf_word_overview, bf_word_run, bf_word_comparison, bf_word_why, bf_word_participant,
+    bf_word_events;
+/* Adds `legend`: what the source's own metrics and ranks mean, for a board, a run or a list of runs. */
+bf_wording bf_word_legend;
 
 /* For a run that was not found: adds to the error what `why` knows of it. */
 void bf_explain_absent_run(bf_db *, const bf_query *, bf_error *);
@@ -119,5 +121,3 @@ const char *bf_link_parameters(bf_arena *, const char *path, json_t *parameters)
 const char *bf_link_filter(bf_arena *, const char *path, const bf_query *);
 /* The page of what an event is about. */
 const char *bf_link_event(bf_arena *, const json_t *event);
-
-#include "read/view/old.h"

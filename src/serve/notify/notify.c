@@ -1,4 +1,4 @@
-#include "base/json.h"
+/* Checks the targets, and runs their senders on threads: for the daemon after each pass, or once. */
 #include "private.h"
 #include "read/view/view.h"
 
@@ -70,9 +70,12 @@ static void deliver_once(bf_sender *sender) {
   for (;;) {
     int64_t delivered = sender->delivered;
     bf_time again_at = bf_sender_deliver(sender, false);
-    progress_at = sender->delivered > delivered ? bf_time_monotonic() : progress_at;
-    if (again_at == BF_NEVER || (sender->error.kind && !sender->was_told_to_wait) ||
-        again_at > progress_at + settings->timeout || !bf_sleep(again_at - bf_time_monotonic()))
+    if (sender->delivered > delivered)
+      progress_at = bf_time_monotonic();
+    bool has_failed = sender->error.kind && !sender->was_told_to_wait;
+    if (again_at == BF_NEVER || has_failed || again_at > progress_at + settings->timeout)
+      return;
+    if (!bf_sleep(again_at - bf_time_monotonic()))
       return;
   }
 }
@@ -84,7 +87,7 @@ static void *run(void *argument) {
   else if (self->mode == BF_NOTIFY_ONCE)
     deliver_once(&self->sender);
   else
-    bf_sender_send_trial(&self->sender);
+    bf_sender_send_test(&self->sender);
   bf_sender_close(&self->sender);
   return NULL;
 }

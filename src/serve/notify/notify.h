@@ -1,3 +1,8 @@
+/* Posts events to the [notify NAME] targets: Slack, Discord, or any receiver of JSON.
+ *
+ * Each target has a cursor in the database, which moves only when a message has arrived, so an outage loses
+ * nothing. A notifier runs one sender for each target on a thread of its own, so that no target waits for
+ * another or holds up a poll. */
 #pragma once
 
 #include "config/config.h"
@@ -7,10 +12,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* ---- sender.c ---- */
-
-/* Brings one target its backlog, a message at a time, over a connection of its own. */
-
+/* Brings one target its backlog, a message at a time, over a database connection of its own. */
 typedef struct {
   /* Set these two, and zero the rest. */
   const bf_config *config;
@@ -27,20 +29,6 @@ typedef struct {
   _Atomic int64_t failures;                   /* in a row */
   _Atomic int64_t backlog, delivered, failed; /* events, events, and posts */
 } bf_sender;
-
-/* Posts until nothing waits, or something stands in the way. Returns the monotonic time at which to try
- * again, or BF_NEVER. With `whole_passes`, the events of a pass that still runs are left for a later call. */
-bf_time bf_sender_deliver(bf_sender *, bool whole_passes);
-/* Posts a trial message, without the database. */
-void bf_sender_send_trial(bf_sender *);
-void bf_sender_close(bf_sender *);
-
-/* What query/backlog.h says of a target. */
-json_t *bf_target_backlog(bf_db *, const bf_target *, bf_error *);
-
-/* ---- notify.c ---- */
-
-/* Serves every target, each on a thread of its own, so that none waits for another or holds up a poll. */
 
 /* Whether each target can be served: its URL, its secret, its source and its kinds. It sends nothing. */
 BF_MUST_CHECK bool bf_notify_check(const bf_config *, bf_error *);

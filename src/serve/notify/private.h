@@ -1,3 +1,4 @@
+/* What a sender needs to make a message and to post it. */
 #pragma once
 
 #include "base/json.h"
@@ -6,9 +7,7 @@
 #include "http/http.h"
 #include "serve/notify/notify.h"
 
-/* ---- lines.c ---- */
-
-/* A pass's events as the lines of a chat message: one for each thing that happened. */
+/* ---- Chat messages (chat.c) ---- */
 
 typedef struct {
   const char *text;
@@ -21,17 +20,11 @@ typedef BF_LIST(bf_message_line) bf_message_lines;
  * from both. */
 bf_message_lines bf_message_lines_of(bf_arena *, const json_t *events, const json_t *rows);
 
-/* ---- chat.c ---- */
-
-/* Lines as the body of a Slack or Discord webhook, in which text from a source stays text. */
-
 /* As many lines as fit, and then how many do not, `more` included. `public_url` may be NULL. The caller owns
  * the result. */
 json_t *bf_chat_message(bf_target_format, const bf_message_lines *, size_t more, const char *public_url);
 
-/* ---- webhook.c ---- */
-
-/* A target's URL and signing key, and the request that carries a message to it. */
+/* ---- Requests (webhook.c) ---- */
 
 typedef struct {
   const char *url;
@@ -43,3 +36,15 @@ BF_MUST_CHECK bool bf_webhook_read(bf_arena *, const bf_target *, bf_webhook *, 
 /* Has the headers of Standard Webhooks. Equal `identity` gives an equal webhook-id. */
 bf_post bf_webhook_post(bf_arena *, const bf_webhook *, const bf_settings *, const char *identity,
                         const char *body);
+
+/* ---- Serving one target (sender.c) ---- */
+
+/* Posts until nothing waits, or something stands in the way. Returns the monotonic time at which to try
+ * again, or BF_NEVER. With `whole_passes`, the events of a pass that still runs are left for a later call. */
+bf_time bf_sender_deliver(bf_sender *, bool whole_passes);
+/* Posts a test message, without the database. */
+void bf_sender_send_test(bf_sender *);
+void bf_sender_close(bf_sender *);
+
+/* What bf_backlog says of a target. */
+json_t *bf_target_backlog(bf_db *, const bf_target *, bf_error *);

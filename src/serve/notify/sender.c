@@ -1,7 +1,7 @@
-#include "db/store/store.h"
+/* Serves one target. An attempt reads the backlog, takes a short lease on the target so that no other process
+ * posts the same events, posts one message, and moves the cursor or backs off. */
 #include "manifest/manifest.h"
 #include "private.h"
-#include "read/query/query.h"
 #include "read/view/view.h"
 
 #include <inttypes.h>
@@ -17,17 +17,17 @@ typedef struct {
   bf_sender *sender;
   bf_arena arena;
   json_t *backlog, *events;
-  bf_claim claim;
-  bf_time claimed_at;
+  bf_claim lease;
+  bf_time leased_at;
   bf_duration retry_after;
 } attempt;
 
 json_t *bf_target_backlog(bf_db *db, const bf_target *target, bf_error *error) {
   bf_arena arena = {0};
-  bf_target_filter filter = {
-      target->name,  target->source ? bf_arena_format(&arena, "[\"%s\"]", target->source) : NULL,
-      target->user,  target->benchmark,
-      target->kinds, target->only_passed};
+  bf_target_filter filter = {target->name,      NULL,          target->user,
+                             target->benchmark, target->kinds, target->only_passed};
+  if (target->source)
+    filter.sources = bf_arena_format(&arena, "[\"%s\"]", target->source);
   json_t *backlog = bf_backlog(db, &filter, error);
   bf_arena_free(&arena);
   return backlog;
@@ -49,13 +49,13 @@ static bool connect_to_database(bf_sender *self, bf_error *error) {
 
 /* ---- The message ---- */
 
-static void renew_claim(void *context) {
+static void renew_lease(void *context) {
   attempt *self = context;
   bf_error ignored; /* releasing it fails in the same way */
-  if (bf_time_monotonic() - self->claimed_at < BF_CLAIM_LENGTH / 5)
+  if (bf_time_monotonic() - self->leased_at < BF_CLAIM_LENGTH / 5)
     return;
-  (void)!bf_store_take_claim(self->sender->db, &self->claim, &ignored);
-  self->claimed_at = bf_time_monotonic();
+  (void)!bf_store_take_claim(self->sender->db, &self->lease, &ignored);
+  self->leased_at = bf_time_monotonic();
 }
 
 /* Takes the message. The URL is read each time, so a file that changed needs no reload. */
@@ -71,7 +71,8 @@ static bool post(attempt *self, json_t *message, const char *identity, bf_error 
   bf_post request =
       bf_webhook_post(&self->arena, &webhook, &sender->config->settings,
                       bf_arena_format(&self->arena, "%s %s %s", sender->target->name, identity, text), text);
-  request.while_waiting = self->claim.held ? renew_claim : NULL;
+  if (self->lease.held)
+    request.while_waiting = renew_lease;
   request.context = self;
   return bf_post_send(&request, &self->retry_after, error);
 }
@@ -93,7 +94,9 @@ static json_t *compose(attempt *self, const json_t *next, size_t *count) {
 /* ---- One attempt ---- */
 
 static void back_off(bf_sender *self, bf_duration retry_after) {
-  bf_duration wait = retry_after ? retry_after : bf_backoff(BF_SECOND, self->failures, LONGEST_BACKOFF);
+  bf_duration wait = retry_after;
+  if (!wait)
+    wait = bf_backoff(BF_SECOND, self->failures, LONGEST_BACKOFF);
   self->retry_at = bf_time_monotonic() + wait;
   self->was_told_to_wait = retry_after;
   if (self->error.kind != BF_ERROR_INTERRUPTED && bf_log_is_due(++self->failures))
@@ -103,7 +106,7 @@ static void back_off(bf_sender *self, bf_duration retry_after) {
            BF_NUMBER("retry_in_ms", wait / BF_MILLISECOND));
 }
 
-static bool send_claimed(attempt *self, const json_t *next, bf_error *error) {
+static bool send_message(attempt *self, const json_t *next, bf_error *error) {
   bf_sender *sender = self->sender;
   size_t count;
   json_t *message = compose(self, next, &count);
@@ -124,11 +127,11 @@ static bool send_claimed(attempt *self, const json_t *next, bf_error *error) {
     sender->failed++;
     back_off(sender, self->retry_after);
   }
-  return bf_store_release_claim(sender->db, &self->claim, outcome, error);
+  return bf_store_release_claim(sender->db, &self->lease, outcome, error);
 }
 
 /* Loads the next message's events too, if it may go now. */
-static bool look(attempt *self, bool whole_passes, bf_error *error) {
+static bool read_backlog(attempt *self, bool whole_passes, bf_error *error) {
   bf_sender *sender = self->sender;
   self->backlog = bf_target_backlog(sender->db, sender->target, error);
   if (!self->backlog)
@@ -139,8 +142,8 @@ static bool look(attempt *self, bool whole_passes, bf_error *error) {
   sender->knows_backlog = true;
   if (wait)
     sender->retry_at = BF_MAX(sender->retry_at, bf_time_monotonic() + wait);
-  if (!sender->backlog || bf_time_monotonic() < sender->retry_at ||
-      (whole_passes && !bf_json_holds(json_array_get(next, 0), "pass_has_ended")))
+  bool waits_for_pass = whole_passes && !bf_json_holds(json_array_get(next, 0), "pass_has_ended");
+  if (!sender->backlog || waits_for_pass || bf_time_monotonic() < sender->retry_at)
     return true;
   self->events = bf_backlog_events(sender->db, next,
                                    sender->most_events ? sender->most_events : MOST_EVENTS_A_MESSAGE, error);
@@ -150,28 +153,35 @@ static bool look(attempt *self, bool whole_passes, bf_error *error) {
 /* False if the database failed. */
 static bool try_next_message(attempt *self, bool whole_passes, bf_time *again_at, bf_error *error) {
   bf_sender *sender = self->sender;
-  if (!connect_to_database(sender, error) ||
-      !bf_db_end(sender->db, bf_begin_asking(sender->db, error) && look(self, whole_passes, error), error))
+  if (!connect_to_database(sender, error))
+    return false;
+  bool has_read = bf_begin_asking(sender->db, error) && read_backlog(self, whole_passes, error);
+  if (!bf_db_end(sender->db, has_read, error))
     return false;
   int64_t cursor = bf_json_integer(self->backlog, "delivered_to"),
           newest = bf_json_integer(self->backlog, "newest");
-  *again_at = sender->backlog && bf_time_monotonic() < sender->retry_at ? sender->retry_at : BF_NEVER;
+  *again_at = BF_NEVER;
   if (!sender->backlog) {
     sender->error.kind = BF_ERROR_NONE;
     sender->failures = 0;
     sender->most_events = 0;
     return cursor >= newest || bf_store_skip_events(sender->db, sender->target->name, newest, error);
   }
+  if (bf_time_monotonic() < sender->retry_at)
+    *again_at = sender->retry_at;
   if (!self->events)
     return true;
-  self->claimed_at = bf_time_monotonic();
-  self->claim =
+  self->leased_at = bf_time_monotonic();
+  self->lease =
       (bf_claim){sender->target->name,
                  bf_arena_format(&self->arena, "%d %" PRId64, (int)getpid(), bf_time_now()), cursor};
-  if (!bf_store_take_claim(sender->db, &self->claim, error))
+  if (!bf_store_take_claim(sender->db, &self->lease, error))
     return false;
-  *again_at = self->claimed_at + (self->claim.held ? 0 : WAIT_FOR_OTHER_SENDER);
-  return !self->claim.held || send_claimed(self, bf_json_get(self->backlog, "next"), error);
+  *again_at = self->leased_at;
+  if (self->lease.held)
+    return send_message(self, bf_json_get(self->backlog, "next"), error);
+  *again_at += WAIT_FOR_OTHER_SENDER;
+  return true;
 }
 
 bf_time bf_sender_deliver(bf_sender *self, bool whole_passes) {
@@ -197,19 +207,19 @@ bf_time bf_sender_deliver(bf_sender *self, bool whole_passes) {
   return again_at;
 }
 
-void bf_sender_send_trial(bf_sender *self) {
-  attempt trial = {self};
-  bf_message_line line = {bf_arena_format(&trial.arena,
-                                          "This is a trial message from benchfeed to the target %s.",
-                                          self->target->name),
-                          "/"};
-  json_t *message =
-      self->target->format == BF_TARGET_JSON
-          ? json_pack("{s[] sb}", "events", "test", true)
-          : bf_chat_message((bf_target_format)self->target->format, &(bf_message_lines){&line, 1}, 0,
-                            self->config->settings.public_url);
-  if (!post(&trial, message, bf_time_format(bf_time_now(), 6).text, &self->error))
+void bf_sender_send_test(bf_sender *self) {
+  attempt test = {self};
+  const char *text = bf_arena_format(&test.arena, "This is a trial message from benchfeed to the target %s.",
+                                     self->target->name);
+  bf_message_lines lines = {&(bf_message_line){text, "/"}, 1};
+  json_t *message;
+  if (self->target->format == BF_TARGET_JSON)
+    message = json_pack("{s[] sb}", "events", "test", true);
+  else
+    message =
+        bf_chat_message((bf_target_format)self->target->format, &lines, 0, self->config->settings.public_url);
+  if (!post(&test, message, bf_time_format(bf_time_now(), 6).text, &self->error))
     BF_LOG(BF_WARN, "notify.failed", BF_TEXT("target", self->target->name),
            BF_TEXT("error", self->error.message));
-  bf_arena_free(&trial.arena);
+  bf_arena_free(&test.arena);
 }

@@ -1,9 +1,9 @@
+/* A target's URL and signing key, and the request that carries a message to it, as Standard Webhooks has it.
+ */
 #include "base/stream.h"
-#include "config/config.h"
 #include "manifest/manifest.h"
 #include "private.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <openssl/hmac.h>
 #include <string.h>
@@ -16,12 +16,12 @@ enum { LARGEST_FILE = 65536 };
 static const char *read_trimmed(bf_arena *arena, const char *path, bf_error *error) {
   bf_buffer file = {0};
   bool read = bf_read_text_file(path, LARGEST_FILE, &file, error);
-  char *text = bf_buffer_finish(&file, arena), *end = text + strlen(text);
-  while (end > text && isspace((unsigned char)end[-1]))
-    *--end = '\0';
-  if (!read)
-    bf_error_set(error, BF_ERROR_USAGE, "cannot read %s: %s", path, error->message);
-  return read ? text + strspn(text, " \t\r\n") : NULL;
+  bf_buffer_resize(&file, bf_bytes_trim_end(bf_buffer_bytes(&file)).size);
+  const char *text = bf_buffer_finish(&file, arena);
+  if (read)
+    return text + strspn(text, " \t\r\n");
+  bf_error_set(error, BF_ERROR_USAGE, "cannot read %s: %s", path, error->message);
+  return NULL;
 }
 
 static const char *find_file(bf_arena *arena, const bf_target *target, const char *file, const char *suffix) {
@@ -60,15 +60,20 @@ static bf_bytes from_base64(bf_arena *arena, const char *text) {
 
 static bool read_key(bf_arena *arena, const bf_target *target, bf_bytes *key, bf_error *error) {
   const char *path = find_file(arena, target, target->secret_file, ".secret");
-  const char *secret = path ? read_trimmed(arena, path, error) : NULL;
+  if (!path)
+    return true;
+  const char *secret = read_trimmed(arena, path, error);
   if (!secret)
-    return !path;
-  secret += bf_text_starts_with(secret, SECRET_PREFIX) ? strlen(SECRET_PREFIX) : 0;
+    return false;
+  if (bf_text_starts_with(secret, SECRET_PREFIX))
+    secret += strlen(SECRET_PREFIX);
   *key = from_base64(arena, secret);
-  return key->size || BF_FAIL(error, BF_ERROR_USAGE,
-                              "%s must hold " SECRET_PREFIX " and a key in base64; make one with "
-                              "`echo " SECRET_PREFIX "$(openssl rand -base64 32)`",
-                              path);
+  if (key->size)
+    return true;
+  return BF_FAIL(error, BF_ERROR_USAGE,
+                 "%s must hold " SECRET_PREFIX " and a key in base64; make one with "
+                 "`echo " SECRET_PREFIX "$(openssl rand -base64 32)`",
+                 path);
 }
 
 bool bf_webhook_read(bf_arena *arena, const bf_target *target, bf_webhook *webhook, bf_error *error) {
@@ -89,13 +94,10 @@ bf_post bf_webhook_post(bf_arena *arena, const bf_webhook *webhook, const bf_set
   bf_digest digest = bf_digest_of_bytes(bf_bytes_of(identity));
   const char *id = bf_arena_format(arena, "msg_%s", bf_digest_start(arena, digest, 32));
   const char *now = bf_arena_format(arena, "%" PRId64, bf_time_now() / BF_SECOND);
-  const char *headers[] = {
-      bf_arena_format(arena, "webhook-id: %s", id), bf_arena_format(arena, "webhook-timestamp: %s", now),
-      webhook->key.size
-          ? signature_header(arena, webhook->key, bf_arena_format(arena, "%s.%s.%s", id, now, body))
-          : NULL,
-      NULL};
-  return (bf_post){webhook->url, settings->ca_file,
-                   (const char *const *)bf_arena_copy(arena, (const void *)headers, sizeof headers),
-                   bf_bytes_of(body), settings->timeout};
+  const char **headers = bf_arena_alloc(arena, 4 * sizeof *headers); /* they end with NULL */
+  headers[0] = bf_arena_format(arena, "webhook-id: %s", id);
+  headers[1] = bf_arena_format(arena, "webhook-timestamp: %s", now);
+  if (webhook->key.size)
+    headers[2] = signature_header(arena, webhook->key, bf_arena_format(arena, "%s.%s.%s", id, now, body));
+  return (bf_post){webhook->url, settings->ca_file, headers, bf_bytes_of(body), settings->timeout};
 }

@@ -38,10 +38,11 @@ static void send_page(json_t *sheet, bf_http_response *response) {
 static json_t *feed_entry(bf_arena *arena, const char *origin, json_t *event) {
   json_t *entry = json_copy(event);
   /* With the time, an id stays unique when a database is filled anew. */
-  const char *name = BF_JOIN(arena, ":", bf_format_member(arena, event, "id"),
-                             bf_link_encode(arena, bf_json_text(event, "at")));
-  json_object_update_new(entry, json_pack("{ss ss*}", "id", name, "link",
-                                          bf_format_around(arena, origin, bf_link_event(arena, event), "")));
+  const char *name =
+      BF_JOIN(arena, ":", bf_phrase(arena, event, "{id}"), bf_link_encode(arena, bf_json_text(event, "at")));
+  json_object_update_new(entry,
+                         json_pack("{ss ss*}", "id", name, "link",
+                                   bf_phrase(arena, NULL, "%s%s", origin, bf_link_event(arena, event))));
   return entry;
 }
 
@@ -51,7 +52,7 @@ static void send_feed(const char *host, const bf_query *query, const json_t *doc
   bf_arena arena = {0};
   const char *origin = query->public_url;
   if (!origin)
-    origin = bf_text_or(bf_format_around(&arena, "http://", host, ""), "");
+    origin = bf_text_or(bf_phrase(&arena, NULL, "http://%s", host), "");
   json_t *entries = json_array();
   bf_time updated = 0;
   BF_JSON_EACH (event, bf_json_get(document, "events")) {
