@@ -1,3 +1,4 @@
+/* Gets typed values out of JSON and builds them, with one way to say that a value is absent. */
 #include "base/json.h"
 
 #include <math.h>
@@ -12,8 +13,9 @@ double bf_json_as_number(const json_t *value) {
     return json_number_value(value);
   const char *text = bf_json_as_text(value);
   bf_error ignored;
-  json_t *inner =
-      text && !strpbrk(text, "[{") ? bf_json_read(bf_bytes_of(text), BF_JSON_REPAIR, &ignored) : NULL;
+  if (!text || strpbrk(text, "[{"))
+    return NAN;
+  json_t *inner = bf_json_read(bf_bytes_of(text), BF_JSON_REPAIR, &ignored);
   double number = json_is_number(inner) ? json_number_value(inner) : NAN;
   json_decref(inner);
   return number;
@@ -21,13 +23,17 @@ double bf_json_as_number(const json_t *value) {
 
 int64_t bf_json_as_integer(const json_t *value) {
   double number = bf_json_as_number(value);
-  return fabs(number) <= (double)BF_JSON_MAX_INTEGER && number == floor(number) ? (int64_t)number : BF_NONE;
+  if (fabs(number) <= (double)BF_JSON_MAX_INTEGER && number == floor(number))
+    return (int64_t)number;
+  return BF_NONE;
 }
 
 bf_time bf_json_as_time(const json_t *value) {
   const char *text = bf_json_as_text(value);
   bf_time time;
-  return text && bf_time_parse(text, &time) ? time : BF_NONE;
+  if (text && bf_time_parse(text, &time))
+    return time;
+  return BF_NONE;
 }
 
 json_t *bf_json_get(const json_t *object, const char *key) {

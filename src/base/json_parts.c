@@ -1,3 +1,4 @@
+/* Finds where the parts of JSON text begin and end by counting brackets, so it also works on damaged text. */
 #include "base/json.h"
 
 #include <ctype.h>
@@ -21,9 +22,13 @@ static bool take(cursor *in, char wanted) {
 }
 
 static void skip_string(cursor *in) {
-  while (in->at < in->end && *in->at != '"' && *in->at != '\n')
-    in->at += *in->at == '\\' && in->at + 1 < in->end ? 2 : 1;
-  in->at += in->at < in->end && *in->at == '"';
+  while (in->at < in->end && *in->at != '\n') {
+    char next = *in->at++;
+    if (next == '"')
+      return;
+    if (next == '\\' && in->at < in->end)
+      in->at++;
+  }
 }
 
 static bf_bytes take_value(cursor *in) {
@@ -57,7 +62,8 @@ static bool take_members(bf_arena *arena, cursor *in, bf_json_parts *parts) {
   return take(in, parts->shape == BF_OBJECT ? '}' : ']') && !peek(in) && in->at == in->end;
 }
 
-/* It ends before the next line that opens an object, so that one which was cut costs no other. */
+/* It ends before the next line that opens an object, so that an object that was cut short does not swallow
+ * the next. */
 static bf_bytes take_object(cursor *in, cursor *line) {
   if (line->end <= in->at) {
     const char *next = memmem(in->at, (size_t)(in->end - in->at), "\n{", 2);
@@ -79,13 +85,21 @@ static bf_json_parts series_of(bf_arena *arena, cursor in) {
   }
   if (in.at < in.end)
     BF_PUSH(arena, parts.list, (bf_json_part){"", {in.at, (size_t)(in.end - in.at)}});
-  return parts.list.count > 1 ? parts : (bf_json_parts){0};
+  if (parts.list.count < 2)
+    return (bf_json_parts){0};
+  return parts;
 }
 
 bf_json_parts bf_json_parts_of(bf_arena *arena, bf_bytes text) {
   if (!text.size)
     return (bf_json_parts){0};
   cursor start = {text.data, text.data + text.size}, in = start;
-  bf_json_parts parts = {take(&in, '{') ? BF_OBJECT : take(&in, '[') ? BF_ARRAY : BF_NO_PARTS};
-  return parts.shape && take_members(arena, &in, &parts) ? parts : series_of(arena, start);
+  bf_json_parts parts = {BF_NO_PARTS};
+  if (take(&in, '{'))
+    parts.shape = BF_OBJECT;
+  else if (take(&in, '['))
+    parts.shape = BF_ARRAY;
+  if (parts.shape && take_members(arena, &in, &parts))
+    return parts;
+  return series_of(arena, start);
 }

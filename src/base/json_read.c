@@ -1,7 +1,9 @@
+/* Parses JSON text into jansson values, repairing or refusing what is wrong as the mode says. Every function
+ * moves `at` past what it takes. */
 #include "base/json.h"
 
 #include <math.h>
-#include <stdlib.h>
+
 #include <string.h>
 
 typedef struct {
@@ -50,7 +52,8 @@ static bool take_token(reader *in, char character) {
 static bool take_word(reader *in, const char *word) {
   size_t size = strlen(word);
   bool found = (size_t)(in->end - in->at) >= size && memcmp(in->at, word, size) == 0;
-  in->at += found ? size : 0;
+  if (found)
+    in->at += size;
   return found;
 }
 
@@ -77,14 +80,18 @@ enum { LONE_SURROGATE = -1, BAD_ESCAPE = -2 };
 
 static int32_t take_escape(reader *in) {
   static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-  const char *letter = in->end - in->at >= 2 && in->at[1] ? strchr(letters, in->at[1]) : NULL;
+  if (in->end - in->at < 2)
+    return BAD_ESCAPE;
+  const char *letter = memchr(letters, in->at[1], sizeof letters - 1);
   if (letter) {
     in->at += 2;
     return meanings[letter - letters];
   }
   int32_t high = take_code_unit(in);
+  if (high < 0)
+    return BAD_ESCAPE;
   if (high < 0xD800 || high > 0xDFFF)
-    return high < 0 ? BAD_ESCAPE : high;
+    return high;
   const char *after_high = in->at;
   int32_t low = take_code_unit(in);
   if (high < 0xDC00 && low >= 0xDC00 && low <= 0xDFFF)
@@ -93,76 +100,41 @@ static int32_t take_escape(reader *in) {
   return LONE_SURROGATE;
 }
 
-typedef enum { BROKEN, CLOSED, GOES_ON } stretch;
-enum { STRETCH_BYTES = 1 << 20 };
-
-/* Appends a stretch of a string, whose opening quote is behind, to the scratch buffer. */
-static stretch read_characters(reader *in) {
-  const char *stop = in->end - in->at > STRETCH_BYTES ? in->at + STRETCH_BYTES : in->end;
+/* Appends the rest of a string, after its opening quote, to the scratch buffer. False if it is broken. */
+static bool read_characters(reader *in) {
   for (;;) {
     const char *plain = in->at, *at = in->at;
-    while (at < stop && (signed char)*at >= ' ' && *at != '"' && *at != '\\')
+    while (at < in->end && (signed char)*at >= ' ' && *at != '"' && *at != '\\')
       at++;
     bf_buffer_add(&in->scratch, plain, (size_t)(at - plain));
     in->at = at;
     if (take(in, '"'))
-      return CLOSED;
-    if (at >= stop && stop < in->end)
-      return GOES_ON;
-    if (peek(in) < (is_strict(in) ? ' ' : 0)) {
-      malformed(in, "a closing quote");
-      return BROKEN;
-    }
+      return true;
+    if (at == in->end || (is_strict(in) && peek(in) < ' '))
+      return malformed(in, "a closing quote");
     int32_t character = peek(in) == '\\' ? take_escape(in) : bf_text_next(&in->at, in->end);
-    if (character == BAD_ESCAPE || (is_strict(in) && character < 0)) {
-      malformed(in, "a valid character");
-      return BROKEN;
-    }
-    bf_text_add_character(&in->scratch,
-                          character > 0 || is_strict(in) ? character : BF_REPLACEMENT_CHARACTER);
+    if (character == BAD_ESCAPE || (is_strict(in) && character < 0))
+      return malformed(in, "a valid character");
+    if (character <= 0 && !is_strict(in))
+      character = BF_REPLACEMENT_CHARACTER;
+    bf_text_add_character(&in->scratch, character);
   }
-}
-
-/* Counts a string's bytes, and copies them unless `out` is NULL. False if it is broken. */
-static bool read_stretches(reader *in, char *out, size_t *size) {
-  size_t mark = in->scratch.size;
-  stretch last = GOES_ON;
-  for (*size = 0; last == GOES_ON; bf_buffer_resize(&in->scratch, mark)) {
-    last = read_characters(in);
-    if (out)
-      memcpy(out + *size, in->scratch.data + mark, in->scratch.size - mark);
-    *size += in->scratch.size - mark;
-  }
-  return last == CLOSED;
-}
-
-/* jansson only copies, so it copies blank pages, which take no memory, and the text is written over them. */
-static json_t *read_long_string(reader *in, const char *start) {
-  size_t size;
-  in->at = start;
-  if (!read_stretches(in, NULL, &size))
-    return NULL;
-  char *blank = bf_alloc(size);
-  json_t *string = json_stringn_nocheck(blank, size);
-  free(blank);
-  in->at = start;
-  read_stretches(in, (char *)json_string_value(string), &size);
-  return string;
 }
 
 static json_t *read_string(reader *in) {
-  const char *start = in->at;
   size_t mark = in->scratch.size;
-  stretch first = read_characters(in);
-  json_t *string =
-      first == CLOSED ? json_stringn_nocheck(in->scratch.data + mark, in->scratch.size - mark) : NULL;
+  if (!read_characters(in))
+    return NULL;
+  json_t *string = json_stringn_nocheck(in->scratch.data + mark, in->scratch.size - mark);
   bf_buffer_resize(&in->scratch, mark);
-  return first == GOES_ON ? read_long_string(in, start) : string;
+  return string;
 }
 
 /* No repaired string holds a NUL, so one made of a NUL alone can stand for an unreadable number. */
 static json_t *unreadable(reader *in) {
-  return is_strict(in) ? malformed(in, "a finite number") : json_stringn_nocheck("", 1);
+  if (is_strict(in))
+    return malformed(in, "a finite number");
+  return json_stringn_nocheck("", 1);
 }
 
 bool bf_json_is_unreadable(const json_t *value) {
@@ -174,14 +146,19 @@ static json_t *convert_number(reader *in, const char *digits, bool whole) {
   if (whole && bf_text_to_integer(digits, &integer))
     return json_integer(integer);
   double real = strtod(digits, NULL);
-  return isfinite(real) && (!whole || in->mode != BF_JSON_REPAIR) ? json_real(real) : unreadable(in);
+  if (!isfinite(real) || (whole && in->mode == BF_JSON_REPAIR))
+    return unreadable(in);
+  return json_real(real);
 }
 
 static json_t *read_number(reader *in) {
   const char *first = in->at;
   take(in, '-');
-  if (!take(in, '0') && !take_digits(in))
-    return take_word(in, "NaN") || take_word(in, "Infinity") ? unreadable(in) : malformed(in, "a value");
+  if (!take(in, '0') && !take_digits(in)) {
+    if (take_word(in, "NaN") || take_word(in, "Infinity"))
+      return unreadable(in);
+    return malformed(in, "a value");
+  }
   const char *after_whole = in->at;
   if (take(in, '.') && !take_digits(in))
     return malformed(in, "a digit");
@@ -206,15 +183,14 @@ static bool read_member(reader *in, json_t *object, int depth) {
   size_t mark = in->scratch.size;
   if (!take_token(in, '"'))
     return malformed(in, "a key");
-  stretch last = GOES_ON;
-  while (last == GOES_ON)
-    last = read_characters(in);
-  if (last == BROKEN)
+  if (!read_characters(in))
     return false;
   size_t key_size = in->scratch.size - mark;
   if (is_strict(in) && json_object_getn(object, in->scratch.data + mark, key_size))
     return malformed(in, "each key once");
-  json_t *value = take_token(in, ':') ? read_value(in, depth) : malformed(in, "':'");
+  if (!take_token(in, ':'))
+    return malformed(in, "':'");
+  json_t *value = read_value(in, depth);
   bool added = json_object_setn_new_nocheck(object, in->scratch.data + mark, key_size, value) == 0;
   bf_buffer_resize(&in->scratch, mark);
   return added;
@@ -256,7 +232,9 @@ static json_t *read_value(reader *in, int depth) {
     return json_null();
   if (take_word(in, "true"))
     return json_true();
-  return take_word(in, "false") ? json_false() : read_number(in);
+  if (take_word(in, "false"))
+    return json_false();
+  return read_number(in);
 }
 
 json_t *bf_json_read(bf_bytes text, bf_json_mode mode, bf_error *error) {
@@ -274,5 +252,7 @@ json_t *bf_json_read(bf_bytes text, bf_json_mode mode, bf_error *error) {
 
 json_t *bf_json_read_text(const char *text) {
   bf_error ignored;
-  return text ? bf_json_read(bf_bytes_of(text), BF_JSON_TRUSTED, &ignored) : NULL;
+  if (!text)
+    return NULL;
+  return bf_json_read(bf_bytes_of(text), BF_JSON_TRUSTED, &ignored);
 }

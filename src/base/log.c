@@ -1,10 +1,12 @@
+/* Writes log lines to standard error or the journal, and keeps a progress line below them on a terminal. Any
+ * thread may log. */
 #include "base/base.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
+
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -27,7 +29,7 @@ static struct {
 } output = {PTHREAD_MUTEX_INITIALIZER, BF_LOG_TEXT, BF_INFO, false, ""};
 
 static _Thread_local const char *context_source;
-static _Thread_local int64_t context_cycle = BF_NONE;
+static _Thread_local int64_t context_pass = BF_NONE;
 
 /* systemd names the stream that it connected; a child that redirected its own must not match. */
 static bool stderr_is_journal(void) {
@@ -47,9 +49,9 @@ void bf_log_configure(bf_log_format format, bf_log_level level) {
   pthread_mutex_unlock(&output.lock);
 }
 
-void bf_log_set_context(const char *source, int64_t cycle) {
+void bf_log_set_context(const char *source, int64_t pass) {
   context_source = source;
-  context_cycle = cycle;
+  context_pass = pass;
 }
 
 static bool is_bare_word(const char *text) {
@@ -115,16 +117,17 @@ static size_t collect_fields(bf_arena *arena, const bf_log_field *from, bf_log_f
 static void write_line(bf_log_level level, const char *event, const bf_log_field *own_fields) {
   bf_arena arena = {0};
   bf_time_text now = bf_time_format(bf_time_now(), 3);
-  bf_log_field common[] = {BF_TEXT("ts", now.text),           BF_TEXT("level", level_names[level]),
-                           BF_TEXT("event", event),           BF_TEXT("source", context_source),
-                           BF_NUMBER("cycle", context_cycle), {0}};
+  bf_log_field common[] = {BF_TEXT("ts", now.text),          BF_TEXT("level", level_names[level]),
+                           BF_TEXT("event", event),          BF_TEXT("source", context_source),
+                           BF_NUMBER("cycle", context_pass), {0}};
   bf_log_field fields[MAX_FIELDS];
   size_t count = collect_fields(&arena, own_fields, fields, collect_fields(&arena, common, fields, 0));
 
   bf_buffer line = {0};
   for (size_t i = 0; i < count; i++)
     add_field(&line, fields[i]);
-  bf_buffer_text(&line, output.format == BF_LOG_JSON ? "}" : "");
+  if (output.format == BF_LOG_JSON)
+    bf_buffer_char(&line, '}');
   if (!output.journal)
     fprintf(stderr, "%s%s\n%s", *output.progress ? "\r\033[K" : "", line.data, output.progress);
   else if (!send_to_journal(&arena, level, line.data, fields, count))
@@ -156,10 +159,12 @@ bool bf_log_has_terminal(void) {
 void bf_log_progress(const char *line) {
   /* A line that wraps could not be erased. */
   struct winsize window = {0};
-  int width = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col - 1 : 79;
+  int width = 79;
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col)
+    width = window.ws_col - 1;
   pthread_mutex_lock(&output.lock);
   if (line || *output.progress) {
-    snprintf(output.progress, sizeof output.progress, "%.*s", width, line ? line : "");
+    snprintf(output.progress, sizeof output.progress, "%.*s", width, bf_text_or(line, ""));
     fprintf(stderr, "\r\033[K%s", output.progress);
   }
   pthread_mutex_unlock(&output.lock);

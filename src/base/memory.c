@@ -1,10 +1,11 @@
+/* Allocation that cannot fail, and the arenas, lists and maps that are built on it. */
 #include "base/base.h"
 
 #include <jansson.h>
 #include <malloc.h>
 #include <stdalign.h>
 #include <stdio.h>
-#include <stdlib.h>
+
 #include <string.h>
 
 enum { SMALLEST_BLOCK = 1024, LARGEST_BLOCK = 32768, SMALLEST_LIST = 4, LARGE_BUFFER = 4 << 20 };
@@ -24,14 +25,14 @@ static void *checked(void *memory) {
 }
 
 void *bf_alloc(size_t size) {
-  return checked(calloc(1, size ? size : 1));
+  return checked(calloc(1, BF_MAX(size, 1)));
 }
 
 void *bf_realloc(void *memory, size_t size) {
-  /* Or glibc, once one is freed, puts the next ones on the heap, where they leave holes of their size. */
+  /* Otherwise glibc raises its threshold once a large buffer is freed, and later ones fragment the heap. */
   if (size >= LARGE_BUFFER)
     mallopt(M_MMAP_THRESHOLD, LARGE_BUFFER);
-  return checked(realloc(memory, size ? size : 1));
+  return checked(realloc(memory, BF_MAX(size, 1)));
 }
 
 char *bf_strdup(const char *text) {
@@ -58,7 +59,9 @@ static struct bf_arena_block *add_block(bf_arena *arena, size_t size) {
   block->capacity = BF_MAX(size, usual);
   arena->size += block->capacity;
   /* An oversized block is full at once, so the current one stays in front. */
-  struct bf_arena_block **link = size > usual && arena->blocks ? &arena->blocks->next : &arena->blocks;
+  struct bf_arena_block **link = &arena->blocks;
+  if (size > usual && arena->blocks)
+    link = &arena->blocks->next;
   block->next = *link;
   *link = block;
   return block;
@@ -132,13 +135,15 @@ static unsigned *find_slot(const bf_map *map, const char *key) {
 }
 
 void *bf_map_get(const bf_map *map, const char *key) {
-  unsigned slot = map->count ? *find_slot(map, key) : 0;
+  if (!map->count)
+    return NULL;
+  unsigned slot = *find_slot(map, key);
   return slot ? map->items[slot - 1].value : NULL;
 }
 
 void bf_map_put(bf_map *map, bf_arena *arena, const char *key, void *value) {
   if (2 * map->count >= map->slot_count) {
-    map->slot_count = map->slot_count ? 4 * map->slot_count : 16;
+    map->slot_count = BF_MAX(4 * map->slot_count, 16);
     map->slots = bf_arena_alloc(arena, map->slot_count * sizeof *map->slots);
     for (size_t i = 0; i < map->count; i++)
       *find_slot(map, map->items[i].key) = (unsigned)i + 1;

@@ -1,8 +1,9 @@
+/* Holds bytes that cannot be read twice, such as a download or a pipe, without keeping much in memory. */
 #include "base/stream.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
+
 #include <string.h>
 #include <unistd.h>
 
@@ -11,7 +12,9 @@ enum { MOST_IN_MEMORY = 1 << 20 };
 /* Not /tmp, which is often memory. */
 static const char *folder(void) {
   const char *named = getenv("TMPDIR");
-  return named && *named ? named : "/var/tmp";
+  if (named && *named)
+    return named;
+  return "/var/tmp";
 }
 
 static bool append(const bf_spool *spool, bf_bytes bytes) {
@@ -22,7 +25,8 @@ static bool move_to_file(bf_spool *spool) {
   bf_buffer path = {0};
   bf_buffer_format(&path, "%s/benchfeed-XXXXXX", folder());
   int fd = mkostemp(path.data, O_CLOEXEC | O_APPEND);
-  spool->file = fd >= 0 && unlink(path.data) == 0 ? fdopen(fd, "a") : NULL;
+  if (fd >= 0 && unlink(path.data) == 0)
+    spool->file = fdopen(fd, "a");
   bool moved = spool->file && append(spool, bf_buffer_bytes(&spool->memory));
   bf_buffer_free(&path);
   bf_buffer_free(&spool->memory);
@@ -40,13 +44,16 @@ bool bf_spool_add(bf_spool *spool, bf_bytes bytes, bf_error *error) {
     bf_buffer_add(&spool->memory, bytes.data, bytes.size);
     return true;
   }
-  return ((spool->file || move_to_file(spool)) && append(spool, bytes)) || fail(error);
+  if (!spool->file && !move_to_file(spool))
+    return fail(error);
+  return append(spool, bytes) || fail(error);
 }
 
 const char *bf_spool_path(bf_spool *spool, bf_arena *arena, bf_error *error) {
-  return spool->file || move_to_file(spool) || fail(error)
-             ? bf_arena_format(arena, "/proc/self/fd/%d", fileno(spool->file))
-             : NULL;
+  if (spool->file || move_to_file(spool))
+    return bf_arena_format(arena, "/proc/self/fd/%d", fileno(spool->file));
+  fail(error);
+  return NULL;
 }
 
 bf_stream *bf_spool_read(const bf_spool *spool, bf_stream_mode mode, size_t limit) {

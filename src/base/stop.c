@@ -1,3 +1,5 @@
+/* Turns a signal into a request to stop. Every wait also polls an eventfd, so the request wakes all threads
+ * at once. */
 #include "base/base.h"
 
 #include <poll.h>
@@ -67,12 +69,16 @@ bf_wait_result bf_wait(int fd, short events, bf_time deadline, bf_duration grace
   pthread_once(&wake_fd_once, open_wake_fd);
   for (;;) {
     bf_time stop = requested_at, now = bf_time_monotonic();
-    bf_time give_up = stop == BF_NEVER ? BF_NEVER : stop + grace;
+    bf_time give_up = BF_NEVER;
+    struct pollfd watched[] = {{fd, events, 0}, {wake_fd, POLLIN, 0}};
+    if (stop != BF_NEVER) {
+      give_up = stop + grace;
+      watched[1].fd = -1; /* it stays readable */
+    }
     if (now >= give_up)
       return BF_WAIT_STOPPED;
     bf_duration left = BF_MAX(0, BF_MIN(BF_MIN(deadline, give_up) - now, 365 * BF_DAY));
     struct timespec timeout = {left / BF_SECOND, left % BF_SECOND * 1000};
-    struct pollfd watched[] = {{fd, events, 0}, {stop == BF_NEVER ? wake_fd : -1, POLLIN, 0}};
     if (ppoll(watched, BF_COUNT(watched), &timeout, NULL) > 0 && watched[0].revents)
       return BF_WAIT_READY;
     if (bf_time_monotonic() >= deadline)

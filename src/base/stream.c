@@ -11,7 +11,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-/* Compressed twice is a compressed file that a server compressed again. */
+/* A server may compress a file that is compressed already. */
 enum { CHUNK = 65536, GZIP_WINDOW_BITS = 15 + 16, LONGEST_MARK = 4, MOST_COMPRESSIONS = 2 };
 enum { COMPRESSION_LEVEL = 1 };
 
@@ -25,7 +25,8 @@ typedef struct layer {
   void (*fill)(struct layer *);
   struct layer *below;
   bf_buffer out;
-  size_t taken, total, limit; /* of `out`; and of all that it has held */
+  size_t taken;        /* of `out` */
+  size_t total, limit; /* of all that `out` has held */
   bool ended;
   bf_error fault;
 
@@ -114,7 +115,9 @@ static void fill_from_gzip(layer *self) {
   self->below->taken += in.size - gzip->avail_in;
   bf_buffer_resize(&self->out, self->out.size + CHUNK - gzip->avail_out);
   self->within_frame = status != Z_STREAM_END;
-  if ((self->within_frame ? status : inflateReset(gzip)) != Z_OK)
+  if (status == Z_STREAM_END)
+    status = inflateReset(gzip);
+  if (status != Z_OK)
     stop(self, false, "gzip");
 }
 
@@ -154,7 +157,7 @@ static layer *add_layer(bf_stream *stream, void (*fill)(layer *)) {
   return stream->top;
 }
 
-/* UTF-32LE's mark starts with UTF-16LE's, so it comes first. Every text starts with the last. */
+/* UTF-32LE's mark starts with UTF-16LE's, so it comes first. The last one matches any text. */
 static const encoding *encoding_of(bf_bytes text) {
   static const encoding known[] = {{"UTF-32LE", {"\xFF\xFE\0\0", 4}}, {"UTF-32BE", {"\0\0\xFE\xFF", 4}},
                                    {"UTF-16LE", {"\xFF\xFE", 2}},     {"UTF-16BE", {"\xFE\xFF", 2}},

@@ -1,9 +1,11 @@
+/* Reads the clocks, and parses and formats times and durations. strptime is too lenient for this, and has no
+ * fractions of a second. */
 #include "base/base.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
+
 #include <string.h>
 #include <time.h>
 

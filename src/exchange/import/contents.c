@@ -1,4 +1,7 @@
-#include "adapter/core.h"
+/* Finds the replies in a file. Usually the file is one reply. If no adapter recognises it, its parts are
+ * offered in turn, since people also save replies in arrays, as JSON Lines, or inside an object with a URL
+ * and a date. */
+
 #include "private.h"
 
 #include <string.h>
@@ -7,7 +10,7 @@
 
 enum { DEEPEST = 4 };
 /* After so many parts without a reply, the rest is taken to have none. */
-enum { MOST_STRANGERS = 1000 };
+enum { MOST_UNKNOWN_PARTS = 1000 };
 
 typedef struct {
   bf_contents *found;
@@ -16,11 +19,13 @@ typedef struct {
   bf_saved_time saved;
 } place;
 
-/* An adapter that knows what a file is says more than one that could not read it. */
+/* How helpful a refusal is. From 2 on, the adapter knew what kind of file it was. */
 static int weight_of(const bf_error *error) {
-  return error->kind == BF_ERROR_USAGE     ? 3
-         : error->kind == BF_ERROR_INVALID ? 2
-                                           : error->kind != BF_ERROR_NOT_FOUND;
+  if (error->kind == BF_ERROR_USAGE)
+    return 3;
+  if (error->kind == BF_ERROR_INVALID)
+    return 2;
+  return error->kind != BF_ERROR_NOT_FOUND;
 }
 
 static void keep_most_telling(bf_error *kept, const bf_error *other) {
@@ -28,7 +33,7 @@ static void keep_most_telling(bf_error *kept, const bf_error *other) {
     *kept = *other;
 }
 
-/* Text with a bad byte can only be lines, which the adapter checks one by one. */
+/* Invalid UTF-8 is accepted only in JSON Lines, where the adapter rejects just the bad lines. */
 static bool ask(const place *at, bf_source *source, bool is_valid, bf_error *refusal) {
   bf_contents *self = at->found;
   bf_mapped_reply answer = {0};
@@ -76,10 +81,10 @@ static bf_bytes as_json_lines(bf_arena *arena, const bf_json_parts *array) {
 /* A reply may have been kept as the text of a string. */
 static bf_bytes unquoted(bf_arena *arena, bf_bytes text) {
   bf_error ignored;
-  json_t *string = *text.data == '"' && bf_text_check_part(text, &ignored)
-                       ? bf_json_read(text, BF_JSON_REPAIR, &ignored)
-                       : NULL;
-  if (bf_text_starts_with(json_is_string(string) ? json_string_value(string) : "", "{"))
+  if (*text.data != '"' || !bf_text_check_part(text, &ignored))
+    return text;
+  json_t *string = bf_json_read(text, BF_JSON_REPAIR, &ignored);
+  if (json_is_string(string) && *json_string_value(string) == '{')
     text = bf_bytes_of(bf_arena_text(arena, json_string_value(string)));
   json_decref(string);
   return text;
@@ -87,7 +92,7 @@ static bf_bytes unquoted(bf_arena *arena, bf_bytes text) {
 
 static bool search(place, bf_error *);
 
-/* An object's other members describe the reply. Of a list, each item that is none is reported. */
+/* An object's other members describe the reply. In a list, each item that is not a reply is reported. */
 static bool search_parts(const place *at, const bf_json_parts *parts, bf_error *error) {
   bf_contents *self = at->found;
   size_t before = self->list.count, number = 0, known = 0, broken = 0;
@@ -103,7 +108,7 @@ static bool search_parts(const place *at, const bf_json_parts *parts, bf_error *
     if (cause.kind == BF_ERROR_USAGE || cause.kind == BF_ERROR_INVALID)
       keep_most_telling(error, &cause);
     broken += cause.kind == BF_ERROR_MALFORMED;
-    if (cause.kind == BF_ERROR_USAGE || (!known && number == MOST_STRANGERS))
+    if (cause.kind == BF_ERROR_USAGE || (!known && number == MOST_UNKNOWN_PARTS))
       break;
     if (parts->shape != BF_OBJECT || cause.kind == BF_ERROR_INVALID)
       BF_PUSH(&self->arena, self->list,

@@ -1,23 +1,28 @@
-#include "base/stream.h"
+/* The second half of an import: puts the files that were found in order, and stores them in a pass for each
+ * source. */
+
 #include "private.h"
 
 #include <string.h>
 
 static int newest_first(const void *left, const void *right) {
   const bf_found_file *a = left, *b = right;
-  return (a->seen_at < b->seen_at) - (a->seen_at > b->seen_at);
+  return BF_COMPARE(b->seen_at, a->seen_at);
 }
 
-/* Definitions before what needs them, and then history in its order. */
+/* Definitions before what needs them, and then the oldest first. */
 static int by_stage_and_date(const void *left, const void *right) {
   const bf_found_file *a = left, *b = right;
   if (a->task.stage != b->task.stage)
-    return a->task.stage < b->task.stage ? -1 : 1;
-  int order = a->seen_at != b->seen_at ? newest_first(b, a) : strcmp(a->input.path, b->input.path);
-  return order ? order : strcmp(a->task.path, b->task.path);
+    return BF_COMPARE(a->task.stage, b->task.stage);
+  if (a->seen_at != b->seen_at)
+    return BF_COMPARE(a->seen_at, b->seen_at);
+  if (strcmp(a->input.path, b->input.path) != 0)
+    return strcmp(a->input.path, b->input.path);
+  return strcmp(a->task.path, b->task.path);
 }
 
-/* A checkout is one moment of its source, however old a file that no commit touched. Other files that were
+/* All files of a checkout get its newest file's date, since they show one commit. Other files that were
  * written within a second were copied together, and their order means nothing. */
 static void share_dates(bf_scan *scan, const bf_source *source) {
   bf_time date = BF_NONE;
@@ -54,18 +59,20 @@ static bool import_file(bf_saved_pass *pass, const bf_found_file *file, bf_error
   }
   bf_buffer body = {0};
   bf_error cause;
-  bool going_on = true;
+  bool going_on = true, is_read = true;
   size_t limit = (size_t)file->source->settings->max_reply_size;
-  if (file->task.lines && !file->inner.data) {
-    going_on = bf_saved_pass_add(
-        pass, &(bf_saved_reply){&file->task, file->shown, reading, .lines = &file->input}, error);
-  } else if (file->inner.data ? bf_decompress(file->inner, &body, &cause)
-                              : bf_read_whole(bf_input_open(&file->input, limit), limit, &body, &cause)) {
-    going_on = bf_saved_pass_add(
-        pass, &(bf_saved_reply){&file->task, file->shown, reading, bf_buffer_bytes(&body)}, error);
-  } else {
+  bf_saved_reply saved = {&file->task, file->shown, reading};
+  if (file->inner.data)
+    is_read = bf_decompress(file->inner, &body, &cause);
+  else if (file->task.lines)
+    saved.lines = &file->input;
+  else
+    is_read = bf_read_whole(bf_input_open(&file->input, limit), limit, &body, &cause);
+  saved.body = bf_buffer_bytes(&body);
+  if (is_read)
+    going_on = bf_saved_pass_add(pass, &saved, error);
+  else
     report_unusable(ingest->report, file->shown, cause.message);
-  }
   bf_buffer_free(&body);
   return going_on;
 }
@@ -80,13 +87,16 @@ static bool finish_scopes(const bf_scan *scan, bf_ingest *ingest, bf_error *erro
 }
 
 static bool import_for(const bf_scan *scan, bf_source *source, bf_report *report, bf_error *error) {
-  bool counts_unusable = scan->unusable.count &&
-                         source == (scan->files.count ? scan->files.items->source : scan->sources->items);
+  /* Files that no source understood are counted in one pass only. */
+  const bf_source *first = scan->sources->items;
+  if (scan->files.count)
+    first = scan->files.items->source;
+  bool counts_unusable = scan->unusable.count && source == first;
   bf_saved_pass pass;
   int64_t total = 0, done = 0;
   BF_EACH (file, scan->files)
     total += file->source == source;
-  bool found_nothing = !scan->files.count && !scan->handed.count && source == scan->sources->items;
+  bool found_nothing = !scan->files.count && !scan->handed.count && source == first;
   if (!total && !counts_unusable && !found_nothing)
     return true;
   if (!bf_saved_pass_begin(&pass, source, report, error))

@@ -1,10 +1,8 @@
+/* Brings in what was saved earlier: files of replies, snapshots, KernelIndex's catalog, and the replies that
+ * the archive itself has kept. Nothing here uses the network. */
 #pragma once
 
 #include "collect/ingest/ingest.h"
-
-/* ---- import.c ---- */
-
-/* Hands saved files to the ingest. */
 
 typedef struct {
   const char *const *paths;
@@ -15,14 +13,9 @@ typedef struct {
 
 typedef BF_LIST(bf_finished_pass) bf_finished_passes;
 
-/* Offers each file to the file readers and then to the sources. The caller frees the passes' items, of which
- * those that never began are zeroed; one also counts the files that none understood. Fails only before
- * anything is stored. */
+/* Finds out what each file is, and then stores them. Fails only before anything is stored; later errors are
+ * in the passes. The caller frees the passes' items. A pass that never began is zeroed. */
 BF_MUST_CHECK bool bf_import_run(const bf_sources *, const bf_import *, bf_finished_passes *, bf_error *);
 
-/* ---- replay.c ---- */
-
-/* Maps a source's stored replies again. */
-
-/* Fills in the report, and fails if it ends early. */
+/* Maps a source's stored replies again. Fills in the report, and fails if it ends early. */
 BF_MUST_CHECK bool bf_replay(bf_source *, bf_report *, bf_error *);

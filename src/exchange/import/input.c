@@ -1,14 +1,15 @@
-#include "adapter/core.h"
-#include "base/stream.h"
+/* Reads a file or a pipe far enough to recognise it. A pipe is spooled, since import reads everything twice.
+ */
 #include "private.h"
 
 enum { SMALL_FILE = 2 << 20 };
 /* A large file is refused unless a source knows one of so many lines, within so many times the limit. */
-enum { MOST_STRANGERS = 100, LIMITS_TO_LOOK_THROUGH = 4 };
+enum { MOST_UNKNOWN_LINES = 100, LIMITS_TO_LOOK_THROUGH = 4 };
 
 bf_stream *bf_input_open(const bf_input *input, size_t limit) {
-  return input->piped ? bf_spool_read(input->piped, BF_STREAM_TEXT, limit)
-                      : bf_stream_of_file(input->path, BF_STREAM_TEXT, limit);
+  if (input->piped)
+    return bf_spool_read(input->piped, BF_STREAM_TEXT, limit);
+  return bf_stream_of_file(input->path, BF_STREAM_TEXT, limit);
 }
 
 bool bf_input_spool(const bf_input *input, size_t size, bf_error *error) {
@@ -44,9 +45,11 @@ static const char *scope_of(reader *self, const bf_adapter *adapter, const bf_pi
   file.body = line->text;
   bool streams = line->piece.kind != BF_TOO_LONG && bf_recognise(&answer, adapter, &file, &refusal) &&
                  answer.tasks.count && answer.tasks.items->lines;
-  const char *scope = streams                          ? bf_arena_text(arena, answer.tasks.items->scope)
-                      : refusal.kind == BF_ERROR_USAGE ? ""
-                                                       : NULL;
+  const char *scope = NULL;
+  if (streams)
+    scope = bf_arena_text(arena, answer.tasks.items->scope);
+  else if (refusal.kind == BF_ERROR_USAGE)
+    scope = "";
   if (refusal.kind == BF_ERROR_INVALID)
     self->refusal = refusal;
   bf_mapped_reply_free(&answer);
@@ -59,7 +62,8 @@ static bool find_adapter(reader *self) {
   bf_arena scratch = {0};
   bf_error ignored;
   size_t count = 0;
-  for (; !self->adapter && count < MOST_STRANGERS && bf_pieces_next(&lines) && lines.piece.kind != BF_WHOLE;
+  for (;
+       !self->adapter && count < MOST_UNKNOWN_LINES && bf_pieces_next(&lines) && lines.piece.kind != BF_WHOLE;
        count++)
     BF_EACH (source, *self->sources)
       if (!self->adapter && scope_of(self, source->adapter, &lines, &scratch))
@@ -69,7 +73,7 @@ static bool find_adapter(reader *self) {
   return self->adapter && count == 1;
 }
 
-/* To the end, so that nothing is stored from a damaged file. */
+/* Reads to the end, so that nothing is stored from a damaged file. */
 static bool read_first_lines_of_scopes(reader *self) {
   bf_pieces lines = {bf_input_open(self->input, BF_MAX_STREAM_SIZE), 1, self->limit};
   bf_arena arena = {0};
@@ -108,7 +112,9 @@ static bool read_large_file(reader *self) {
 bool bf_input_read(const bf_input *input, const bf_sources *sources, bf_file file, size_t limit,
                    bf_buffer *body, bf_error *error) {
   reader self = {input, sources, file, limit, .body = body, .error = error};
-  return bf_input_spool(input, LIMITS_TO_LOOK_THROUGH * limit, error) &&
-         (read_whole(&self, BF_MIN(limit, (size_t)SMALL_FILE)) ||
-          (error->kind == BF_ERROR_LIMIT && read_large_file(&self)));
+  if (!bf_input_spool(input, LIMITS_TO_LOOK_THROUGH * limit, error))
+    return false;
+  if (read_whole(&self, BF_MIN(limit, (size_t)SMALL_FILE)))
+    return true;
+  return error->kind == BF_ERROR_LIMIT && read_large_file(&self);
 }

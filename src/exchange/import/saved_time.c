@@ -1,4 +1,6 @@
-#include "base/json.h"
+/* Finds the time at which a reply was saved, among the members that someone wrote around it. A member counts
+ * by what its name suggests and by whether its value is a time. */
+
 #include "private.h"
 
 #include <ctype.h>
@@ -44,7 +46,9 @@ static meaning meaning_of(const char *name) {
                         "pulled polled queried requested received archived checked");
   says_time |= skip_words(&name, "created generated recorded observed exported");
   says_time |= skip_words(&name, time_words);
-  return *name ? UNKNOWN : says_saving ? TIME_OF_SAVING : says_time ? SOME_TIME : UNKNOWN;
+  if (*name || (!says_saving && !says_time))
+    return UNKNOWN;
+  return says_saving ? TIME_OF_SAVING : SOME_TIME;
 }
 
 /* Only forms that can be read in one way: day and month never stand as two numbers before the year. */
@@ -86,11 +90,13 @@ typedef struct {
 static void consider(search *self, const char *key, meaning meant, const json_t *value) {
   const char *text = bf_json_as_text(value);
   bf_saved_time found = {time_in(value)};
-  if (meant == UNKNOWN ? found.time == BF_NONE || found.time > bf_time_now()
-                       : found.time == BF_NONE && !(text && strpbrk(text, "0123456789")))
+  bool is_time = found.time != BF_NONE;
+  if (meant == UNKNOWN && (!is_time || found.time > bf_time_now()))
     return;
-  /* A time of day says more than a date alone, and that more than what cannot be read. */
-  int rank = 3 * (int)meant + (found.time == BF_NONE ? 0 : found.time % BF_DAY ? 2 : 1);
+  if (!is_time && !(text && strpbrk(text, "0123456789")))
+    return;
+  /* For equal names, a time of day beats a date alone, which beats a value that cannot be read. */
+  int rank = 3 * (int)meant + is_time + (is_time && found.time % BF_DAY);
   if (rank < self->rank || (rank == self->rank && self->best.fault))
     return;
   if (found.time == BF_NONE)
@@ -126,10 +132,13 @@ bf_saved_time bf_saved_time_of(bf_arena *arena, const bf_json_parts *object, boo
   bool has_url = false;
   BF_EACH (member, object->list)
     has_url |= strcasestr(member->key, "url") != NULL;
-  /* A reply has times of its own. What stands around one with its URL has none but that of saving. */
-  meaning least = is_reply                           ? (has_url ? SOME_TIME : TIME_OF_SAVING)
-                  : has_url && outer.time == BF_NONE ? UNKNOWN
-                                                     : SOME_TIME;
+  /* A reply has other times too, so there the name must be clear. In a wrapper with a URL, any time will do.
+   */
+  meaning least = SOME_TIME;
+  if (is_reply && !has_url)
+    least = TIME_OF_SAVING;
+  else if (!is_reply && has_url && outer.time == BF_NONE)
+    least = UNKNOWN;
   search self = {arena, least, .best = outer};
   consider_members(&self, object);
   BF_EACH (member, object->list) {

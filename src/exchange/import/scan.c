@@ -1,9 +1,8 @@
-#include "adapter/core.h"
-#include "base/stream.h"
+/* The first half of an import: walks the paths and learns what each file is, before anything is stored. */
 #include "private.h"
 
 #include <errno.h>
-#include <stdlib.h>
+#include <fts.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,6 +10,83 @@
 #define STANDARD_INPUT "/dev/stdin" /* only its name: opening that fails for a socket, or as another user */
 
 enum { START_OF_A_PIPE = 1 << 19 }; /* as much as a file reader looks at */
+
+/* ---- Checkouts ---- */
+
+/* In a checkout of a source's repository, only some folders hold results. An entry's role is kept in its
+ * fts_number, and a checkout's top folder has a `checkout` in its fts_pointer. */
+
+typedef enum {
+  ORDINARY,
+  IN_CHECKOUT,     /* in one of the adapter's checkout_folders */
+  BESIDE_CHECKOUT, /* JSON that may or may not belong to it */
+  PASSED_OVER,
+} entry_role;
+
+typedef struct {
+  const bf_adapter *adapter;
+  bool is_whole;
+} checkout;
+
+static bool is_among(const char *name, const char *const *names) {
+  while (names && *names && strcmp(*names, name) != 0)
+    names++;
+  return names && *names;
+}
+
+static bool is_json_file(const FTSENT *entry) {
+  const char *extensions = strchr(entry->fts_name, '.');
+  return entry->fts_info == FTS_F && extensions && strcasestr(extensions, "json");
+}
+
+static entry_role role_of(const FTSENT *entry) {
+  if (entry->fts_level == FTS_ROOTLEVEL)
+    return ORDINARY;
+  if (entry->fts_name[0] == '.')
+    return PASSED_OVER;
+  const checkout *top = entry->fts_parent->fts_pointer;
+  if (!top && entry->fts_parent->fts_number != BESIDE_CHECKOUT)
+    return (entry_role)entry->fts_parent->fts_number;
+  if (top && is_among(entry->fts_name, top->adapter->dataset->folders))
+    return IN_CHECKOUT;
+  bool is_unread = top && (top->is_whole || is_among(entry->fts_name, top->adapter->dataset->unread_folders));
+  if (is_json_file(entry) || (entry->fts_info == FTS_D && !is_unread))
+    return BESIDE_CHECKOUT;
+  return PASSED_OVER;
+}
+
+static bool has_folder(const FTSENT *entry, const char *name, bf_arena *arena) {
+  struct stat status;
+  return stat(bf_arena_format(arena, "%s/%s", entry->fts_path, name), &status) == 0 &&
+         S_ISDIR(status.st_mode);
+}
+
+/* One such folder alone does not make a checkout: people keep saved replies beside a folder of their own
+ * solutions. */
+static void note_if_checkout(FTSENT *entry, const bf_sources *sources, bool has_revision, bf_arena *arena) {
+  BF_EACH (source, *sources) {
+    if (!source->adapter->dataset)
+      continue;
+    const char *const *names = source->adapter->dataset->folders;
+    size_t count = 0, present = 0;
+    for (; entry->fts_number != IN_CHECKOUT && names[count]; count++)
+      present += has_folder(entry, names[count], arena);
+    if (present && (present == count || has_revision) && !entry->fts_pointer)
+      entry->fts_pointer =
+          bf_arena_copy(arena, &(checkout){source->adapter, present == count}, sizeof(checkout));
+  }
+}
+
+static const char *path_in_checkout(const FTSENT *entry) {
+  if (entry->fts_number != IN_CHECKOUT)
+    return NULL;
+  const FTSENT *top = entry;
+  while (!top->fts_parent->fts_pointer)
+    top = top->fts_parent;
+  return entry->fts_path + top->fts_pathlen - top->fts_namelen;
+}
+
+/* ---- Files ---- */
 
 static void set_aside(bf_scan *self, const char *path, const char *cause) {
   BF_PUSH(&self->arena, self->unusable,
@@ -22,15 +98,15 @@ static const char *absolute_path(bf_scan *self, const FTSENT *entry) {
   const char *name = basename(entry->fts_path);
   char *folder =
       realpath(bf_arena_format(&self->arena, "%.*s.", (int)(name - entry->fts_path), entry->fts_path), NULL);
-  const char *path = bf_arena_format(&self->arena, "%s/%s", folder ? folder : "", name);
+  const char *path = bf_arena_format(&self->arena, "%s/%s", bf_text_or(folder, ""), name);
   free(folder);
   return bf_text_valid_copy(&self->arena, path);
 }
 
 static bf_file file_for_adapters(bf_scan *self, const FTSENT *entry) {
-  const char *location = absolute_path(self, entry), *in_checkout = bf_path_in_checkout(entry);
-  return (bf_file){in_checkout ? bf_text_valid_copy(&self->arena, in_checkout) : location,
-                   .revision = self->revision, .location = location};
+  const char *location = absolute_path(self, entry), *in_checkout = path_in_checkout(entry);
+  const char *path = bf_text_valid_copy(&self->arena, bf_text_or(in_checkout, location));
+  return (bf_file){path, .revision = self->revision, .location = location};
 }
 
 static bf_time date_of(const bf_scan *self, const struct stat *status) {
@@ -51,10 +127,11 @@ static size_t largest_file(const bf_scan *self) {
 }
 
 static const bf_file_reader *reader_of(const bf_input *input) {
-  const bf_file_reader *const *reader = bf_file_readers;
-  while (*reader && !(*reader)->recognise(bf_input_open(input, BF_MAX_STREAM_SIZE)))
-    reader++;
-  return *reader;
+  static const bf_file_reader *const readers[] = {&bf_snapshot_reader, &bf_catalog_reader};
+  for (size_t i = 0; i < BF_COUNT(readers); i++)
+    if (readers[i]->recognise(bf_input_open(input, BF_MAX_STREAM_SIZE)))
+      return readers[i];
+  return NULL;
 }
 
 static bool hand_over(bf_scan *self, const bf_file_reader *reader, const bf_found_file *file,
@@ -62,7 +139,9 @@ static bool hand_over(bf_scan *self, const bf_file_reader *reader, const bf_foun
   const bf_input *input = &file->input;
   if (!bf_input_spool(input, BF_MAX_STREAM_SIZE, error))
     return false;
-  const char *path = input->piped ? bf_spool_path(input->piped, &self->arena, error) : input->path;
+  const char *path = input->path;
+  if (input->piped)
+    path = bf_spool_path(input->piped, &self->arena, error);
   if (path)
     BF_PUSH(&self->arena, self->handed,
             (bf_handed_file){reader, {path, file->shown, self->fetched_at, file->seen_at}, input->piped});
@@ -122,9 +201,13 @@ static bool add_file(bf_scan *self, const char *path, bf_file offered, const str
   bf_error error;
   size_t before = self->files.count + self->handed.count;
   bool understood = bf_input_spool(&file.input, START_OF_A_PIPE, &error);
-  const bf_file_reader *reader = understood ? reader_of(&file.input) : NULL;
-  understood = understood &&
-               (reader ? hand_over(self, reader, &file, &error) : add_contents(self, file, offered, &error));
+  if (understood) {
+    const bf_file_reader *reader = reader_of(&file.input);
+    if (reader)
+      understood = hand_over(self, reader, &file, &error);
+    else
+      understood = add_contents(self, file, offered, &error);
+  }
   bf_stream_close(file.input.pipe);
   if (file.input.piped && self->files.count + self->handed.count == before)
     bf_spool_free(file.input.piped);
@@ -135,7 +218,9 @@ static bool add_file(bf_scan *self, const char *path, bf_file offered, const str
   return true;
 }
 
-/* Such a folder has other JSON too, so a file that no source knows is only a warning. */
+/* ---- The walk ---- */
+
+/* A checkout has other JSON too, so a file that no source knows is only a warning. */
 static bool add_loose_file(bf_scan *self, const FTSENT *entry, bf_error *error) {
   size_t unusable = self->unusable.count;
   bool usable = add_file(self, entry->fts_path, file_for_adapters(self, entry), entry->fts_statp, error);
@@ -148,12 +233,13 @@ static bool add_loose_file(bf_scan *self, const FTSENT *entry, bf_error *error) 
 static bool add_entry(bf_scan *self, FTS *walk, FTSENT *entry, bf_error *error) {
   if (entry->fts_info == FTS_DP || entry->fts_info == FTS_DC)
     return true;
-  bf_role role = bf_assign_role(entry);
-  if (role == BF_PASSED_OVER)
+  entry_role role = role_of(entry);
+  entry->fts_number = role;
+  if (role == PASSED_OVER)
     fts_set(walk, entry, FTS_SKIP);
   else if (entry->fts_info == FTS_D)
-    bf_note_if_checkout(entry, self->sources, self->revision, &self->arena);
-  else if (role == BF_BESIDE_CHECKOUT)
+    note_if_checkout(entry, self->sources, self->revision, &self->arena);
+  else if (role == BESIDE_CHECKOUT)
     return add_loose_file(self, entry, error);
   else if (entry->fts_info == FTS_F || (entry->fts_info == FTS_DEFAULT && entry->fts_level == FTS_ROOTLEVEL))
     return add_file(self, entry->fts_path, file_for_adapters(self, entry), entry->fts_statp, error);

@@ -1,7 +1,5 @@
+/* Merges a snapshot into the archive. The whole file is checked first, and then stored a batch at a time. */
 #include "exchange/snapshot/snapshot.h"
-#include "adapter/core.h"
-#include "collect/ingest/ingest.h"
-#include "db/store/store.h"
 #include "private.h"
 
 #include <pthread.h>
@@ -20,8 +18,8 @@ typedef struct {
   bf_ingest ingest;
   int64_t results;
 
-  /* One excerpt is stored on a second thread while the next is read. The thread has the connection. */
-  bf_excerpt excerpt;
+  /* One batch is stored on a second thread while the next is read. The thread has the connection. */
+  bf_excerpt batch;
   bool is_storing;
   pthread_t thread;
   bf_tally tally;
@@ -36,9 +34,9 @@ static bf_source *find_source(const importer *self, const char *name) {
   return NULL;
 }
 
-static bool check_source(void *context, const char *name, bf_excerpt *excerpt, bf_error *error) {
+static bool check_source(void *context, const char *name, bf_excerpt *batch, bf_error *error) {
   importer *self = context;
-  (void)excerpt;
+  (void)batch;
   self->has_chosen_source |= find_source(self, name) != NULL;
   return bf_adapter_named(name) || self->sources->items->settings->sources ||
          BF_FAIL(
@@ -49,15 +47,15 @@ static bool check_source(void *context, const char *name, bf_excerpt *excerpt, b
 
 /* ---- Storing ---- */
 
-static bool merge_excerpt(bf_store *store, void *context, bf_error *error) {
+static bool merge_batch(bf_store *store, void *context, bf_error *error) {
   importer *self = context;
-  return bf_store_merge(store, &self->excerpt, &self->tally, error);
+  return bf_store_merge(store, &self->batch, &self->tally, error);
 }
 
-static void *store_excerpt(void *context) {
+static void *store_batch(void *context) {
   importer *self = context;
   bf_log_set_context(self->pass->report.source, self->pass->report.cycle);
-  if (bf_source_use_store(self->ingest.source, merge_excerpt, self, &self->fault))
+  if (bf_source_use_store(self->ingest.source, merge_batch, self, &self->fault))
     self->fault.kind = BF_ERROR_NONE;
   return NULL;
 }
@@ -67,7 +65,7 @@ static bool wait_for_store(importer *self, bf_error *error) {
     return true;
   pthread_join(self->thread, NULL);
   self->is_storing = false;
-  bf_arena_free(&self->excerpt.arena);
+  bf_arena_free(&self->batch.arena);
   if (self->fault.kind) {
     *error = self->fault;
     return false;
@@ -88,8 +86,9 @@ static bool begin_pass(importer *self, bf_source *source, bf_error *error) {
   self->results = 0;
   pass->report.replies = 1;
   bf_time now = bf_source_now(source);
-  return self->end.newest_reading <= now + CLOCK_TOLERANCE ||
-         BF_FAIL(error, BF_ERROR_INVALID,
+  if (self->end.newest_reading <= now + CLOCK_TOLERANCE)
+    return true;
+  return BF_FAIL(error, BF_ERROR_INVALID,
                  "it is dated in the future: it has a reading of %s, and the database's clock says %s",
                  bf_time_format(self->end.newest_reading, 0).text, bf_time_format(now, 0).text);
 }
@@ -111,21 +110,23 @@ static bool end_pass(importer *self, bf_error *error) {
   return !error->kind;
 }
 
-static bool take_excerpt(void *context, const char *name, bf_excerpt *excerpt, bf_error *error) {
+static bool take_batch(void *context, const char *name, bf_excerpt *batch, bf_error *error) {
   importer *self = context;
   bf_source *source = find_source(self, name);
   if (!source)
     return true;
   bool is_under_way = self->pass && self->ingest.source == source;
-  if (is_under_way ? !wait_for_store(self, error)
-                   : !(end_pass(self, error) && begin_pass(self, source, error)))
+  if (!wait_for_store(self, error))
     return false;
-  self->excerpt = *excerpt;
-  self->results += (int64_t)excerpt->results.count;
-  self->is_storing = pthread_create(&self->thread, NULL, store_excerpt, self) == 0;
-  if (self->is_storing)
-    *excerpt = (bf_excerpt){0};
-  return self->is_storing || BF_FAIL(error, BF_ERROR_SYSTEM, "cannot start a thread");
+  if (!is_under_way && !(end_pass(self, error) && begin_pass(self, source, error)))
+    return false;
+  self->batch = *batch;
+  self->results += (int64_t)batch->results.count;
+  self->is_storing = pthread_create(&self->thread, NULL, store_batch, self) == 0;
+  if (!self->is_storing)
+    return BF_FAIL(error, BF_ERROR_SYSTEM, "cannot start a thread");
+  *batch = (bf_excerpt){0};
+  return true;
 }
 
 static void import_snapshot(const bf_sources *sources, const bf_whole_file *file, bf_finished_pass *passes) {
@@ -134,7 +135,7 @@ static void import_snapshot(const bf_sources *sources, const bf_whole_file *file
   bf_snapshot_end read_again;
   bool is_sound = bf_snapshot_read(file->path, check_source, &self, &self.end, &error);
   if (is_sound && self.has_chosen_source)
-    (void)!bf_snapshot_read(file->path, take_excerpt, &self, &read_again, &error);
+    (void)!bf_snapshot_read(file->path, take_batch, &self, &read_again, &error);
   else if (is_sound && !self.end.runs)
     (void)!begin_pass(&self, sources->items, &error);
   else if (is_sound)

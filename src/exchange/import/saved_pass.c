@@ -1,3 +1,5 @@
+/* A pass over saved replies, for import and replay. Each reply is mapped with the notes that its adapter had
+ * at the reply's date. */
 #include "db/store/store.h"
 #include "private.h"
 
@@ -21,16 +23,16 @@ static bool load_source_wide_notes(bf_saved_pass *pass, bf_time as_of, bf_error 
 typedef struct {
   const bf_saved_reply *saved;
   bf_notes *notes;
-} wanted_notes;
+} notes_request;
 
 static bool load_scope_notes(bf_store *store, void *context, bf_error *error) {
-  const wanted_notes *wanted = context;
-  const bf_reading *reading = &wanted->saved->reading;
-  bf_task task = *wanted->saved->task;
+  const notes_request *request = context;
+  const bf_reading *reading = &request->saved->reading;
+  bf_task task = *request->saved->task;
   /* Without a date to trust, no note is known to come after the reply. */
   if (reading->origin == BF_IMPORTED_UNDATED)
     task.key = "";
-  return bf_store_load_notes_for(store, &task, reading->effective_at, wanted->notes, error);
+  return bf_store_load_notes_for(store, &task, reading->effective_at, request->notes, error);
 }
 
 static bool load_notes(bf_saved_pass *pass, const bf_saved_reply *saved, bf_notes *notes, bf_error *error) {
@@ -42,14 +44,15 @@ static bool load_notes(bf_saved_pass *pass, const bf_saved_reply *saved, bf_note
   notes->of[BF_WHOLE_SOURCE] = pass->source_wide.notes;
   notes->of[BF_THIS_SCOPE] = *scope ? json_object() : json_incref(pass->source_wide.notes);
   notes->left = json_object();
-  if (*scope && !bf_ingest_use_store(&pass->ingest, load_scope_notes, &(wanted_notes){saved, notes}, error))
+  if (*scope && !bf_ingest_use_store(&pass->ingest, load_scope_notes, &(notes_request){saved, notes}, error))
     return false;
   json_object_update(notes->of[BF_THIS_SCOPE], json_object_get(pass->unwritten_notes, scope));
   return true;
 }
 
 static void keep_unwritten_notes(bf_saved_pass *pass, const char *scope, const bf_mapped_reply *mapped) {
-  pass->unwritten_notes = pass->unwritten_notes ? pass->unwritten_notes : json_object();
+  if (!pass->unwritten_notes)
+    pass->unwritten_notes = json_object();
   BF_EACH (note, mapped->notes) {
     if (!note->value || note->reach != BF_THIS_SCOPE)
       continue;
@@ -68,9 +71,13 @@ static bool hand_in(bf_saved_pass *pass, const bf_saved_reply *saved, bf_notes n
                                 .notes = notes,
                                 .piece = saved->piece};
   bf_receipt receipt;
-  if (saved->lines ? !bf_ingest_lines(&pass->ingest, &incoming,
-                                      bf_input_open(saved->lines, BF_MAX_STREAM_SIZE), &receipt, error)
-                   : !bf_ingest_reply(&pass->ingest, &incoming, &receipt, error))
+  bool going_on;
+  if (saved->lines)
+    going_on = bf_ingest_lines(&pass->ingest, &incoming, bf_input_open(saved->lines, BF_MAX_STREAM_SIZE),
+                               &receipt, error);
+  else
+    going_on = bf_ingest_reply(&pass->ingest, &incoming, &receipt, error);
+  if (!going_on)
     return false;
   if (receipt.verdict != BF_TAKEN)
     bf_ingest_fail(&pass->ingest, "schema.drift", (bf_reply_name){saved->task->key, NULL, saved->url},
@@ -99,7 +106,8 @@ bool bf_saved_pass_add(bf_saved_pass *pass, const bf_saved_reply *saved, bf_erro
   bf_error cause;
   bool going_on = true;
   if (adapter->files->place(saved->task, &found, &cause)) {
-    placed.task = found.tasks.count ? found.tasks.items : saved->task;
+    if (found.tasks.count)
+      placed.task = found.tasks.items;
     going_on = add(pass, &placed, error);
   } else {
     bf_ingest_fail(&pass->ingest, "import.failed", (bf_reply_name){saved->url, NULL, saved->url},
@@ -117,4 +125,48 @@ bool bf_saved_pass_end(bf_saved_pass *pass, bool whole, bf_error *error) {
   bf_scope_state_clear(&pass->source_wide);
   json_decref(pass->unwritten_notes);
   return !error->kind;
+}
+
+/* ---- Replay ---- */
+
+static bool count_replies(bf_store *store, void *count, bf_error *error) {
+  return bf_store_count_replies(store, count, error);
+}
+
+static bool next_reply(bf_store *store, void *reply, bf_error *error) {
+  return bf_store_next_reply(store, reply, error);
+}
+
+static bool replay_one(bf_saved_pass *pass, const bf_stored_reply *stored, bf_error *error) {
+  bf_reading reading = {NULL, stored->origin, true, stored->seen_at, stored->effective_at, BF_ALL_TIME};
+  bf_buffer body = {0};
+  bf_error cause;
+  bool going_on = true;
+  if (bf_decompress(stored->compressed_body, &body, &cause))
+    going_on = bf_saved_pass_add(
+        pass, &(bf_saved_reply){&stored->task, stored->url, reading, bf_buffer_bytes(&body), stored->piece},
+        error);
+  else
+    bf_ingest_fail(&pass->ingest, "replay.failed", (bf_reply_name){stored->task.key, NULL, stored->url},
+                   cause.message);
+  bf_buffer_free(&body);
+  return going_on;
+}
+
+bool bf_replay(bf_source *source, bf_report *report, bf_error *error) {
+  bf_saved_pass pass;
+  if (!bf_saved_pass_begin(&pass, source, report, error))
+    return false;
+  bf_stored_reply stored = {0};
+  int64_t total = 0, done = 0;
+  bool going_on = bf_ingest_use_store(&pass.ingest, count_replies, &total, error);
+  while (going_on) {
+    going_on = bf_ingest_use_store(&pass.ingest, next_reply, &stored, error);
+    if (!going_on || !stored.found)
+      break;
+    going_on = replay_one(&pass, &stored, error);
+    bf_report_show_progress(report, ++done, total, "replies");
+  }
+  bf_arena_free(&stored.arena);
+  return bf_saved_pass_end(&pass, going_on, error);
 }
