@@ -128,3 +128,8 @@ bf_command bf_command_of(const bf_question *question) {
     command.run = bf_run_export;
   return command;
 }
+
+bf_db *bf_call_open_db(const bf_call *call, bool writes, bf_error *error) {
+  bf_db_options options = bf_db_options_from(&call->config, writes);
+  return bf_schema_open(&options, error);
+}

@@ -198,8 +198,3 @@ const char *bf_call_flag(const bf_call *call, const char *key) {
       value = flag->value;
   return value;
 }
-
-bf_db *bf_call_open_db(const bf_call *call, bool writes, bf_error *error) {
-  bf_db_options options = bf_db_options_from(&call->config, writes);
-  return bf_schema_open(&options, error);
-}

@@ -30,6 +30,8 @@ typedef BF_LIST(bf_command) bf_commands;
 extern const bf_command bf_collect_commands[], bf_correct_commands[], bf_serve_commands[],
     bf_check_commands[], bf_archive_commands[];
 
+/* A database at the current schema, which is not migrated. */
+bf_db *bf_call_open_db(const bf_call *, bool writes, bf_error *);
 /* The command that asks a question. */
 bf_command bf_command_of(const bf_question *);
 /* The two that print their answer as it comes. */
@@ -70,9 +72,6 @@ BF_MUST_CHECK bool bf_call_read_values(bf_call *, bf_error *);
 bool bf_call_has(const bf_call *, const char *name);
 /* The last value of a setting's flag, or NULL. For use before the configuration is loaded. */
 const char *bf_call_flag(const bf_call *, const char *key);
-
-/* A database at the current schema, which is not migrated. */
-bf_db *bf_call_open_db(const bf_call *, bool writes, bf_error *);
 
 /* --help (help.c) */
 

@@ -142,14 +142,17 @@ static const char *resolve_patterns(bf_db *db, bf_arena *arena, const bf_query *
   return bf_canonical_text_of_new(arena, all);
 }
 
-const char *bf_resolve_benchmark(bf_db *db, bf_arena *arena, const char *sources, const char *name,
-                                 bf_error *error) {
+/* {source_id, source, key, name} of a benchmark or board, as JSON text. NULL on an error. */
+static const char *find_benchmark(bf_db *db, bf_arena *arena, const char *sources, const char *name,
+                                  bf_error *error) {
   bf_match match;
   return take_only(arena, match_benchmarks(db, sources, name, &match, error), "benchmark", name, error);
 }
 
-const char *bf_resolve_user(bf_db *db, bf_arena *arena, const char *sources, const char *user,
-                            bf_error *error) {
+/* {source_id, source, id, name}, from `id:5` or a name. A present name wins over a former one, and the same
+ * letter case over another. */
+static const char *find_user(bf_db *db, bf_arena *arena, const char *sources, const char *user,
+                             bf_error *error) {
   return take_only(arena, find_candidates(db, bf_sql_find_users, sources, user, error), "user", user, error);
 }
 
@@ -198,7 +201,7 @@ bool bf_resolve_names(bf_db *db, bf_arena *arena, const bf_query *query, bf_name
       return false;
   }
   if (query->user)
-    names->user = bf_resolve_user(db, arena, query->sources, query->user, error);
+    names->user = find_user(db, arena, query->sources, query->user, error);
   return names->user || !query->user;
 }
 
@@ -242,4 +245,39 @@ json_t *bf_answer_unresolved(bf_db *db, const bf_query *query, bf_error *error) 
   }
   bf_arena_free(&arena);
   return found;
+}
+
+static void resolve_benchmark(bf_query_context *self) {
+  bf_query *query = &self->query;
+  json_t *found = self->benchmark = bf_json_read_text(
+      find_benchmark(self->db, &self->arena, query->sources, query->benchmark, self->error));
+  bf_query_add(self, NULL,
+               json_pack("{sO sO sO}", "source", json_object_get(found, "source"), "benchmark",
+                         json_object_get(found, "name"), "benchmark_key", json_object_get(found, "key")));
+  /* A namesake in another source is then no candidate. */
+  query->sources = bf_canonical_text_of_new(&self->arena, json_pack("[O]", json_object_get(found, "source")));
+}
+
+static void resolve_user(bf_query_context *self) {
+  json_t *found = self->user = bf_json_read_text(
+      find_user(self->db, &self->arena, self->query.sources, self->query.user, self->error));
+  bf_query_add(self, NULL,
+               json_pack("{sO sO sO}", "source", json_object_get(found, "source"), "participant_id",
+                         json_object_get(found, "id"), "participant", json_object_get(found, "name")));
+}
+
+bf_query_context bf_query_begin(bf_db *db, const bf_query *query, bf_error *error) {
+  bf_query_context self = {db, error, *query, .document = json_object()};
+  if (query->benchmark)
+    resolve_benchmark(&self);
+  if (query->user && self.document)
+    resolve_user(&self);
+  return self;
+}
+
+json_t *bf_query_end(bf_query_context *self) {
+  json_decref(self->benchmark);
+  json_decref(self->user);
+  bf_arena_free(&self->arena);
+  return self->document;
 }

@@ -38,13 +38,8 @@ void bf_query_recent_events(bf_query_context *, const char *member, bf_query rec
  * `gpu` and `stack`, if it has them, narrow that to one board. The JSON calls these warnings `doubt`. */
 void bf_query_warnings(bf_query_context *, json_t *object);
 
-/* Names. Results are JSON text in the arena, ready to be a statement's parameter, or NULL on an error. */
+/* Names */
 
-/* {source_id, source, key, name} of a benchmark or board. */
-const char *bf_resolve_benchmark(bf_db *, bf_arena *, const char *sources, const char *name, bf_error *);
-/* {source_id, source, id, name}, from `id:5` or a name. A present name wins over a former one, and the same
- * letter case over another. */
-const char *bf_resolve_user(bf_db *, bf_arena *, const char *sources, const char *user, bf_error *);
 /* All the runs that a name could mean, each with a `digest` and a `label`. The caller owns them. */
 json_t *bf_find_runs(bf_db *, const char *sources, const char *run, bf_error *);
 /* A run's name from what people paste: a link to its page, spaces around it, #7 for 7, or Submission-7 for

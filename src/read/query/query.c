@@ -67,41 +67,6 @@ json_t *bf_ask(bf_db *db, bf_answerer *answer, const bf_query *query, bf_error *
   return NULL;
 }
 
-static void resolve_benchmark(bf_query_context *self) {
-  bf_query *query = &self->query;
-  json_t *found = self->benchmark = bf_json_read_text(
-      bf_resolve_benchmark(self->db, &self->arena, query->sources, query->benchmark, self->error));
-  bf_query_add(self, NULL,
-               json_pack("{sO sO sO}", "source", json_object_get(found, "source"), "benchmark",
-                         json_object_get(found, "name"), "benchmark_key", json_object_get(found, "key")));
-  /* A namesake in another source is then no candidate. */
-  query->sources = bf_canonical_text_of_new(&self->arena, json_pack("[O]", json_object_get(found, "source")));
-}
-
-static void resolve_user(bf_query_context *self) {
-  json_t *found = self->user = bf_json_read_text(
-      bf_resolve_user(self->db, &self->arena, self->query.sources, self->query.user, self->error));
-  bf_query_add(self, NULL,
-               json_pack("{sO sO sO}", "source", json_object_get(found, "source"), "participant_id",
-                         json_object_get(found, "id"), "participant", json_object_get(found, "name")));
-}
-
-bf_query_context bf_query_begin(bf_db *db, const bf_query *query, bf_error *error) {
-  bf_query_context self = {db, error, *query, .document = json_object()};
-  if (query->benchmark)
-    resolve_benchmark(&self);
-  if (query->user && self.document)
-    resolve_user(&self);
-  return self;
-}
-
-json_t *bf_query_end(bf_query_context *self) {
-  json_decref(self->benchmark);
-  json_decref(self->user);
-  bf_arena_free(&self->arena);
-  return self->document;
-}
-
 bf_params bf_query_params(const bf_query_context *self) {
   const bf_query *query = &self->query;
   bf_params params = {0};

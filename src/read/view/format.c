@@ -293,3 +293,14 @@ const char *bf_phrase(bf_arena *arena, const json_t *object, const char *templat
   va_end(arguments);
   return text;
 }
+
+const char *bf_format_changed_metrics(bf_arena *arena, const json_t *object) {
+  const char *text = NULL, *metric;
+  json_t *values;
+  json_object_foreach (bf_json_get(object, "changed_metrics"), metric, values) {
+    const char *was = bf_text_or(bf_format_value(arena, json_array_get(values, 0)), "none");
+    const char *is = bf_text_or(bf_format_value(arena, json_array_get(values, 1)), "none");
+    text = BF_JOIN(arena, ", ", text, bf_arena_format(arena, "%s from %s to %s", metric, was, is));
+  }
+  return text;
+}

@@ -49,17 +49,6 @@ const char *bf_format_changes(bf_arena *arena, const json_t *before, const json_
                  change_of(arena, "score", score[0], score[1]));
 }
 
-const char *bf_format_changed_metrics(bf_arena *arena, const json_t *object) {
-  const char *text = NULL, *metric;
-  json_t *values;
-  json_object_foreach (bf_json_get(object, "changed_metrics"), metric, values) {
-    const char *was = bf_text_or(bf_format_value(arena, json_array_get(values, 0)), "none");
-    const char *is = bf_text_or(bf_format_value(arena, json_array_get(values, 1)), "none");
-    text = BF_JOIN(arena, ", ", text, bf_arena_format(arena, "%s from %s to %s", metric, was, is));
-  }
-  return text;
-}
-
 /* NULL for a run that was read from its source. */
 static const char *how_imported(const json_t *run) {
   const char *origin = bf_json_text(run, "origin");
