@@ -1,4 +1,4 @@
-"""A busy day, played to the real daemon one minute at a time. docs/performance.md has the method."""
+"""A busy day, played to the real daemon one minute at a time. docs/reference/performance.md has the method."""
 import json
 import math
 import os

@@ -31,5 +31,5 @@ foreach(source IN LISTS fuzz_targets)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()
 
-add_subdirectory(../docs/example example)
+add_subdirectory(../docs/internals/example example)
 add_subdirectory(adapters)

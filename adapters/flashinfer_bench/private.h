@@ -1,4 +1,5 @@
-/* The FlashInfer-Bench trace dataset. docs/sources/flashinfer-bench.md describes it and the mapping. */
+/* The FlashInfer-Bench trace dataset. docs/reference/sources/flashinfer-bench.md describes it and the
+ * mapping. */
 #pragma once
 
 #include "adapter/datasets.h"

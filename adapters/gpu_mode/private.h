@@ -1,4 +1,4 @@
-/* GPU MODE. docs/sources/gpu-mode.md describes the API, the order of requests and the mapping.
+/* GPU MODE. docs/reference/sources/gpu-mode.md describes the API, the order of requests and the mapping.
  *
  * The notes of a board's scope, where an entry's key is "<submission>/<GPU>":
  *   definition       the board's name, and the digests that its runs point to

@@ -1,4 +1,5 @@
-/* NVIDIA's SOL-ExecBench leaderboard. docs/sources/sol-execbench.md describes the API and the mapping. */
+/* NVIDIA's SOL-ExecBench leaderboard. docs/reference/sources/sol-execbench.md describes the API and the
+ * mapping. */
 #pragma once
 
 #include "adapter/boards.h"

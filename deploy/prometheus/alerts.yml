@@ -1,4 +1,4 @@
-# Alerts on the /metrics of `benchfeed daemon --listen`. docs/operations.md says what to do about each.
+# Alerts on the /metrics of `benchfeed daemon --listen`. docs/reference/metrics.md says what to do about each.
 groups:
   - name: benchfeed
     rules:

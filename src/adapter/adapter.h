@@ -1,5 +1,5 @@
 /* What a source must provide: a name, a first request, and a function that maps a reply to results.
- * docs/adapters.md walks through an example.
+ * docs/internals/adapters.md walks through an example.
  *
  * An adapter does no I/O and has no clock. Bytes go in, and results come out through the sink, which copies
  * what it is given unless a comment says that it takes it. An absent value is NULL, BF_NONE or NAN. */

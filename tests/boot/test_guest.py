@@ -49,7 +49,7 @@ def fire_timer(guest, name):
 
 
 def restore(guest, dump):
-    """As docs/operations.md has it."""
+    """As docs/how-to/service.md has it."""
     guest(f"""systemctl stop benchfeed
               sudo pg_restore --no-owner --no-acl --file /root/restore.sql {dump}
               sudo psql -q -1 -v ON_ERROR_STOP=1 -c 'DROP SCHEMA IF EXISTS benchfeed CASCADE' -f /root/restore.sql \\

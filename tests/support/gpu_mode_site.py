@@ -1,4 +1,4 @@
-"""A made-up site with the API that docs/sources/gpu-mode.md describes."""
+"""A made-up site with the API that docs/reference/sources/gpu-mode.md describes."""
 import itertools
 import re
 from collections import Counter

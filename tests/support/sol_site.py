@@ -1,4 +1,4 @@
-"""A stand-in for the SOL-ExecBench API, as docs/sources/sol-execbench.md describes it.
+"""A stand-in for the SOL-ExecBench API, as docs/reference/sources/sol-execbench.md describes it.
 
 Every kernel, user and figure here is made up.
 """

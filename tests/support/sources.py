@@ -8,7 +8,7 @@ from .sol_site import SolSite
 
 def adapter_folders():
     """Every folder that defines an adapter, by name."""
-    files = [*ROOT.glob("adapters/*/*.c"), *ROOT.glob("docs/example/*/*.c")]
+    files = [*ROOT.glob("adapters/*/*.c"), *ROOT.glob("docs/internals/example/*/*.c")]
     return {file.parent.name: file.parent for file in files
             if f"const bf_adapter bf_{file.parent.name}_adapter" in file.read_text()}
 
@@ -53,7 +53,7 @@ class GpuModeSource(GpuModeSite):
 
 
 class ToySource(LoopbackSite):
-    """The source of docs/adapters.md."""
+    """The source of docs/internals/adapters.md."""
 
     name, binary, results = "toy-board", "benchfeed-example", 4
     results_request = "/results"

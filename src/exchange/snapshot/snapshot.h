@@ -1,5 +1,5 @@
 /* A snapshot is a whole archive in one file, to cite or to merge into another archive: Zstandard-compressed
- * JSON Lines, as docs/sharing.md describes. */
+ * JSON Lines, as docs/reference/snapshot.md describes. */
 #pragma once
 
 #include "base/stream.h"

@@ -24,5 +24,6 @@ typedef struct bf_traces {
 void bf_traces_read(bf_traces *, const char *const *paths, size_t count);
 void bf_traces_free(bf_traces *);
 
-/* {source, slowdown, note, estimates, problems} for the query's traces, as docs/competing.md describes it. */
+/* {source, slowdown, note, estimates, problems} for the query's traces, as docs/how-to/compete.md describes
+ * it. */
 bf_answerer bf_answer_score;

@@ -72,7 +72,7 @@ def test_text_from_the_source_forges_no_line_and_sends_no_escape(benchfeed, site
 
 
 def test_the_manual_explains_every_event_and_no_other():
-    manual = (ROOT / "docs" / "operations.md").read_text()
+    manual = (ROOT / "docs/reference/log-events.md").read_text()
     cells = re.findall(r"(?m)^\| (`.*?`) \| (?:debug|info|warn|error) ", manual)
     explained = set(re.findall(r"`(.*?)`", "".join(cells)))
     code = "".join(path.read_text() for path in (ROOT / "src").rglob("*.c"))
@@ -80,6 +80,6 @@ def test_the_manual_explains_every_event_and_no_other():
     logged = set(re.findall(name, "".join(re.findall(r"\b(?:BF_LOG|bf_log\w*)\([^;]*;", code))))
     # Some names reach the log through another function, and are known by their first word.
     families = {event.split(".")[0] for event in explained}
-    stored = set(re.findall(r"`([a-z]+\.[a-z_]+)`", (ROOT / "docs" / "reading.md").read_text()))
+    stored = set(re.findall(r"`([a-z]+\.[a-z_]+)`", (ROOT / "docs/reference/events.md").read_text()))
     logged |= {event for event in re.findall(name, code) if event.split(".")[0] in families} - stored
     assert "cycle.done" in logged and logged == explained

@@ -39,7 +39,7 @@ def test_the_service_root_and_the_pages_have_what_they_need_and_no_more(benchfee
         with pytest.raises(psycopg2.errors.InsufficientPrivilege):
             execute(reader, "DELETE FROM event")
 
-        # The way that docs/operations.md moves the quickstart's data over.
+        # The way that docs/how-to/service.md moves the quickstart's data over.
         benchfeed("backfill")
         benchfeed("note", "1001", "from the quickstart")
         psql(root, run(program("pg_dump"), "--clean", "--if-exists", "--no-owner", "--no-acl", "--schema", "benchfeed",

@@ -52,7 +52,7 @@ def test_a_change_keeps_the_old_bounds(benchfeed, db, site):
 
 
 def test_the_manuals_pandas_recipe_joins_runs_to_standings(benchfeed, db, all_sources, tmp_path, monkeypatch):
-    (recipe,) = re.findall(r"```python\n(import pandas.*?)```", (ROOT / "docs" / "data.md").read_text(), re.S)
+    (recipe,) = re.findall(r"```python\n(import pandas.*?)```", (ROOT / "docs/how-to/analyse.md").read_text(), re.S)
     (tmp_path / "recipe.py").write_text(recipe)
     for view in ("runs", "standings"):
         (tmp_path / f"{view}.jsonl").write_text(benchfeed("export", view).stdout, encoding="utf-8")

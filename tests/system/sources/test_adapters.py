@@ -117,7 +117,7 @@ def test_an_adapter_has_no_clock_file_socket_or_log(folder):
 
 
 def test_the_guide_quotes_the_example_as_it_is():
-    example = "".join(path.read_text() for path in (ROOT / "docs" / "example").rglob("*") if path.is_file())
-    quotes = re.findall(r"```(?:c|cmake)\n(.*?)```", (ROOT / "docs" / "adapters.md").read_text(), re.DOTALL)
+    example = "".join(path.read_text() for path in (ROOT / "docs/internals/example").rglob("*") if path.is_file())
+    quotes = re.findall(r"```(?:c|cmake)\n(.*?)```", (ROOT / "docs/internals/adapters.md").read_text(), re.DOTALL)
     assert quotes
     assert [quote for quote in quotes if quote not in example] == []
