@@ -28,6 +28,7 @@ def wrap_pg_dump(folder, script):
     wrapper.chmod(0o755)
 
 
+@pytest.mark.empty_database
 def test_a_dump_restores_and_pushes_the_oldest_out(benchfeed, other_db, folder):
     done = benchfeed("backup", folder, "--keep", "2", "--json").json
     new = folder / os.path.basename(done["file"])
@@ -54,6 +55,7 @@ def test_a_bad_dump_changes_nothing(benchfeed, folder, script, cause):
     assert set(os.listdir(folder)) == before
 
 
+@pytest.mark.empty_database
 def test_what_cannot_work_is_named(benchfeed, other_db, folder):
     before = set(os.listdir(folder))
     assert "--keep" in benchfeed("backup", folder, "--keep", "0", code=2).stderr

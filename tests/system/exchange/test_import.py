@@ -206,6 +206,7 @@ def test_reads_standard_input_from_where_it_stands(benchfeed, save, tmp_path):
 
 
 @pytest.mark.parametrize("arguments", [[], ["--revision", "0123abc"], ["--fetched-at", "2999-01-01"]])
+@pytest.mark.empty_database
 def test_bad_usage_stores_nothing(benchfeed, db, save, tmp_path, arguments):
     kernel = save(KERNEL)
     done = benchfeed("import", kernel, FlashinferSite().check_out(tmp_path / "checkout"), *arguments, code=2)

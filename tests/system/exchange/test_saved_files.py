@@ -432,6 +432,7 @@ COUNTS = ("new", "unchanged", "rejected", "skipped", "failed", "standings")
 
 
 @pytest.mark.parametrize("database", ["new", "in use"])
+@pytest.mark.empty_database
 def test_a_dry_run_counts_what_the_import_then_stores_and_writes_nothing(benchfeed, db, site, saved, database):
     for number, path in enumerate(["/kernels/1", "/submissions?kernel_id=1", "/submissions?kernel_id=1"]):
         (saved / f"reply-{number}").write_bytes(site.reply("/api" + path)[1])

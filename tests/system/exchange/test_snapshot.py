@@ -227,6 +227,7 @@ def test_unpacked_and_with_members_of_a_later_release_it_is_the_same(there, db, 
     assert views(db) == views(other_db)
 
 
+@pytest.mark.empty_database
 def test_a_dry_run_counts_and_stores_nothing(there, other_db, file):
     assert there("import", file, "--dry-run", "--json").json["new"] == 10
     assert other_db.count("pg_namespace WHERE nspname = 'benchfeed'") == 0
