@@ -11,7 +11,7 @@ bf_module(db/postgres USES bf_config bf_manifest EMBED *.sql ../../../schema/*.s
 bf_module(db/store USES bf_postgres bf_rules EMBED sql/*.sql)
 
 # Reading comes first, so that it cannot use anything that writes.
-bf_module(read/query USES bf_adapter bf_postgres EMBED sql/*.sql)
+bf_module(read/query USES bf_adapter bf_postgres EMBED sql/*.sql answers/*.txt)
 bf_module(read/view USES bf_query)
 bf_module(read/estimate USES bf_view)
 bf_module(read/questions USES bf_estimate)

@@ -71,7 +71,11 @@ json_t *bf_ask(bf_db *, bf_answerer *, const bf_query *, bf_error *);
 /* Starts such a snapshot, which bf_db_end ends. */
 BF_MUST_CHECK bool bf_begin_asking(bf_db *, bf_error *);
 
-/* The manual describes their documents. */
+/* The JSON Schema of each type that answers/ describes, by its name. The caller owns them. One type refers to
+ * another by its name after the prefix; with NULL, it says no more than that the other is an object. */
+json_t *bf_answer_schemas(const char *prefix);
+
+/* answers/ describes their documents. */
 bf_answerer bf_answer_groups, bf_answer_board;
 bf_answerer bf_answer_boards, bf_answer_participant, bf_answer_participant_runs, bf_answer_find,
     bf_answer_overview;

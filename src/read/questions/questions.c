@@ -75,7 +75,7 @@ const bf_question bf_questions[] = {
     "benchfeed find llama --gpu B200",
     BF_PARAMETERS({"query", BF_TYPE_WORDS, BF_IN_QUERY(search), BF_ARGUMENT, "WORD", "What to look for"},
                   STACK, GPU, LIMIT("50", "At most N kernels and N participants; 0 is all"))},
-   .answer = bf_answer_find, .lay_out = bf_lay_out_find},
+   .answer = bf_answer_find, .schema = "Found", .lay_out = bf_lay_out_find},
 
   {{"boards", "List every board with its leader, or with one user's place",
     "With --user it shows the gaps to the next rank and to the leader, closest first, and then the boards "
@@ -84,7 +84,7 @@ const bf_question bf_questions[] = {
     "benchfeed boards\n"
     "benchfeed boards --user id:5 --sort gain",
     BF_PARAMETERS(ANY_USER, SORT, STACK, GPU, SEARCH, PAGE)},
-   .route = "/boards", .answer = bf_answer_boards, .lay_out = bf_lay_out_boards},
+   .route = "/boards", .answer = bf_answer_boards, .schema = "Boards", .lay_out = bf_lay_out_boards},
 
   {{"board", "Print one board's official standings, now or then",
     "NAME is a name, a unique part of one, or a key such as kernel/4. Without --stack it shows the current "
@@ -97,7 +97,7 @@ const bf_question bf_questions[] = {
                   USER("Mark this user's row, and list how their rank has moved"),
                   LIMIT(NULL, "At most N rows (default: all)"),
                   SHAPE(BF_ADDRESS_OPTION), GROUP(BF_ADDRESS_OPTION), PAGE)},
-   .route = "/boards/", .answer = bf_answer_board, .word = bf_word_legend,
+   .route = "/boards/", .answer = bf_answer_board, .schema = "Board", .word = bf_word_legend,
    .lay_out = bf_lay_out_board},
 
   {{"runs", "List a benchmark's comparison groups, ranked by latency",
@@ -108,7 +108,7 @@ const bf_question bf_questions[] = {
     BF_PARAMETERS(NAME, STACK, GPU, USER("Only this user's runs, with their ranks among all"),
                   SHAPE(BF_OPTION), GROUP(BF_OPTION), LIMIT("200", "At most N runs of each group; 0 is all"),
                   PAGE)},
-   .route = "/benchmarks/", .answer = bf_answer_groups, .word = bf_word_legend,
+   .route = "/benchmarks/", .answer = bf_answer_groups, .schema = "Groups", .word = bf_word_legend,
    .lay_out = bf_lay_out_groups},
 
   {{"show", "Print all that is known of one run",
@@ -117,7 +117,7 @@ const bf_question bf_questions[] = {
     "benchfeed show 17405\n"
     "benchfeed show sha256:c37324d6 --json",
     BF_PARAMETERS(RUN), BF_FOR_READERS},
-   .route = "/runs/", .answer = bf_answer_run, .word = bf_word_run, .explain = bf_explain_absent_run,
+   .route = "/runs/", .answer = bf_answer_run, .schema = "Run", .word = bf_word_run, .explain = bf_explain_absent_run,
    .lay_out = bf_lay_out_run},
 
   {{"why", "Say what became of a result, stored or not",
@@ -126,7 +126,7 @@ const bf_question bf_questions[] = {
     "benchfeed why 17405\n"
     "benchfeed why submission/17405 --json",
     BF_PARAMETERS(RUN)},
-   .route = "/why/", .answer = bf_answer_why, .word = bf_word_why, .lay_out = bf_lay_out_why},
+   .route = "/why/", .answer = bf_answer_why, .schema = "Why", .word = bf_word_why, .lay_out = bf_lay_out_why},
 
   {{"compare", "Put two runs side by side, by default against latency rank 1",
     "Only ranked runs with one comparison key have a winner; for others it says which part of the key "
@@ -135,7 +135,7 @@ const bf_question bf_questions[] = {
     "benchfeed compare 17405 18319",
     BF_PARAMETERS(RUN, {"with", BF_TYPE_TEXT, BF_IN_QUERY(rival), BF_OPTIONAL_ARGUMENT, "RUN", "The other run"}),
     BF_FOR_READERS},
-   .route = "/compare/", .answer = bf_answer_comparison, .word = bf_word_comparison,
+   .route = "/compare/", .answer = bf_answer_comparison, .schema = "Comparison", .word = bf_word_comparison,
    .lay_out = bf_lay_out_comparison},
 
   {{"score", "Estimate the score and rank of traces from your own machine",
@@ -169,7 +169,7 @@ const bf_question bf_questions[] = {
                    "Whether to list runs that were found more than a day after they ran"},
                   LIMIT("1000", "At most N; 0 is all, and so is --after without a limit"),
                   FLAG("follow", follow, "Keep printing new events; with --json, one object per line"))},
-   .route = "/events", .answer = bf_answer_events, .word = bf_word_events, .lay_out = bf_lay_out_events},
+   .route = "/events", .answer = bf_answer_events, .schema = "Events", .word = bf_word_events, .lay_out = bf_lay_out_events},
 
   {{"status", "Show how polling is doing, and what history is missing", NULL,
     "benchfeed status\n"
@@ -208,23 +208,23 @@ const bf_question bf_questions[] = {
 
   {{"overview", "Show the sources, the latest lead changes and the boards, or the results of a search",
     .parameters = BF_PARAMETERS(SEARCH, ANY_USER, SORT, STACK, GPU, PAGE)},
-   .is_only_page = true, .route = "/", .answer = bf_answer_overview, .word = bf_word_overview,
+   .is_only_page = true, .route = "/", .answer = bf_answer_overview, .schema = "Overview", .word = bf_word_overview,
    .lay_out = bf_lay_out_overview},
 
   {{"health", "Show what is missing or out of date, without the details that are the operator's alone",
     .parameters = BF_PARAMETERS(PAGE)},
-   .is_only_page = true, .route = "/status", .answer = bf_answer_health, .lay_out = bf_lay_out_health},
+   .is_only_page = true, .route = "/status", .answer = bf_answer_health, .schema = "Health", .lay_out = bf_lay_out_health},
 
   {{"participant", "Show one participant's places, latest runs and events",
     .parameters = BF_PARAMETERS({"user", BF_TYPE_TEXT, BF_IN_QUERY(user), BF_ARGUMENT, "USER",
                                  "A present or former name, or id:5"},
                                 SORT, STACK, GPU, SEARCH, PAGE)},
-   .is_only_page = true, .route = "/users/", .answer = bf_answer_participant, .word = bf_word_participant,
+   .is_only_page = true, .route = "/users/", .answer = bf_answer_participant, .schema = "Participant", .word = bf_word_participant,
    .lay_out = bf_lay_out_participant},
 
   {{"participant-runs", "List one participant's runs, newest first",
     .parameters = BF_PARAMETERS(ANY_USER, STACK, GPU, SEARCH, PAGE)},
-   .is_only_page = true, .route = "/runs", .answer = bf_answer_participant_runs,
+   .is_only_page = true, .route = "/runs", .answer = bf_answer_participant_runs, .schema = "OwnRuns",
    .lay_out = bf_lay_out_participant_runs},
 
   {{0}},

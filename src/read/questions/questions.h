@@ -86,6 +86,7 @@ typedef struct {
   /* An answer is one document, or rows that are too many to hold. */
   bf_answerer *answer;
   bf_row_answerer *answer_in_rows;
+  const char *schema; /* the answer's type in read/query/answers/ */
   /* Adds sentences to the document. May be NULL. */
   void (*word)(json_t *document);
   /* Adds to the error when a name matched nothing. May be NULL. */
