@@ -51,10 +51,24 @@ CREATE TABLE IF NOT EXISTS benchfeed.source (
   last_error_scope text COLLATE "C",
   clock_at timestamptz,  -- the latest time that any of its writers took for the present
   last_poll_was_tick boolean,  -- whether a daemon made the last poll
-  merged_since timestamptz  -- the oldest reading from a snapshot, which a file without a date must not outrank
+  merged_since timestamptz,  -- the oldest reading from a snapshot, which a file without a date must not outrank
+  url text,  -- of its public site
+  attribution text,
+  terms text,
+  benchmark_pages text  -- a benchmark's key, put after this, gives the address of its page
 ) WITH (fillfactor = 20);
 COMMENT ON TABLE benchfeed.source IS
   'A leaderboard or dataset, and the state of its polling. A writer locks this row first.';
+
+CREATE OR REPLACE VIEW benchfeed.sources AS
+SELECT name AS source, title, url, attribution, terms FROM benchfeed.source;
+COMMENT ON VIEW benchfeed.sources IS 'Every source, with its address, whom to credit, and the terms of its data.';
+
+-- The page of a benchmark or a board at its source. Null if none is known, as for a collection, or for a benchmark
+-- that a catalog knew by name alone.
+CREATE OR REPLACE FUNCTION benchfeed.page_url(benchmark_pages text, key text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+AS $$ SELECT CASE WHEN split_part(key, '/', 1) NOT IN ('collection', 'catalog') THEN benchmark_pages || key END $$;
 
 -- The server process that ends with this connection. Behind a pooler there is none, so a lease runs its full time.
 CREATE OR REPLACE FUNCTION benchfeed.own_backend() RETURNS integer LANGUAGE sql STABLE

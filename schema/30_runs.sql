@@ -97,6 +97,10 @@ CREATE TABLE IF NOT EXISTS benchfeed.run (
   variant text COLLATE "C",  -- runs with one comparison key are ranked only within their variant
   -- How it came to be known. Of several ways, the first in this list counts.
   origin text NOT NULL DEFAULT 'poll' CHECK (origin IN ('poll', 'import', 'catalog', 'snapshot')),
+  solution text COLLATE "C",  -- its name; a submission has none
+  is_baseline boolean NOT NULL DEFAULT false,
+  url text,  -- of the page that shows it; if null, its benchmark's does
+  solution_url text,  -- of the solution's code
   FOREIGN KEY (benchmark, source_id, comparison_key) REFERENCES benchfeed.comparison_group
 );
 COMMENT ON TABLE benchfeed.run IS
@@ -140,7 +144,8 @@ SELECT r.digest, r.source_id, r.under_floor, r.cursor, r.latency_ns, r.latency_m
         FROM benchfeed.manifest m WHERE m.digest = r.digest) AS metrics,
        r.origin,
        coalesce(r.latency_ns < u.bound_ms * 1e6, false) AS under_bound,
-       r.variant
+       r.variant, r.solution, r.is_baseline,
+       coalesce(r.url, benchfeed.page_url(s.benchmark_pages, r.benchmark), s.url) AS url, r.solution_url
 FROM benchfeed.run r
 JOIN benchfeed.source s ON s.id = r.source_id
 LEFT JOIN benchfeed.benchmark b ON (b.source_id, b.key) = (r.source_id, r.benchmark)
@@ -162,7 +167,7 @@ SELECT benchfeed.digest_text(digest) AS digest, source, external_id, benchmark_n
            AND o.variant IS NOT DISTINCT FROM r.variant AND benchfeed.is_ranked(o.state, o.status, o.latency_ns))
        END AS latency_rank,
        latency_ns, score, metrics, observed_at, first_seen_at, reason, benchmark AS benchmark_key,
-       origin, under_bound, variant
+       origin, under_bound, variant, solution, is_baseline, url, solution_url
 FROM benchfeed.run_record r
 WHERE NOT benchfeed.is_replaced(state, reason);
 COMMENT ON VIEW benchfeed.runs IS 'Every run, with its state and its rank among comparable runs.';

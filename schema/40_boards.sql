@@ -150,7 +150,7 @@ COMMENT ON VIEW benchfeed.standings IS 'Every entry that a board has had. `valid
 
 CREATE OR REPLACE VIEW benchfeed.boards AS
 SELECT s.name AS source, b.name AS board, b.key AS board_key, b.gpu, nullif(b.stack, '') AS stack, b.is_collection,
-       read.*, b.lower_wins, b.score_unit
+       read.*, b.lower_wins, b.score_unit, coalesce(benchfeed.page_url(s.benchmark_pages, b.key), s.url) AS url
 FROM benchfeed.board b
 JOIN benchfeed.source s ON s.id = b.source_id
 CROSS JOIN LATERAL (SELECT min(first_read_at) AS first_read_at, max(last_read_at) AS last_read_at

@@ -101,6 +101,14 @@ fib_file fib_file_of(const bf_reply *reply, bf_sink *sink, bf_error *error) {
   return file;
 }
 
+const char *fib_page_url(const fib_file *file, const char *commit) {
+  size_t size = strlen(file->location), path_size = strlen(file->path);
+  if (size && (size < path_size || !bf_text_equal(file->location + size - path_size, file->path)))
+    return NULL;
+  return bf_arena_format(file->arena, FIB_HOST FIB_DATASET "/blob/%s/%s", commit,
+                         bf_url_escape(file->arena, file->path, "/"));
+}
+
 bool fib_check_definition(const fib_file *file, const char *named, bf_error *error) {
   if (bf_text_equal(named, file->definition))
     return true;

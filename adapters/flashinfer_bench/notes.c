@@ -109,9 +109,11 @@ bool fib_note(const fib_file *file, const char *subject, bf_digest digest, json_
     note_imported(file, subject, content.text);
   else if (!note_polled(file, subject, content.text, error))
     return false;
-  const char *first = bf_json_text(bf_recall(file->sink, BF_THIS_SCOPE, content.text), "commit");
-  json_object_update_new(
-      facts, json_pack("{ss ss}", "content", content.text, "commit", bf_text_or(first, file->revision)));
+  const json_t *first = bf_recall(file->sink, BF_THIS_SCOPE, content.text);
+  const char *commit = bf_text_or(bf_json_text(first, "commit"), file->revision);
+  const char *url = bf_text_or(bf_json_text(first, "url"), fib_page_url(file, commit));
+  json_object_update_new(facts,
+                         json_pack("{ss ss ss*}", "content", content.text, "commit", commit, "url", url));
   bf_remember(file->sink, BF_THIS_SCOPE, content.text, json_incref(facts));
   return true;
 }

@@ -50,6 +50,8 @@ typedef struct {
 } fib_file;
 
 fib_file fib_file_of(const bf_reply *, bf_sink *, bf_error *);
+/* Its page at the Hub, at that commit. NULL for an imported file whose place in the dataset is not known. */
+const char *fib_page_url(const fib_file *, const char *commit);
 /* Fails unless a name in the file is the definition that its path promises. */
 bool fib_check_definition(const fib_file *, const char *named, bf_error *);
 
@@ -87,7 +89,7 @@ bool fib_map_traces(const fib_file *);
 
 #define FIB_THE_DEFINITION "definition"
 const char *fib_solution_subject(bf_arena *, const char *name);
-/* Adds to the facts their `content` and the `commit` at which that content was first noted. */
+/* Adds to the facts their `content`, and the `commit` and `url` at which that content was first noted. */
 bool fib_note(const fib_file *, const char *subject, bf_digest content, json_t *facts, bf_error *);
 /* An imported file that holds the subject cannot be used, and no farther one may stand in for it. */
 void fib_note_unusable(const fib_file *, const char *subject);
@@ -105,9 +107,10 @@ const char *fib_language(bf_arena *, const char *text);
 
 typedef struct {
   const bf_manifest *manifest;
-  bf_digest facts;       /* of what the source said, for a run's fingerprint or basis */
-  bf_digest correctness; /* of a case */
-  const char *label;     /* an implementation's author; an environment's PyTorch version */
+  bf_digest facts;        /* of what the source said, for a run's fingerprint or basis */
+  bf_digest correctness;  /* of a case */
+  const char *label;      /* an implementation's author; an environment's PyTorch version */
+  const json_t *solution; /* an implementation's facts */
 } fib_part;
 
 typedef struct {

@@ -120,7 +120,7 @@ const fib_part *fib_implementation(fib_parts *parts, const char *name, bf_error 
                    bf_digest_of_new_json(json_pack("[O O O]", json_object_get(parts->definition, "content"),
                                                    json_object_get(solution, "content"),
                                                    json_object_get(solution, "commit"))),
-                   .label = bf_json_text_at(solution, "metadata.labels.author")};
+                   .label = bf_json_text_at(solution, "metadata.labels.author"), .solution = solution};
   return keep(parts, &parts->implementations, name, part);
 }
 

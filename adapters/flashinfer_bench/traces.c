@@ -10,6 +10,7 @@ enum { FEWEST_LINES_TO_JUDGE_A_PIECE = 100 };
 
 typedef struct {
   const fib_file *file;
+  const char *url; /* of the file's page */
   fib_parts parts;
   bf_map fingerprints; /* by external id */
   fib_lines lines;
@@ -104,6 +105,7 @@ static bool emit_run(reader *self, trace *in, bf_error *error) {
   json_t *outcome = fib_outcome(self->file, in->evaluation, error);
   if (!outcome)
     return false;
+  const char *role = bf_json_text_at(implementation->solution, "metadata.labels.role");
   bf_run run = {
       .metadata = run_metadata(self->file, in),
       .spec = outcome,
@@ -117,6 +119,8 @@ static bool emit_run(reader *self, trace *in, bf_error *error) {
       .fingerprint = bf_digest_of_new_json(json_pack("[s s O]", bf_digest_format(workload->facts).text,
                                                      bf_digest_format(environment->facts).text, outcome)),
       .basis = implementation->facts,
+      .label = {in->solution, bf_text_equal(role, "baseline"), self->url,
+                bf_json_text(implementation->solution, "url")},
       /* The id holds the time of the evaluation, so other figures under it correct that evaluation. */
       .measurement = bf_digest_of_new_json(json_pack("[s s]", bf_digest_format(workload->facts).text,
                                                      bf_digest_format(environment->facts).text)),
@@ -187,7 +191,7 @@ static bool belongs_elsewhere(const fib_file *file, const json_t *line) {
 }
 
 bool fib_map_traces(const fib_file *file) {
-  reader self = {file, .parts.file = file,
+  reader self = {file, fib_page_url(file, file->revision), .parts.file = file,
                  .lines = {file->reply->body, .lines_read = (size_t)file->reply->lines_before}};
   size_t lines = 0, traces = 0;
   bf_error error = {0};

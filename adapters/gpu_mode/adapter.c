@@ -192,6 +192,8 @@ const bf_adapter bf_gpu_mode_adapter = {
     .version = 1,
     .root = INDEX_TASK,
     .map = map,
+    .credit = {"https://www.gpumode.com", "GPU MODE", "No published terms are known",
+               "https://www.gpumode.com/"},
     .polling = &(const bf_polling){.interval = "5m", .digest = digest, .known_fields = known_fields},
     .display = &(const bf_display){(const bf_metric[]){{GM_SCORE, .hidden = true}, {0}}},
     .files = &(const bf_files){recognise, gm_place},

@@ -133,6 +133,8 @@ const bf_adapter bf_sol_execbench_adapter = {
     .version = 2,
     .root = KERNELS_TASK,
     .map = map,
+    .credit = {"https://research.nvidia.com/benchmarks/sol-execbench", "NVIDIA SOL-ExecBench",
+               "NVIDIA's website terms", "https://research.nvidia.com/benchmarks/sol-execbench/"},
     .polling = &(const bf_polling){.known_fields = known_fields},
     .display =
         &(const bf_display){

@@ -24,6 +24,14 @@ typedef struct {
   const char *version;
 } bf_task;
 
+/* Whom to thank for a source's data, and where it is. Each member is optional. An address is the public
+ * site's, never the configured base URL, which may hold a secret. */
+typedef struct {
+  const char *url;
+  const char *attribution, *terms;
+  const char *benchmark_pages; /* a benchmark's key, put after this, gives the address of its page */
+} bf_credit;
+
 /* A folder adapters/NAME defines one of these as bf_NAME_adapter. */
 typedef struct {
   const char *name, *title, *base_url;
@@ -34,6 +42,7 @@ typedef struct {
   bool (*map)(const bf_reply *, bf_sink *, bf_error *);
 
   /* Optional groups. */
+  bf_credit credit;
   const struct bf_polling *polling;           /* polling.h: more requests, and when they are due */
   const struct bf_display *display;           /* runs.h: manifests and metrics of its own */
   const struct bf_lists *lists;               /* lists.h: paged lists, gaps and withdrawals */
@@ -67,6 +76,7 @@ typedef struct {
   bf_time measured_at;
   json_t *shape;                     /* optional: an object of integers, such as {"n": 4096} */
   const char *version, *participant; /* optional: the solution's */
+  bool is_baseline;                  /* speedups are measured against this solution */
 } bf_timing;
 
 /* Stores it under the benchmark key "benchmark/NAME", or rejects it with the reason. runs.h has richer

@@ -22,6 +22,7 @@ typedef struct {
   bf_comparison comparison;
   bf_digest comparison_key, implementation, fingerprint, basis, measurement, revision, slot;
   const char *status, *gpu, *stack, *variant;
+  bf_run_label label;
   int64_t latency_ns;
   double latency_ms, score;
 } bf_mapped_run;

@@ -44,6 +44,14 @@ typedef struct {
   const char *participant_id, *participant;
 } bf_row;
 
+/* What the source says of a run that its manifests do not: two solutions may have one implementation
+ * digest. Each member is optional. A run without an address links to its benchmark's page. */
+typedef struct {
+  const char *solution;
+  bool is_baseline;
+  const char *url, *solution_url; /* of the page that shows the run, and of the solution's code */
+} bf_run_label;
+
 enum { BF_MAX_RUN_PARTS = 5 };
 
 typedef struct {
@@ -58,6 +66,7 @@ typedef struct {
   bf_digest fingerprint, basis;
 
   /* The rest is optional. */
+  bf_run_label label;
   /* Runs of one row with the same measurement keep the parts of the first, whatever else changes. Without
    * this digest, the measurement is the same if the latency and the environment are. */
   bf_digest measurement;

@@ -107,6 +107,7 @@ static bool emit_run(bf_sink *sink, const bf_timing *timing, const bf_row *row, 
   bf_run run = {.operation = operation->digest,
                 .basis = operation->digest,
                 .gpu = timing->gpu,
+                .label = {timing->solution, timing->is_baseline},
                 .latency_ms = timing->latency_ms,
                 .score = NAN};
   if (!seal_parts(sink, timing, &run, error))

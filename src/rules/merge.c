@@ -35,6 +35,10 @@ static candidate *add(merger *self, bf_ledger_run run) {
 
 /* The earlier sighting counts. */
 static void absorb(bf_ledger_run *run, const bf_ledger_run *other, bool is_newer) {
+  bf_run_label label = other->label;
+  if (!bf_digest_equal(run->implementation, other->implementation))
+    label.solution_url = NULL;
+  bf_take_label(run, label, other->first_seen_at < run->first_seen_at);
   if (other->first_seen_at < run->first_seen_at) {
     run->first_seen_at = other->first_seen_at;
     run->revision = other->revision;
@@ -71,6 +75,7 @@ static candidate *as_measured(merger *self, const bf_ledger_run *wrong, const bf
   run.whole = bf_as_measured(&self->step->ledger->arena, wrong->whole, first);
   run.digest = run.whole->manifest->digest;
   run.implementation = first->implementation;
+  run.label.solution_url = first->label.solution_url;
   run.comparison_key = first->comparison_key;
   run.operation = first->operation;
   run.workload = first->workload;
@@ -124,6 +129,7 @@ static void update(bf_ledger_run *stored, const bf_ledger_run *expected) {
   stored->first_seen_at = expected->first_seen_at;
   stored->origin = expected->origin;
   stored->variant = expected->variant;
+  bf_take_label(stored, expected->label, true);
   stored->basis = expected->basis;
   stored->revision = expected->revision;
   stored->participant_id = expected->participant_id;

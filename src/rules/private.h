@@ -46,6 +46,8 @@ void bf_make_current(bf_step *, bf_ledger_result *, bf_ledger_run *, const char 
 bool bf_run_wins_tie(const bf_ledger_run *, const bf_ledger_run *other);
 
 /* Whether the run gave way to the same figures under the right definition. Then this is its reason. */
+/* A run has the label of its first sighting, or else of the first that gave one. */
+void bf_take_label(bf_ledger_run *, bf_run_label, bool is_first_sighting);
 bool bf_is_replaced(const bf_ledger_run *);
 #define BF_REPLACED "replaced: an older reading shows that it was measured with another definition"
 /* The run in which this measurement was first seen, other than `but`; or NULL. */

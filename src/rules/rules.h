@@ -93,6 +93,7 @@ typedef struct bf_ledger_run {
   bf_digest digest, fingerprint, basis, measurement, revision;
   bf_digest implementation, comparison_key, operation, workload, protocol, environment;
   const char *participant_id, *variant;
+  bf_run_label label;
   int64_t latency_ns;
   double latency_ms, score;
   bf_time observed_at, first_seen_at;
@@ -407,6 +408,8 @@ typedef struct {
  * members, since each needs those above. */
 typedef struct {
   bf_arena arena;
+  const char *title; /* of the source */
+  bf_credit credit;
   BF_LIST(bf_manifest) manifests; /* but for those of runs */
   BF_LIST(bf_ledger_participant) participants;
   BF_LIST(bf_board_excerpt) boards;

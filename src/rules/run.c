@@ -117,6 +117,7 @@ const bf_mapped_run *bf_as_measured(bf_arena *arena, const bf_mapped_run *seen, 
   bf_mapped_run *run = bf_arena_copy(arena, seen, sizeof *run);
   run->manifest = manifest;
   run->basis = first->basis;
+  run->label.solution_url = first->label.solution_url;
   run->implementation = first->implementation;
   run->comparison_key = first->comparison_key;
   run->comparison = (bf_comparison){first->operation, first->workload, first->protocol, first->environment};
@@ -126,6 +127,22 @@ const bf_mapped_run *bf_as_measured(bf_arena *arena, const bf_mapped_run *seen, 
 }
 
 /* ---- Adding runs ---- */
+
+void bf_take_label(bf_ledger_run *run, bf_run_label label, bool is_first_sighting) {
+  bf_run_label kept = run->label;
+  /* A solution's address and its role come from one file. */
+  bool replaces = label.solution && (!kept.solution_url || (is_first_sighting && label.solution_url));
+  run->label.solution = bf_text_or(kept.solution, label.solution);
+  if (replaces) {
+    run->label.is_baseline = label.is_baseline;
+    run->label.solution_url = label.solution_url;
+  }
+  if (label.url && (is_first_sighting || !kept.url))
+    run->label.url = label.url;
+  run->dirty |= !bf_text_equal(kept.solution, run->label.solution) ||
+                kept.is_baseline != run->label.is_baseline || !bf_text_equal(kept.url, run->label.url) ||
+                !bf_text_equal(kept.solution_url, run->label.solution_url);
+}
 
 /* The stored run that stands for these facts, even if it was mapped with another definition. */
 static bf_ledger_run *find_by_facts(const bf_ledger_result *result, const bf_mapped_run *seen) {
@@ -173,6 +190,7 @@ static bf_ledger_run *add_run(bf_step *step, bf_ledger_result *result, const bf_
                          .protocol = seen->comparison.protocol,
                          .environment = seen->comparison.environment,
                          .participant_id = row->participant_id,
+                         .label = seen->label,
                          .latency_ns = seen->latency_ns,
                          .latency_ms = seen->latency_ms,
                          .score = seen->score,
@@ -351,8 +369,12 @@ bool bf_apply_run(bf_step *step, bf_ledger_result *result, const bf_mapped_row *
     return false;
   if (known && verdict == MISPLACED)
     replace(step, result, known, run);
+  bf_run_label label = expected->label;
   if (bf_digest_equal(run->digest, expected->manifest->digest))
     confirm(step, run, expected);
+  else
+    label.solution_url = NULL; /* it is other code than was measured */
+  bf_take_label(run, label, is_first_sighting(reading, run, seen));
   if (origin_of(reading) < run->origin) {
     run->origin = origin_of(reading);
     run->dirty = step->outcome.changed = true;

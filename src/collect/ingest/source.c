@@ -21,6 +21,7 @@ bf_sources bf_sources_new(const bf_config *config, bf_mode mode, bool dry_run) {
         .store = {.options = options,
                   .source = each->name,
                   .title = adapter->title,
+                  .credit = adapter->credit,
                   .dry_run = dry_run,
                   .targets = config->target_names},
         .failures = json_object(),

@@ -25,6 +25,8 @@ typedef struct {
 
 /* Passes the batch on if it was `loaded`, and clears it either way. */
 static bool hand_over(reader *self, bool loaded) {
+  self->batch.title = self->store.title;
+  self->batch.credit = self->store.credit;
   bool taken = loaded && self->take(self->context, self->store.source, &self->batch, self->error);
   bf_ledger_free(&self->ledger);
   bf_arena_free(&self->batch.arena);
@@ -179,6 +181,11 @@ static bool read_source(bf_record *record, void *context) {
   reader *self = context;
   bf_store source = {.db = self->store.db, .source_id = bf_record_integer(record)};
   source.source = bf_read_text(&self->arena, record);
+  source.title = bf_read_text(&self->arena, record);
+  source.credit.url = bf_read_text(&self->arena, record);
+  source.credit.attribution = bf_read_text(&self->arena, record);
+  source.credit.terms = bf_read_text(&self->arena, record);
+  source.credit.benchmark_pages = bf_read_text(&self->arena, record);
   BF_PUSH(&self->arena, self->sources, source);
   return true;
 }

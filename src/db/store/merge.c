@@ -207,10 +207,18 @@ static bool note_oldest_reading(merger *self) {
   return bf_db_query(self->store->db, bf_sql_note_oldest_merged_reading, &params, NULL, NULL, self->error);
 }
 
+/* An adapter's own credit counts for more than a file's. */
+static bool save_credit(merger *self) {
+  const bf_excerpt *batch = self->batch;
+  if (self->store->credit.attribution || !batch->title || !batch->credit.attribution)
+    return true;
+  return bf_credit_save(self->store, batch->title, batch->credit, self->error);
+}
+
 static bool save(merger *self, const bf_merged *merged) {
-  return bf_ledger_save(self->store, &self->ledger, self->error) && save_holds(self, merged) &&
-         bf_catalog_complete_runs(self->store, &self->ledger, self->error) && save_removals(self, merged) &&
-         save_rejects(self) && note_oldest_reading(self) &&
+  return save_credit(self) && bf_ledger_save(self->store, &self->ledger, self->error) &&
+         save_holds(self, merged) && bf_catalog_complete_runs(self->store, &self->ledger, self->error) &&
+         save_removals(self, merged) && save_rejects(self) && note_oldest_reading(self) &&
          (!merged->outcome.changed || make_poller_check_again(self));
 }
 

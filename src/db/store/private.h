@@ -145,3 +145,6 @@ BF_MUST_CHECK bool bf_rejects_save(bf_store *, bf_batch *, bf_error *);
 BF_MUST_CHECK bool bf_notes_save(bf_store *, const bf_batch *, bf_error *);
 BF_MUST_CHECK bool bf_cross_check_make_due(bf_store *, const bf_batch *, bf_error *);
 BF_MUST_CHECK bool bf_store_save_schedules(bf_store *, const bf_schedule_updates *, bf_error *);
+
+/* store.c: saves the source's title and credit, if they differ from those stored. */
+bool bf_credit_save(bf_store *, const char *title, bf_credit, bf_error *);

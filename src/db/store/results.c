@@ -29,6 +29,10 @@ static void run_state_columns(bf_columns columns, bf_ledger_run *run) {
   bf_column_digest(columns, &run->revision);
   bf_column_choice(columns, &run->origin, bf_run_origin_names, BF_RUN_ORIGIN_COUNT);
   bf_column_text(columns, &run->variant);
+  bf_column_text(columns, &run->label.solution);
+  bf_column_boolean(columns, &run->label.is_baseline);
+  bf_column_text(columns, &run->label.url);
+  bf_column_text(columns, &run->label.solution_url);
 }
 
 static void run_columns(bf_columns columns, bf_ledger_run *run) {

@@ -10,6 +10,16 @@ static bool find_source(bf_store *store, bf_error *error) {
   return bf_db_query(store->db, bf_sql_find_source, &params, bf_db_read_integer, &store->source_id, error);
 }
 
+bool bf_credit_save(bf_store *store, const char *title, bf_credit credit, bf_error *error) {
+  bf_params params = bf_source_params(store);
+  bf_params_text(&params, title);
+  bf_params_text(&params, credit.url);
+  bf_params_text(&params, credit.attribution);
+  bf_params_text(&params, credit.terms);
+  bf_params_text(&params, credit.benchmark_pages);
+  return bf_db_query(store->db, bf_sql_save_credit, &params, NULL, NULL, error);
+}
+
 static bool prepare_to_write(bf_store *store, bf_error *error) {
   int64_t version;
   if (!bf_schema_migrate(store->db, &version, error))
@@ -18,6 +28,7 @@ static bool prepare_to_write(bf_store *store, bf_error *error) {
   bf_params_text(&params, store->source);
   bf_params_text(&params, store->title);
   return bf_db_query(store->db, bf_sql_add_source, &params, NULL, NULL, error) && find_source(store, error) &&
+         (!store->credit.attribution || bf_credit_save(store, store->title, store->credit, error)) &&
          bf_store_add_targets(store->db, store->targets, error);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
   /* Set these, then open. */
   bf_db_options options;
   const char *source, *title;
+  bf_credit credit;
   bool dry_run;            /* read what there is, and write nothing */
   const char *lease_owner; /* a daemon's: its writes fail once another daemon polls the source */
   bf_duration lease_length;

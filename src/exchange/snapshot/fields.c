@@ -44,6 +44,12 @@ void bf_field_key(bf_fields fields, const char *key, const char **text, bf_need 
   bf_field_expect(fields, !*text || strlen(*text) <= BF_MAX_KEY_BYTES, key, "is too long");
 }
 
+void bf_field_url(bf_fields fields, const char *key, const char **url) {
+  bf_field_text(fields, key, url, BF_OPTIONAL);
+  bool is_web = !*url || bf_text_starts_with(*url, "https://") || bf_text_starts_with(*url, "http://");
+  bf_field_expect(fields, is_web, key, "is not a web address");
+}
+
 void bf_field_integer(bf_fields fields, const char *key, int64_t *integer, bf_need need) {
   if (fields.codec->writes) {
     put(fields, key, bf_json_of_integer(*integer));

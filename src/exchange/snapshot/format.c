@@ -5,6 +5,15 @@
 const char *const bf_line_type_names[BF_LINE_TYPE_COUNT] = {
     "source", "manifest", "participant", "board", "benchmark", "result", "list", "reject", "end"};
 
+void bf_source_fields(bf_fields fields, const char **name, const char **title, bf_credit *credit) {
+  bf_field_key(fields, "name", name, BF_REQUIRED);
+  bf_field_text(fields, "title", title, BF_OPTIONAL);
+  bf_field_url(fields, "url", &credit->url);
+  bf_field_text(fields, "attribution", &credit->attribution, BF_OPTIONAL);
+  bf_field_text(fields, "terms", &credit->terms, BF_OPTIONAL);
+  bf_field_url(fields, "benchmark_pages", &credit->benchmark_pages);
+}
+
 /* ---- Manifests ---- */
 
 static void write_manifest(bf_fields fields, const bf_manifest *manifest) {
@@ -176,6 +185,10 @@ static void run_fields(bf_fields fields, bf_ledger_run *run) {
   bf_field_text(fields, "gpu", &whole.gpu, BF_REQUIRED);
   bf_field_text(fields, "stack", &whole.stack, BF_OPTIONAL);
   bf_field_key(fields, "variant", &run->variant, BF_OPTIONAL);
+  bf_field_key(fields, "solution", &run->label.solution, BF_OPTIONAL);
+  bf_field_flag(fields, "is_baseline", &run->label.is_baseline);
+  bf_field_url(fields, "url", &run->label.url);
+  bf_field_url(fields, "solution_url", &run->label.solution_url);
   bf_field_key(fields, "participant_id", &run->participant_id, BF_OPTIONAL);
   bf_field_number(fields, "latency_ms", &run->latency_ms);
   bf_field_number(fields, "score", &run->score);

@@ -28,6 +28,8 @@ typedef enum { BF_OPTIONAL, BF_REQUIRED } bf_need;
 void bf_field_text(bf_fields, const char *key, const char **, bf_need);
 /* Text that the database indexes. */
 void bf_field_key(bf_fields, const char *key, const char **, bf_need);
+/* An optional address that pages link to. */
+void bf_field_url(bf_fields, const char *key, const char **);
 void bf_field_integer(bf_fields, const char *key, int64_t *, bf_need);
 void bf_field_number(bf_fields, const char *key, double *);
 void bf_field_flag(bf_fields, const char *key, bool *);
@@ -77,6 +79,7 @@ typedef enum {
 
 extern const char *const bf_line_type_names[BF_LINE_TYPE_COUNT];
 
+void bf_source_fields(bf_fields, const char **name, const char **title, bf_credit *);
 void bf_manifest_fields(bf_fields, bf_manifest *);
 void bf_participant_fields(bf_fields, bf_ledger_participant *);
 /* A line has one period in which the board's readings were equal. */

@@ -136,7 +136,8 @@ typedef struct {
   bf_checksum *content;
   references references;
   bf_arena arena;
-  const char *source;
+  const char *source, *title;
+  bf_credit credit;
   bf_line_type last_type;
   bf_excerpt batch;
   size_t weight;
@@ -186,8 +187,9 @@ static void add_to_batch(reader *self, bf_line_type type, bf_fields fields) {
   bf_excerpt *batch = &self->batch;
   switch (type) {
   case BF_LINE_SOURCE:
-    bf_field_key(fields, "name", &self->source, BF_REQUIRED);
-    self->source = bf_arena_text(&self->arena, self->source);
+    self->codec.arena = &self->arena; /* they outlast the batch */
+    bf_source_fields(fields, &self->source, &self->title, &self->credit);
+    self->codec.arena = &batch->arena;
     forget_references(&self->references);
     break;
   case BF_LINE_MANIFEST:
@@ -218,6 +220,8 @@ static void add_to_batch(reader *self, bf_line_type type, bf_fields fields) {
 }
 
 static bool hand_over(reader *self, bf_error *error) {
+  self->batch.title = self->title;
+  self->batch.credit = self->credit;
   bool taken = !self->source || (check_references(&self->references, &self->batch, error) &&
                                  self->take(self->context, self->source, &self->batch, error));
   bf_arena_free(&self->batch.arena);

@@ -157,11 +157,11 @@ static void write_readings(writer *self, bf_board_excerpt *board, const bf_equal
   }
 }
 
-static void write_source(writer *self, const char *source) {
+static void write_source(writer *self, const char *source, bf_excerpt *batch) {
   if (bf_json_find_text(self->written->sources, source) >= 0)
     return;
   json_array_append_new(self->written->sources, json_string(source));
-  WRITE(self, BF_LINE_SOURCE, bf_field_text, "name", &source, BF_REQUIRED);
+  WRITE(self, BF_LINE_SOURCE, bf_source_fields, &source, &batch->title, &batch->credit);
 }
 
 static bool has_no_fault(const writer *self, bf_error *error) {
@@ -172,7 +172,7 @@ static bool has_no_fault(const writer *self, bf_error *error) {
 
 static bool write_batch(void *context, const char *source, bf_excerpt *batch, bf_error *error) {
   writer *self = context;
-  write_source(self, source);
+  write_source(self, source, batch);
   BF_EACH (manifest, batch->manifests)
     WRITE(self, BF_LINE_MANIFEST, bf_manifest_fields, manifest);
   BF_EACH (participant, batch->participants)

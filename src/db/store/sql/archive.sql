@@ -48,7 +48,7 @@ FETCH 100 FROM keys
 CLOSE keys
 
 -- name: list_sources_with_data
-SELECT id, name FROM source s
+SELECT id, name, title, url, attribution, terms, benchmark_pages FROM source s
 WHERE EXISTS (SELECT FROM benchmark WHERE source_id = s.id) OR EXISTS (SELECT FROM board WHERE source_id = s.id)
    OR EXISTS (SELECT FROM result WHERE source_id = s.id) OR EXISTS (SELECT FROM skipped_row WHERE source_id = s.id)
    OR EXISTS (SELECT FROM missing_reject WHERE source_id = s.id)

@@ -10,6 +10,7 @@ FROM unnest($2) wanted (external_id)
 CROSS JOIN LATERAL (SELECT * FROM result WHERE source_id = $1 AND external_id = wanted.external_id LIMIT 1) x
 LEFT JOIN LATERAL (
   SELECT digest, participant_id, under_floor, state, reason, first_seen_at, basis, revision, origin, variant,
+         solution, is_baseline, url, solution_url,
          comparison_key, implementation, latency_ns, latency_ms, score, observed_at, fingerprint, measurement, g.*
   FROM run CROSS JOIN LATERAL (
     SELECT operation, workload, protocol, environment FROM comparison_group c
@@ -38,17 +39,19 @@ ON CONFLICT DO NOTHING
 -- name: update_runs
 UPDATE run r SET
   cursor = $2, participant_id = n.participant_id, under_floor = n.under_floor, state = n.state, reason = n.reason,
-  first_seen_at = n.first_seen_at, basis = n.basis, revision = n.revision, origin = n.origin, variant = n.variant
-FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
-  n (digest, participant_id, under_floor, state, reason, first_seen_at, basis, revision, origin, variant)
+  first_seen_at = n.first_seen_at, basis = n.basis, revision = n.revision, origin = n.origin, variant = n.variant,
+  solution = n.solution, is_baseline = n.is_baseline, url = n.url, solution_url = n.solution_url
+FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+  n (digest, participant_id, under_floor, state, reason, first_seen_at, basis, revision, origin, variant,
+     solution, is_baseline, url, solution_url)
 WHERE r.digest = n.digest
 
 -- name: insert_runs
 INSERT INTO run (source_id, cursor, external_id, benchmark, status, digest, participant_id, under_floor, state, reason,
-                 first_seen_at, basis, revision, origin, variant, comparison_key, implementation, latency_ns,
-                 latency_ms, score, observed_at, fingerprint, measurement)
+                 first_seen_at, basis, revision, origin, variant, solution, is_baseline, url, solution_url,
+                 comparison_key, implementation, latency_ns, latency_ms, score, observed_at, fingerprint, measurement)
 SELECT $1, $2, * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21,
-                             $22, $23)
+                             $22, $23, $24, $25, $26, $27)
 
 -- name: update_results
 UPDATE result r SET

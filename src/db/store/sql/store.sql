@@ -6,6 +6,10 @@ SELECT id FROM source WHERE name = $1
 INSERT INTO source (name, title) SELECT $1, $2 WHERE NOT EXISTS (SELECT FROM source WHERE name = $1)
 ON CONFLICT DO NOTHING
 
+-- name: save_credit
+UPDATE source SET (title, url, attribution, terms, benchmark_pages) = ($2, $3, $4, $5, $6)
+WHERE id = $1 AND (title, url, attribution, terms, benchmark_pages) IS DISTINCT FROM ($2, $3, $4, $5, $6)
+
 -- name: tune_writer
 -- Every statement here probes an index. Without statistics, as in a first backfill, the planner would scan
 -- tables that are growing under it. The timeout frees the locks of a host that lost power.
