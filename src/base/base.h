@@ -242,7 +242,7 @@ bf_time bf_time_monotonic(void);
 /* A date and a time of day, with `T` or a space between them; UTC unless it has a zone. Digits past the
  * microsecond are cut. */
 BF_MUST_CHECK bool bf_time_parse(const char *text, bf_time *);
-/* What a user may type: the above, a date alone, or an age such as 7d. */
+/* What a user may type: the above, a date alone, `now`, or an age such as 7d. */
 BF_MUST_CHECK bool bf_time_parse_when(const char *text, bf_time now, bf_time *, bf_error *);
 BF_MUST_CHECK bool bf_duration_parse(const char *text, bf_duration *);
 

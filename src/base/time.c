@@ -116,10 +116,10 @@ bool bf_time_parse(const char *text, bf_time *time) {
 
 static bool parse_trimmed(const char *text, bf_time now, bf_time *time, bf_error *error) {
   const char *at = text;
-  bf_duration age;
+  bf_duration age = 0;
   if (bf_time_parse(text, time) || (take_date(&at, time) && !*at))
     return true;
-  if (bf_duration_parse(text, &age)) {
+  if (strcasecmp(text, "now") == 0 || bf_duration_parse(text, &age)) {
     *time = now - age;
     return true;
   }

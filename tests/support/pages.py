@@ -54,7 +54,7 @@ def fetch(url, status=200, method="GET"):
     parts = urlsplit(url)
     assert parts.hostname == "127.0.0.1"
     with closing(http.client.HTTPConnection(parts.netloc, timeout=60)) as connection:
-        connection.request(method, url.removeprefix(f"http://{parts.netloc}"))
+        connection.request(method, urldefrag(url).url.removeprefix(f"http://{parts.netloc}"))
         answer = connection.getresponse()
         page = Page(url, answer.status, answer.headers, answer.read().decode())
     assert status in (None, page.status), f"{url} gave {page.status}: {page.text or page.body}"

@@ -1,6 +1,8 @@
 /* One board: its official standings, now or on a past date, and how they came about. */
 #include "private.h"
 
+#include <math.h>
+
 enum { LEADERS_LISTED = 10, RANKS_ON_A_PAGE = 25 };
 
 static bool same_text(const json_t *one, const json_t *other, const char *key) {
@@ -77,30 +79,12 @@ static void explain_unread_period(bf_sheet *sheet, const json_t *period, const c
 
 /* ---- The standings ---- */
 
-/* A time gets all its digits where it would otherwise look like a tie with the entry above or below. */
-static const char *score_of(bf_arena *arena, const json_t *document, const json_t *entry) {
-  const json_t *page = bf_json_get(document, "standings");
-  const char *unit = bf_score_unit(document), *usual = bf_format_score(arena, entry, unit);
-  if (!usual || !bf_unit_is_time(unit) || !json_array_size(page))
-    return usual;
-  double score = bf_json_number(entry, "score");
-  int64_t index = bf_json_integer(entry, "place") - bf_json_integer(json_array_get(page, 0), "place");
-  for (int64_t side = -1; side <= 1; side += 2) {
-    const json_t *neighbour = json_array_get(page, (size_t)(index + side));
-    if (bf_json_number(neighbour, "score") != score &&
-        bf_text_equal(usual, bf_format_score(arena, neighbour, unit)))
-      return bf_arena_format(arena, "%.3f µs", score * bf_nanoseconds_in(unit) / 1e3);
-  }
-  return usual;
-}
-
 /* Returns whether it shows a latency rank. */
 static bool add_entry(bf_sheet *sheet, const json_t *document, const json_t *entry) {
   bf_arena *arena = &sheet->arena;
   const char *run = bf_link_run(arena, bf_json_text(entry, "run"));
   bf_cell rank = {bf_phrase(arena, entry, "{rank}"), NULL, BF_TONE_STRONG};
-  bf_cell who = bf_cell_of_participant(arena, document, entry),
-          score = {score_of(arena, document, entry), run};
+  bf_cell who = bf_cell_of_participant(arena, document, entry), score = {NULL, run};
   bf_cell latency = {bf_format_latency_beside(arena, entry, bf_score_unit(document)), run},
           latency_rank = {0};
   if (latency.text) {
@@ -114,8 +98,8 @@ static bool add_entry(bf_sheet *sheet, const json_t *document, const json_t *ent
   bf_sheet_row(sheet);
   bf_sheet_cell(sheet, "Official rank", BF_FIGURES, rank);
   bf_sheet_cell(sheet, "Participant", BF_WORDS, who);
-  bf_sheet_cell(sheet, "Score", BF_FIGURES, score);
-  bf_sheet_cell(sheet, "Latency", BF_FIGURES, latency);
+  bf_sheet_score(sheet, "Score", BF_RANKED, bf_json_number(entry, "score"), bf_score_unit(document), score);
+  bf_sheet_time(sheet, "Latency", 0, latency.text ? bf_json_number(entry, "latency_ns") : NAN, latency);
   bf_sheet_cell(sheet, "Latency rank", BF_FIGURES | BF_MINOR, latency_rank);
   BF_JSON_EACH (metric, bf_json_at(document, "legend.metrics"))
     if (bf_json_text(metric, "column"))

@@ -30,7 +30,8 @@ const char *bf_format_join(bf_arena *arena, const char *separator, const char *c
 }
 
 const char *bf_format_sentence(bf_arena *arena, const char *text) {
-  if (text && *text && strchr(".!?", text[strlen(text) - 1]))
+  const char *plain = bf_without_links(arena, text);
+  if (plain && *plain && strchr(".!?", plain[strlen(plain) - 1]))
     return text;
   return bf_phrase(arena, NULL, "%s.", text);
 }
@@ -39,6 +40,16 @@ const char *bf_format_count(bf_arena *arena, int64_t count, const char *noun) {
   if (count == BF_NONE)
     return NULL;
   return bf_arena_format(arena, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *bf_format_names(bf_arena *arena, const char *const *names, size_t named, int64_t count) {
+  const char *text = NULL;
+  named = BF_MIN(named, (size_t)BF_MAX(count, 0));
+  for (size_t i = 0; i < named; i++)
+    text = BF_JOIN(arena, (int64_t)i == count - 1 ? " and " : ", ", text, names[i]);
+  if (count <= (int64_t)named || !text)
+    return text;
+  return bf_arena_format(arena, "%s and %" PRId64 " more", text, count - (int64_t)named);
 }
 
 const char *bf_format_value(bf_arena *arena, const json_t *value) {
@@ -58,6 +69,42 @@ const char *bf_format_list(bf_arena *arena, const json_t *values, const char *se
   json_object_foreach ((json_t *)values, key, value)
     add_part(&text, separator, BF_JOIN(arena, "=", key, bf_format_value(arena, value)));
   return finish(&text, arena);
+}
+
+/* ---- Links inside a sentence ---- */
+
+/* These bytes are in no UTF-8 text, so no name from a source can pass for a link. */
+#define LINK_START "\xFD"
+#define LINK_TEXT "\xFE"
+#define LINK_END "\xFF"
+
+const char *bf_linked(bf_arena *arena, bf_cell cell) {
+  if (!cell.text || !cell.link)
+    return cell.text;
+  return bf_arena_format(arena, LINK_START "%s" LINK_TEXT "%s" LINK_END, cell.link, cell.text);
+}
+
+bf_cell bf_take_words(bf_arena *arena, const char **rest) {
+  bf_cell words = {0};
+  const char *at = *rest;
+  if (*at == *LINK_START) {
+    size_t size = strcspn(++at, LINK_TEXT);
+    words.link = bf_arena_copy(arena, at, size);
+    at += size + (at[size] != '\0');
+  }
+  size_t size = strcspn(at, LINK_START LINK_END);
+  words.text = bf_arena_copy(arena, at, size);
+  *rest = at + size + (at[size] == *LINK_END);
+  return words;
+}
+
+const char *bf_without_links(bf_arena *arena, const char *text) {
+  if (!text || !strchr(text, *LINK_START))
+    return text;
+  bf_buffer plain = {0};
+  while (*text)
+    bf_buffer_text(&plain, bf_take_words(arena, &text).text);
+  return bf_buffer_finish(&plain, arena);
 }
 
 /* ---- Latencies and scores ---- */
@@ -82,21 +129,40 @@ const char *bf_score_unit(const json_t *object) {
   return bf_json_text(object, "score_unit");
 }
 
-/* Only what is far from a microsecond gets another unit. */
+/* The largest unit in which a time is at least 1 after rounding. Microseconds reach down to 0.100. */
+const char *bf_unit_for(double nanoseconds) {
+  nanoseconds = fabs(nanoseconds);
+  if (nanoseconds >= 999.95e6)
+    return "s";
+  if (nanoseconds >= 999.95e3)
+    return "ms";
+  return nanoseconds >= 100 || nanoseconds == 0 ? "us" : "ns";
+}
+
+const char *bf_format_time_in(bf_arena *arena, double nanoseconds, const char *unit, bool is_exact) {
+  size_t i = 0;
+  while (!bf_text_equal(unit, time_units[i].name))
+    i++;
+  if (fabs(nanoseconds) < 10 && time_units[i].nanoseconds == 1)
+    return bf_arena_format(arena, "%.2g ns", nanoseconds);
+  /* Latencies are stored whole. A score that is a time must read the same as its run. */
+  double value = round(nanoseconds) / time_units[i].nanoseconds, size = fabs(value);
+  int decimals = 0, to_the_nanosecond = (int)lround(log10(time_units[i].nanoseconds));
+  if (is_exact)
+    decimals = to_the_nanosecond;
+  else if (size < 1 && size > 0)
+    decimals = 3;
+  else if (size < 9.995)
+    decimals = 2;
+  else if (size < 999.95)
+    decimals = 1;
+  return bf_arena_format(arena, "%.*f %s", BF_MIN(decimals, to_the_nanosecond), value, time_units[i].shown);
+}
+
 static const char *format_nanoseconds(bf_arena *arena, double nanoseconds) {
   if (isnan(nanoseconds))
     return NULL;
-  if (nanoseconds != 0 && fabs(nanoseconds) < 10)
-    return bf_arena_format(arena, "%.2g ns", nanoseconds);
-  /* Latencies are stored whole. A score that is a time must read the same as its run. */
-  nanoseconds = round(nanoseconds);
-  if (nanoseconds >= 1e10)
-    return bf_arena_format(arena, "%.3f s", nanoseconds / 1e9);
-  if (nanoseconds >= 1e8)
-    return bf_arena_format(arena, "%.2f ms", nanoseconds / 1e6);
-  if (nanoseconds >= 1e4)
-    return bf_arena_format(arena, "%.1f µs", nanoseconds / 1e3);
-  return bf_arena_format(arena, "%.2f µs", nanoseconds / 1e3);
+  return bf_format_time_in(arena, nanoseconds, bf_unit_for(nanoseconds), false);
 }
 
 /* The usual number of decimals, or as many more as it takes not to read as zero. */
@@ -106,14 +172,18 @@ static int decimals_for(double number, int usual) {
   return usual;
 }
 
+const char *bf_format_share(bf_arena *arena, double part, double whole) {
+  double percent = 100 * part / whole;
+  if (!isfinite(percent))
+    return NULL;
+  return bf_arena_format(arena, "%.*f%%", decimals_for(percent, 1), percent);
+}
+
 const char *bf_format_lag(bf_arena *arena, double nanoseconds, double best) {
   if (!(nanoseconds > best))
     return NULL;
-  const char *lag = format_nanoseconds(arena, nanoseconds - best);
-  double percent = 100 * (nanoseconds - best) / best;
-  if (!isfinite(percent))
-    return bf_arena_format(arena, "+%s", lag);
-  return bf_arena_format(arena, "+%s (%.*f%%)", lag, decimals_for(percent, 1), percent);
+  return bf_phrase(arena, NULL, "+%s[ (%s)]", format_nanoseconds(arena, nanoseconds - best),
+                   bf_format_share(arena, nanoseconds - best, best));
 }
 
 const char *bf_format_quantity(bf_arena *arena, double number, int decimals, const char *unit) {
@@ -128,17 +198,17 @@ const char *bf_format_score(bf_arena *arena, const json_t *object, const char *u
   return bf_format_quantity(arena, bf_json_number(object, "score"), 4, unit);
 }
 
-static bool score_is_latency(const json_t *object, const char *unit) {
+bool bf_score_is_latency(const json_t *object, const char *unit) {
   double score_ns = bf_json_number(object, "score") * bf_nanoseconds_in(unit);
   return fabs(score_ns - bf_json_number(object, "latency_ns")) <= 1;
 }
 
 const char *bf_format_score_beside(bf_arena *arena, const json_t *object, const char *unit) {
-  return score_is_latency(object, unit) ? NULL : bf_format_score(arena, object, unit);
+  return bf_score_is_latency(object, unit) ? NULL : bf_format_score(arena, object, unit);
 }
 
 const char *bf_format_latency_beside(bf_arena *arena, const json_t *object, const char *unit) {
-  return score_is_latency(object, unit) ? NULL : bf_phrase(arena, object, "{latency_ns:ns}");
+  return bf_score_is_latency(object, unit) ? NULL : bf_phrase(arena, object, "{latency_ns:ns}");
 }
 
 const char *bf_format_gap(bf_arena *arena, double gap, const char *unit) {
@@ -199,9 +269,21 @@ const char *bf_format_varying_axes(bf_arena *arena, const json_t *cases, const j
 
 /* ---- Templates ---- */
 
+static const char *format_age(bf_arena *arena, bf_duration age) {
+  if (age < BF_MINUTE)
+    return "just now";
+  if (age < 2 * BF_HOUR)
+    return bf_phrase(arena, NULL, "%s ago", bf_format_count(arena, age / BF_MINUTE, "minute"));
+  if (age < 2 * BF_DAY)
+    return bf_phrase(arena, NULL, "%s ago", bf_format_count(arena, age / BF_HOUR, "hour"));
+  return bf_phrase(arena, NULL, "%s ago", bf_format_count(arena, age / BF_DAY, "day"));
+}
+
 static const char *format_time(bf_arena *arena, bf_time time, const char *format) {
   if (time == BF_NONE)
-    return bf_text_equal(format, "second") ? "unknown" : NULL;
+    return NULL;
+  if (bf_text_equal(format, "ago"))
+    return format_age(arena, bf_time_now() - time);
   bf_time_text full = bf_time_format(time, 0);
   if (bf_text_equal(format, "day"))
     return bf_arena_format(arena, "%.10s", full.text);
@@ -223,7 +305,8 @@ static const char *format_brief(bf_arena *arena, const char *text) {
 
 /* The formats that a template may name. */
 static const char *format_as(bf_arena *arena, const json_t *value, const char *format) {
-  if (bf_text_is_one_of(format, "day minute second")) /* 2026-07-05, with 17:49 UTC, or as the log has it */
+  /* 2026-07-05; the same with 17:49 UTC; as the log has it; 5 minutes ago */
+  if (bf_text_is_one_of(format, "day minute second ago"))
     return format_time(arena, bf_json_as_time(value), format);
   if (bf_text_equal(format, "ns")) /* a latency that the document has in this unit: 319.4 µs */
     return format_nanoseconds(arena, bf_json_as_number(value));

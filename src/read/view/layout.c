@@ -4,16 +4,10 @@
 #include "private.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <string.h>
 
 const char *const bf_tone_names[BF_TONE_COUNT] = {"plain", "strong", "faint", "good", "warning", "bad"};
-
-json_t *bf_sheet_of(bf_layout *lay_out, const bf_query *query, const json_t *document) {
-  bf_sheet sheet = {.query = query, .root = json_pack("{s[]}", "sections")};
-  bf_sheet_section(&sheet, NULL);
-  lay_out(&sheet, document);
-  bf_arena_free(&sheet.arena);
-  return sheet.root;
-}
 
 void bf_sheet_title(bf_sheet *sheet, const char *title, const char *subtitle) {
   json_object_update_new(sheet->root, json_pack("{ss* ss*}", "title", title, "subtitle", subtitle));
@@ -52,12 +46,36 @@ void bf_sheet_block(bf_sheet *sheet, const char *kind, json_t *content) {
   json_array_append_new(json_object_get(last_section(sheet), "blocks"), json_pack("{so}", kind, content));
 }
 
+/* A page with a mistake has no anchors, so that it opens at its top, where the mistake is explained. */
+void bf_sheet_anchor(bf_sheet *sheet, const char *name) {
+  sheet->anchor = name;
+  if (json_object_size(sheet->query->mistyped))
+    return;
+  if (json_array_size(json_object_get(last_section(sheet), "blocks")))
+    bf_sheet_block(sheet, "anchor", json_pack("{ss}", "name", name));
+  else
+    json_object_set_new(last_section(sheet), "anchor", json_string(name));
+}
+
 /* ---- Paragraphs, facts and links ---- */
 
-static json_t *cell_json(bf_cell cell) {
-  if (!cell.text)
-    cell.link = NULL;
-  return json_pack("{ss* ss* ss}", "text", cell.text, "link", cell.link, "tone", bf_tone_names[cell.tone]);
+/* A link to the same page leads to the last anchor. */
+static const char *landing(bf_sheet *sheet, const char *link) {
+  if (!link || *link != '?' || strchr(link, '#'))
+    return link;
+  return BF_JOIN(&sheet->arena, "#", link, sheet->anchor);
+}
+
+/* A sentence with links in it also has its `parts`. */
+static json_t *cell_json(bf_sheet *sheet, bf_cell cell) {
+  const char *plain = bf_without_links(&sheet->arena, cell.text);
+  json_t *parts = plain == cell.text ? NULL : json_array();
+  for (const char *rest = cell.text; parts && *rest;) {
+    bf_cell part = bf_take_words(&sheet->arena, &rest);
+    json_array_append_new(parts, json_pack("{ss ss*}", "text", part.text, "link", part.link));
+  }
+  return json_pack("{ss* ss* ss so*}", "text", plain, "link", plain ? landing(sheet, cell.link) : NULL,
+                   "tone", bf_tone_names[cell.tone], "parts", parts);
 }
 
 /* Items of one kind that follow each other share a block. Returns the item, borrowed, if there is one. */
@@ -66,7 +84,7 @@ static json_t *add_item(bf_sheet *sheet, const char *kind, const char *label, bf
     return NULL;
   if (!open_block(sheet, kind))
     bf_sheet_block(sheet, kind, json_pack("{s[]}", "items"));
-  json_t *item = cell_json(cell);
+  json_t *item = cell_json(sheet, cell);
   json_object_set_new(item, "label", json_string(label));
   json_array_append_new(json_object_get(open_block(sheet, kind), "items"), item);
   return item;
@@ -145,9 +163,9 @@ void bf_sheet_row(bf_sheet *sheet) {
 }
 
 static json_t *column_json(const char *title, unsigned traits) {
-  return json_pack("{ss sb ss++}", "title", title, "right", traits & BF_FIGURES, "class",
-                   traits & BF_FIGURES ? "figure" : "words", traits & BF_MINOR ? " minor" : "",
-                   traits & BF_PROSE ? " prose" : "");
+  return json_pack("{ss sb sb ss++}", "title", title, "right", traits & BF_FIGURES, "is_ranked",
+                   traits & BF_RANKED, "class", traits & BF_FIGURES ? "figure" : "words",
+                   traits & BF_MINOR ? " minor" : "", traits & BF_PROSE ? " prose" : "");
 }
 
 void bf_sheet_cell(bf_sheet *sheet, const char *column, unsigned traits, bf_cell cell) {
@@ -155,16 +173,42 @@ void bf_sheet_cell(bf_sheet *sheet, const char *column, unsigned traits, bf_cell
   json_t *cells = json_object_get(last_of(sheet->table, "rows"), "cells");
   if (json_array_size(cells) == json_array_size(columns))
     json_array_append_new(columns, column_json(column, traits));
-  json_t *heading = json_array_get(columns, json_array_size(cells)), *item = cell_json(cell);
+  json_t *heading = json_array_get(columns, json_array_size(cells)), *item = cell_json(sheet, cell);
   if (cell.text)
     json_object_set_new(heading, "used", json_true());
   json_object_set(item, "column", heading);
   json_array_append_new(cells, item);
 }
 
+static json_t *last_cell(const bf_sheet *sheet) {
+  return last_of(last_of(sheet->table, "rows"), "cells");
+}
+
+/* Its text is made once the table is whole. */
+void bf_sheet_time(bf_sheet *sheet, const char *column, unsigned traits, double nanoseconds, bf_cell cell) {
+  if (isfinite(nanoseconds))
+    cell.text = "";
+  bf_sheet_cell(sheet, column, traits | BF_FIGURES, cell);
+  json_object_set_new(last_cell(sheet), "nanoseconds", json_real(nanoseconds));
+}
+
+void bf_sheet_lag(bf_sheet *sheet, const char *column, unsigned traits, double nanoseconds, double best) {
+  bf_sheet_time(sheet, column, traits, nanoseconds > best ? nanoseconds - best : NAN, (bf_cell){0});
+  json_object_update_new(
+      last_cell(sheet),
+      json_pack("{ss ss*}", "sign", "+", "share", bf_format_share(&sheet->arena, nanoseconds - best, best)));
+}
+
+void bf_sheet_score(bf_sheet *sheet, const char *column, unsigned traits, double score, const char *unit,
+                    bf_cell cell) {
+  cell.text = bf_text_or(bf_format_gap(&sheet->arena, score, unit), cell.text);
+  bf_sheet_time(sheet, column, traits, score * bf_nanoseconds_in(unit), cell);
+}
+
 void bf_sheet_remark(bf_sheet *sheet, bf_tone tone, const char *text) {
   if (text)
-    json_object_set_new(last_of(sheet->table, "rows"), "remark", cell_json((bf_cell){text, NULL, tone}));
+    json_object_set_new(last_of(sheet->table, "rows"), "remark",
+                        cell_json(sheet, (bf_cell){text, NULL, tone}));
 }
 
 void bf_sheet_mark(bf_sheet *sheet) {
@@ -176,7 +220,11 @@ void bf_sheet_mark(bf_sheet *sheet) {
 void bf_sheet_form(bf_sheet *sheet, const char *button) {
   const char *name;
   json_t *value;
-  bf_sheet_block(sheet, "form", json_pack("{ss s[] s[]}", "button", button, "fields", "kept"));
+  if (!sheet->anchor)
+    bf_sheet_anchor(sheet, "results");
+  bf_sheet_block(
+      sheet, "form",
+      json_pack("{ss ss+ s[] s[]}", "button", button, "action", "#", sheet->anchor, "fields", "kept"));
   /* Another filter starts its list from the top. */
   json_object_foreach (sheet->query->parameters, name, value)
     if (!bf_text_is_one_of(name, "page before after"))
@@ -213,4 +261,68 @@ void bf_form_choice(bf_sheet *sheet, const char *value, const char *text) {
 
 void bf_form_help(bf_sheet *sheet, const char *text) {
   json_object_set_new(open_block(sheet, "form"), "help", json_string(text));
+}
+
+/* ---- The finished sheet ---- */
+
+static json_t *cell_at(const json_t *rows, size_t row, size_t column) {
+  return json_array_get(bf_json_get(json_array_get(rows, row), "cells"), column);
+}
+
+static int by_size(const void *one, const void *other) {
+  return BF_COMPARE(*(const double *)one, *(const double *)other);
+}
+
+/* That of the median, unless the shortest time would then start with 0.0. NULL if the column has no times. */
+static const char *unit_of_column(bf_arena *arena, const json_t *rows, size_t column) {
+  BF_LIST(double) times = {0};
+  bool has_times = false;
+  for (size_t row = 0; row < json_array_size(rows); row++) {
+    double time = fabs(bf_json_number(cell_at(rows, row, column), "nanoseconds"));
+    has_times |= !isnan(time);
+    if (time > 0)
+      BF_PUSH(arena, times, time);
+  }
+  if (!times.count)
+    return has_times ? "us" : NULL;
+  BF_SORT(times, by_size);
+  if (bf_text_equal(bf_unit_for(times.items[times.count - 1]), "ns"))
+    return "ns";
+  return bf_unit_for(fmax(fmin(times.items[(times.count - 1) / 2], 10 * times.items[0]), 1e3));
+}
+
+static bool looks_like_a_tie(bf_arena *arena, double time, const json_t *neighbour, const char *unit) {
+  double other = bf_json_number(neighbour, "nanoseconds");
+  if (isnan(other) || round(other) == round(time))
+    return false;
+  return bf_text_equal(bf_format_time_in(arena, time, unit, false),
+                       bf_format_time_in(arena, other, unit, false));
+}
+
+static void word_times(bf_arena *arena, const json_t *rows, size_t column) {
+  const char *unit = unit_of_column(arena, rows, column);
+  for (size_t row = 0; unit && row < json_array_size(rows); row++) {
+    json_t *cell = cell_at(rows, row, column);
+    double time = bf_json_number(cell, "nanoseconds");
+    if (isnan(time))
+      continue;
+    bool is_exact = bf_json_holds(cell, "column.is_ranked") &&
+                    (looks_like_a_tie(arena, time, cell_at(rows, row - 1, column), unit) ||
+                     looks_like_a_tie(arena, time, cell_at(rows, row + 1, column), unit));
+    const char *text =
+        bf_phrase(arena, cell, "[{sign}]%s[ ({share})]", bf_format_time_in(arena, time, unit, is_exact));
+    json_object_set_new(cell, "text", json_string(text));
+  }
+}
+
+json_t *bf_sheet_of(bf_layout *lay_out, const bf_query *query, const json_t *document) {
+  bf_sheet sheet = {.query = query, .root = json_pack("{s[]}", "sections")};
+  bf_sheet_section(&sheet, NULL);
+  lay_out(&sheet, document);
+  BF_JSON_EACH (section, json_object_get(sheet.root, "sections"))
+    BF_JSON_EACH (block, json_object_get(section, "blocks"))
+      for (size_t i = 0; i < json_array_size(bf_json_at(block, "table.columns")); i++)
+        word_times(&sheet.arena, bf_json_at(block, "table.rows"), i);
+  bf_arena_free(&sheet.arena);
+  return sheet.root;
 }

@@ -23,17 +23,26 @@ void bf_sheet_code(bf_sheet *, const char *summary, const json_t *value);
 /* One of several links between views of the same thing. A terminal leaves it out, as it does a timeline. */
 void bf_sheet_tab(bf_sheet *, const char *text, const char *link, bool is_shown);
 void bf_sheet_timeline_item(bf_sheet *, const char *time, bf_cell);
+/* Where the forms, and the links to the same page, that follow will land: on a phone the top of a page is far
+ * from its results. The first form of a page that has no anchor yet makes one. */
+void bf_sheet_anchor(bf_sheet *, const char *name);
 /* Links to the neighbouring pages of a list, or on a terminal says that there is more. */
 void bf_sheet_pager(bf_sheet *, const json_t *list_owner);
 
-/* A minor column gives way on a narrow screen. */
-enum { BF_WORDS = 0, BF_FIGURES = 1, BF_MINOR = 2, BF_PROSE = 4 };
+/* A minor column gives way on a narrow screen. In a ranked one, times that differ never read as a tie. */
+enum { BF_WORDS = 0, BF_FIGURES = 1, BF_MINOR = 2, BF_PROSE = 4, BF_RANKED = 8 };
 
 /* Every row of a table gets the same cells in the same order, and the first row's name the columns. A column
  * that stays empty is left out, and so is a table without rows. */
 void bf_sheet_table(bf_sheet *);
 void bf_sheet_row(bf_sheet *);
 void bf_sheet_cell(bf_sheet *, const char *column, unsigned traits, bf_cell);
+/* A cell with a time. All the times of a column get one unit. The cell's text is shown in place of NAN. */
+void bf_sheet_time(bf_sheet *, const char *column, unsigned traits, double nanoseconds, bf_cell);
+/* The same for how much longer a time is than the best, as bf_format_lag has it. */
+void bf_sheet_lag(bf_sheet *, const char *column, unsigned traits, double nanoseconds, double best);
+/* The same for a score, or a difference of scores, which may be a time. */
+void bf_sheet_score(bf_sheet *, const char *column, unsigned traits, double score, const char *unit, bf_cell);
 /* A line under the last row. */
 void bf_sheet_remark(bf_sheet *, bf_tone, const char *text);
 /* Makes the last row stand out, as the one that `#marked` leads to. */
@@ -90,6 +99,20 @@ void bf_sheet_chart(bf_sheet *, const bf_chart *);
 /* bf_phrase for a template from a table. It takes no %s. */
 const char *bf_fill(bf_arena *, const json_t *object, const char *template);
 const char *bf_format_value(bf_arena *, const json_t *);
+/* "s", "ms", "us" or "ns": the unit that suits a time. */
+const char *bf_unit_for(double nanoseconds);
+/* With three or four digits, or exact to the nanosecond. */
+const char *bf_format_time_in(bf_arena *, double nanoseconds, const char *unit, bool is_exact);
+/* 20.0%, and never 0.0% of something. */
+const char *bf_format_share(bf_arena *, double part, double whole);
+/* "A and B", or "A, B, C and 2 more": the first names of `count` things. */
+const char *bf_format_names(bf_arena *, const char *const *names, size_t named, int64_t count);
+/* The cell's text as a part of a sentence, which keeps its link. Such a sentence is only for a sheet: take
+ * the links out before it goes into a document. */
+const char *bf_linked(bf_arena *, bf_cell);
+const char *bf_without_links(bf_arena *, const char *sentence);
+/* Takes the next link, or the words before it, off such a sentence. */
+bf_cell bf_take_words(bf_arena *, const char **rest);
 /* +10.0 µs (20.0%): how much longer than the best. NULL if it is no longer. */
 const char *bf_format_lag(bf_arena *, double nanoseconds, double best);
 /* A run's external id, or the start of its digest where that id is long. Commands take either. */
@@ -106,6 +129,7 @@ bool bf_unit_is_time(const char *unit);
 const char *bf_format_quantity(bf_arena *, double number, int decimals, const char *unit);
 /* The object's `score`. */
 const char *bf_format_score(bf_arena *, const json_t *object, const char *unit);
+bool bf_score_is_latency(const json_t *object, const char *unit);
 /* The object's `score`, unless it only repeats its `latency_ns`; and the other way round. */
 const char *bf_format_score_beside(bf_arena *, const json_t *object, const char *unit);
 const char *bf_format_latency_beside(bf_arena *, const json_t *object, const char *unit);

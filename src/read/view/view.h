@@ -39,7 +39,8 @@ typedef struct {
   bf_arena arena;
   const bf_query *query;
   json_t *root;
-  json_t *table; /* the last one; borrowed */
+  json_t *table;      /* the last one; borrowed */
+  const char *anchor; /* the last one's name */
 } bf_sheet;
 
 typedef void bf_layout(bf_sheet *, const json_t *document);

@@ -26,8 +26,8 @@ def test_gaps_are_positive_times_and_the_closest_place_comes_first(benchfeed, si
     places = [board["place"] for board in benchfeed("boards", "--user", "Cy", "--json").json["boards"]]
     assert [(place["gap_to_next"], place["gap_to_leader"]) for place in places if place] == [(0.1, 0.1), (0.003, 0.004)]
     text = benchfeed("boards", "--user", "Cy").stdout
-    assert line_with(text, "prefix_sum (H100)") == "prefix_sum (H100) 3 6000.0 µs 3000.0 µs 4000.0 µs Bo 2000.0 µs"
-    assert line_with(text, "sort") == "sort (H100) 2 2000.00 ms 100.00 ms 100.00 ms Bo 1900.00 ms"
+    assert line_with(text, "prefix_sum (H100)") == "prefix_sum (H100) 3 6.00 ms 3.00 ms 4.00 ms Bo 2.00 ms"
+    assert line_with(text, "sort") == "sort (H100) 2 2.00 s 100.0 ms 100.0 ms Bo 1.90 s"
 
 
 def test_sentences_know_who_is_ahead(benchfeed, site):
@@ -35,15 +35,15 @@ def test_sentences_know_who_is_ahead(benchfeed, site):
     site.submit(1, "4", H100=0.0025)
     benchfeed("backfill")
     texts = [event["text"] for event in benchfeed("events", "--json").json]
-    assert "Cy took the lead on prefix_sum (H100) with a time of 1500.0 µs, 500.0 µs ahead of Bo." in texts
-    assert "Earlier run submission/107/H100 by Cy on prefix_sum: 1500.0 µs. It ran on 2025-09-01." in texts
+    assert "Cy took the lead on prefix_sum (H100) with a time of 1.50 ms, 500.0 µs ahead of Bo." in texts
+    assert "Earlier run submission/107/H100 by Cy on prefix_sum: 1.50 ms. It ran on 2025-09-01." in texts
     assert [text for text in texts if "user 4 entered" in text and "500.0 µs ahead of Ada" in text]
 
 
 def test_the_best_so_far_falls(benchfeed):
     board = benchfeed("board", "prefix_sum", "--gpu", "H100", "--json").json
     assert [step["score"] for step in board["lower_bound"]] == [0.004, 0.003, 0.002]
-    assert "at most 2000.0 µs, which Bo had" in benchfeed("board", "prefix_sum", "--at", "2025-09-02").stdout
+    assert "at most 2.00 ms, which Bo had" in benchfeed("board", "prefix_sum", "--at", "2025-09-02").stdout
     labels = re.findall(r'text-anchor="end">([\d.]+ \w+)<', fetch(f"{serve(benchfeed)}/boards/histogram").body)
     assert len(set(labels)) == len(labels) > 1 and all(label.endswith(" µs") for label in labels)
 
