@@ -112,10 +112,11 @@ CREATE OR REPLACE FUNCTION benchfeed.is_named(key text, name text, part text) RE
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 AS $$ SELECT part IS NULL OR key = btrim(part) OR strpos(benchfeed.folded(name), benchfeed.folded(part)) > 0 $$;
 
--- A GPU's name from its model on, which is the first word with a digit: sources differ in naming the maker. The MI300X
--- also goes by the name of its series.
+-- A GPU's name from its model on, which is the first word with a digit: sources differ in naming the maker, and in
+-- marks such as (TM). RTX4090 is RTX 4090, and the MI300X also goes by the name of its series.
 CREATE OR REPLACE FUNCTION benchfeed.gpu_model(gpu text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
-AS $$ SELECT regexp_replace(regexp_replace(lower(btrim(gpu) COLLATE "C"), '^([a-z]+[ _-]+)+(?=[a-z]*[0-9])', ''),
+AS $$ SELECT regexp_replace(regexp_replace(regexp_replace(lower(btrim(gpu) COLLATE "C"), '\((r|tm)\)|®|™', '', 'g'),
+                                           '^([a-z]+[ _-]+)*((rtx|gtx|rx)(?=[0-9])|(?=[a-z]*[0-9]))', ''),
                             '^mi300\M', 'mi300x') $$;
 
 -- A model also matches its editions, which follow a space or a hyphen. A null `wanted` matches every GPU.

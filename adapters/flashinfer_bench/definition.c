@@ -97,7 +97,7 @@ static json_t *support_of(bf_arena *arena, const json_t *targets) {
     const char *target = json_string_value(each);
     if (bf_text_equal(target, "LOCAL"))
       continue;
-    bf_hardware hardware = bf_hardware_of(arena, target);
+    bf_gpu hardware = bf_hardware_of(arena, target);
     bf_set_add(architectures, hardware.architecture);
     bf_set_add(products, hardware.product);
   }

@@ -228,7 +228,7 @@ const fib_part *fib_environment(fib_parts *parts, const json_t *environment, bf_
     bf_error_set(error, BF_ERROR_INVALID, "libs is not an object");
     return NULL;
   }
-  bf_hardware hardware = bf_hardware_of(arena, gpu);
+  bf_gpu hardware = bf_hardware_of(arena, gpu);
   part.label = bf_json_text(libs, "torch");
   part.manifest = bf_seal(
       parts->file->sink, BF_EXECUTION_ENVIRONMENT,

@@ -15,23 +15,11 @@ typedef struct {
   bf_map environments; /* by GPU */
 } run_parts;
 
-typedef struct {
-  const char *name, *vendor, *product, *architecture;
-} hardware;
-
-static hardware hardware_of(const char *gpu) {
-  static const hardware known[] = {{"T4", "nvidia", "NVIDIA T4", "sm_75"},
-                                   {"A100", "nvidia", "NVIDIA A100", "sm_80"},
-                                   {"L4", "nvidia", "NVIDIA L4", "sm_89"},
-                                   {"H100", "nvidia", "NVIDIA H100", "sm_90"},
-                                   {"B200", "nvidia", "NVIDIA B200", "sm_100"},
-                                   {"B200_Nebius", "nvidia", "NVIDIA B200", "sm_100"},
-                                   {"MI300", "amd", "AMD Instinct MI300X", "gfx942"},
-                                   {"MI355X", "amd", "AMD Instinct MI355X", "gfx950"}};
-  for (size_t i = 0; i < BF_COUNT(known); i++)
-    if (bf_text_equal(gpu, known[i].name))
-      return known[i];
-  return (hardware){gpu, "unknown", gpu, "unknown"};
+/* A runner's name is free text, so only those are trusted whose machines are known. */
+static bf_gpu hardware_of(const char *runner) {
+  if (bf_text_is_one_of(runner, "T4 A100 L4 L4x4 H100 B200 B200_Nebius NVIDIA MI250 MI300 MI300x8 MI355X"))
+    return bf_gpu_of(runner);
+  return (bf_gpu){"unknown", runner, "unknown"};
 }
 
 static const bf_manifest *protocol_of(run_parts *parts, bf_error *error) {
@@ -52,7 +40,7 @@ static const bf_manifest *environment_of(run_parts *parts, const char *gpu, bf_e
   if (environment)
     return environment;
   bf_arena *arena = parts->in->arena;
-  hardware device = hardware_of(gpu);
+  bf_gpu device = hardware_of(gpu);
   environment = bf_seal(
       parts->in->sink, BF_EXECUTION_ENVIRONMENT,
       json_pack("{ss+ ss+}", "name", "gpu-mode-", bf_name_part(arena, gpu), "title", "GPU MODE ", gpu),
@@ -65,7 +53,7 @@ static const bf_manifest *environment_of(run_parts *parts, const char *gpu, bf_e
 
 static const bf_manifest *seal_implementation(const run_parts *parts, const gm_result *result,
                                               const bf_row *row, const char *id, bf_error *error) {
-  hardware device = hardware_of(result->gpu);
+  bf_gpu device = hardware_of(result->gpu);
   json_t *metadata =
       json_pack("{ss+ ss++ s[{ss}]}", "name", "gpu-mode-submission-", id, "title", row->participant, " · ",
                 bf_json_text(parts->definition, "name"), "authors", "name", row->participant);

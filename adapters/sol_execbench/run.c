@@ -27,7 +27,7 @@ static const bf_manifest *seal_protocol(const sol_reply *in, const char *stack, 
 
 static const bf_manifest *seal_environment(const sol_reply *in, const char *gpu, const char *stack,
                                            bf_error *error) {
-  bf_hardware hardware = bf_hardware_of(in->arena, gpu);
+  bf_gpu hardware = bf_hardware_of(in->arena, gpu);
   json_t *metadata =
       json_pack("{ss+++ ss+++}", "name", "sol-execbench-", bf_kebab(in->arena, gpu), "-",
                 bf_kebab(in->arena, stack), "title", "SOL-ExecBench ", hardware.product, ", stack ", stack);
@@ -51,7 +51,7 @@ static bool use_stack(sol_page *page, const char *gpu, const char *stack, bf_err
 static const bf_manifest *seal_implementation(const sol_page *page, const json_t *fields, const char *id,
                                               bf_error *error) {
   const char *user = bf_json_text(fields, "username");
-  bf_hardware hardware = bf_hardware_of(page->in->arena, page->gpu);
+  bf_gpu hardware = bf_hardware_of(page->in->arena, page->gpu);
   json_t *metadata = json_pack("{ss+ ss++ s[{ss}]}", "name", "sol-submission-", id, "title", user, " · ",
                                bf_json_text(fields, "kernel_name"), "authors", "name", user);
   json_t *spec =

@@ -48,26 +48,19 @@ const char *bf_dtype(bf_arena *arena, const char *text) {
   return bf_token(arena, text);
 }
 
-bf_hardware bf_hardware_of(bf_arena *arena, const char *name) {
-  static const struct {
-    const char *name;
-    bf_hardware hardware;
-  } known[] = {{"B200", {"NVIDIA B200", "sm_100"}},       {"NVIDIA_B200", {"NVIDIA B200", "sm_100"}},
-               {"GB200", {"NVIDIA GB200", "sm_100"}},     {"H100", {"NVIDIA H100", "sm_90"}},
-               {"NVIDIA_H100", {"NVIDIA H100", "sm_90"}}, {"H200", {"NVIDIA H200", "sm_90"}},
-               {"A100", {"NVIDIA A100", "sm_80"}}};
-  for (size_t i = 0; i < BF_COUNT(known); i++)
-    if (strcmp(name, known[i].name) == 0)
-      return known[i].hardware;
+bf_gpu bf_hardware_of(bf_arena *arena, const char *name) {
+  bf_gpu gpu = bf_gpu_of(name);
+  if (bf_text_is_one_of(name, "B200 NVIDIA_B200 GB200 H100 NVIDIA_H100 H200 A100"))
+    return gpu;
   char *product = bf_arena_text(arena, name);
   for (char *at = product; (at = strchr(at, '_'));)
     *at = ' ';
-  return (bf_hardware){product, "unknown"};
+  return (bf_gpu){gpu.vendor, product, "unknown", gpu.model};
 }
 
-json_t *bf_hardware_json(bf_hardware hardware) {
-  return json_pack("{ss ss ss}", "vendor", "nvidia", "product", hardware.product, "architecture",
-                   hardware.architecture);
+json_t *bf_hardware_json(bf_gpu gpu) {
+  return json_pack("{ss ss ss}", "vendor", gpu.vendor, "product", gpu.product, "architecture",
+                   gpu.architecture);
 }
 
 void bf_set_add(json_t *set, const char *text) {

@@ -2,6 +2,7 @@
  * FlashInfer-Bench and SOL-ExecBench both use. Text results live in the arena. */
 #pragma once
 
+#include "adapter/gpus.h"
 #include "adapter/runs.h"
 
 /* Lower case, with `_` for all but letters and digits. */
@@ -10,12 +11,9 @@ const char *bf_argument_name(bf_arena *, const char *text);
 const char *bf_lower_case(bf_arena *, const char *text);
 const char *bf_dtype(bf_arena *, const char *text);
 
-typedef struct {
-  const char *product, *architecture;
-} bf_hardware;
-
-bf_hardware bf_hardware_of(bf_arena *, const char *name);
-json_t *bf_hardware_json(bf_hardware);
+/* A GPU as KernelIndex describes it, but for the vendor. Only a few names get an architecture there. */
+bf_gpu bf_hardware_of(bf_arena *, const char *name);
+json_t *bf_hardware_json(bf_gpu);
 
 /* Adds text to a sorted array without repeats. */
 void bf_set_add(json_t *set, const char *text);

@@ -1,8 +1,10 @@
-"""--gpu finds a GPU however a source spells it."""
+"""A GPU has its real vendor, and --gpu finds it however a source spells it."""
 import pytest
 from support.flashinfer_site import FlashinferSite
+from support.gpu_mode_site import BO, GpuModeSite
 
-SPELLINGS = ["NVIDIA B200", "NVIDIA GB200", "NVIDIA H100 80GB HBM3", "NVIDIA A100-SXM4-80GB", "NVIDIA A10"]
+SPELLINGS = ["NVIDIA B200", "NVIDIA GB200", "NVIDIA H100 80GB HBM3", "NVIDIA A100-SXM4-80GB", "NVIDIA A10",
+             "Intel(R) Arc(TM) B580 Graphics", "AMD Instinct MI300X", "NVIDIA GeForce RTX 4090", "Apple M3"]
 
 
 @pytest.fixture
@@ -17,6 +19,8 @@ def both_sources(benchfeed, rows):
 def test_runs_are_found_by_model_and_keep_their_spelling(benchfeed, db, both_sources):
     wishes = {"B200": ["NVIDIA B200"], "b200": ["NVIDIA B200"], "NVIDIA_B200": ["NVIDIA B200"], "A10": ["NVIDIA A10"],
               "H100": ["NVIDIA H100 80GB HBM3"], "A100": ["NVIDIA A100-SXM4-80GB"], "200": [], "NVIDIA": [], "%": [],
+              **dict.fromkeys(["B580", "Arc B580", "intel arc b580"], ["Intel(R) Arc(TM) B580 Graphics"]),
+              "MI300": ["AMD Instinct MI300X"], "rtx4090": ["NVIDIA GeForce RTX 4090"],
               **{gpu: [gpu] for gpu in SPELLINGS}}
     for wish, found in wishes.items():
         groups = benchfeed("runs", "norm_h128", "--gpu", wish, "--json").json["groups"]
@@ -32,3 +36,27 @@ def test_boards_of_every_source_are_found_by_either_spelling(benchfeed, both_sou
         assert benchfeed("board", "001_rms_norm", "--gpu", wish, "--json").json["gpu"] == "B200"
     assert [board["board"] for board in benchfeed("boards", "--gpu", "H100", "--json").json["boards"]] == ["norm_h128"]
     assert "stack v1.1 on B200" in benchfeed("board", "001_rms_norm", "--gpu", "H100", code=1).stderr
+
+
+def hardware_by_gpu(db, source):
+    runs = db.rows("SELECT gpu, digest FROM runs WHERE source = %s", source)
+    return {run["gpu"]: db.spec(db.spec(run["digest"])["environmentDigest"])["hardware"] for run in runs}
+
+
+def test_a_trace_has_its_real_vendor_and_the_published_product(db, both_sources):
+    vendors = {"NVIDIA": "nvidia", "AMD": "amd", "Intel(R)": "intel", "Apple": "unknown"}
+    assert hardware_by_gpu(db, "flashinfer-bench") == {
+        gpu: {"vendor": vendors[gpu.split()[0]], "product": gpu, "architecture": "unknown"} for gpu in SPELLINGS}
+
+
+def test_a_runner_has_its_machine(benchfeed, db):
+    machines = {"MI250": ("amd", "AMD Instinct MI250", "gfx90a"), "MI300x8": ("amd", "AMD Instinct MI300X", "gfx942"),
+                "L4x4": ("nvidia", "NVIDIA L4", "sm_89"), "NVIDIA": ("nvidia", "NVIDIA", "unknown"),
+                "B200_Nebius": ("nvidia", "NVIDIA B200", "sm_100"), "Other": ("unknown", "Other", "unknown")}
+    with GpuModeSite() as site:
+        site.submit(1, BO, **dict.fromkeys(machines, 0.001))
+        benchfeed("backfill", "--source", "gpu-mode", "--base-url", site.url)
+    stored = hardware_by_gpu(db, "gpu-mode")
+    for runner, (vendor, product, architecture) in machines.items():
+        assert stored[runner] == {"vendor": vendor, "product": product, "architecture": architecture,
+                                  "formFactor": f"runner:{runner}"}

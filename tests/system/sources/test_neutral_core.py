@@ -53,8 +53,9 @@ def test_ordinary_words_pass(traces_of_sources):
 
 
 def test_the_core_names_no_source(traces_of_sources):
+    """But for the table of GPUs, which names their vendors, and migrations, which mend each source's old rows."""
     files = [path.relative_to(ROOT) for folder in ("src", "schema") for path in (ROOT / folder).rglob("*")
-             if path.is_file()]
+             if path.is_file() and path.stem != "gpus" and path.parent.name != "migrations"]
     found = {str(path): traces_of_sources(f"{path} {(ROOT / path).read_text(errors='replace')}") for path in files}
     assert len(found) > 100
     assert {path: traces for path, traces in found.items() if traces} == {}
