@@ -12,6 +12,8 @@ endif()
 set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Installed, it still finds libraries that are outside the system's folders, as in a conda environment.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}")
 
 add_compile_definitions(_GNU_SOURCE BF_VERSION="${PROJECT_VERSION}")
@@ -28,9 +30,10 @@ if(BENCHFEED_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+find_package(Iconv REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(library IN ITEMS jansson libcrypto libcurl libmicrohttpd libpq libsystemd libutf8proc libuv libzstd zlib)
+foreach(library IN ITEMS jansson libcrypto libcurl libmicrohttpd libpq libutf8proc libuv libzstd zlib)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 

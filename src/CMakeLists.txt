@@ -1,5 +1,5 @@
 # From the bottom up: a module uses only those above it in this list.
-bf_module(base USES PkgConfig::jansson PkgConfig::libsystemd PkgConfig::libutf8proc PkgConfig::libzstd
+bf_module(base USES Iconv::Iconv PkgConfig::jansson PkgConfig::libutf8proc PkgConfig::libzstd
                     PkgConfig::zlib Threads::Threads m)
 bf_module(manifest USES bf_base PkgConfig::libcrypto)
 bf_module(adapter USES bf_manifest)

@@ -301,6 +301,15 @@ void bf_log_progress(const char *line);
 /* Whether to log a repeating fault: true for the 1st, 2nd, 4th, 8th and so on. */
 bool bf_log_is_due(int64_t occurrence);
 
+/* ---- systemd. Without it these do nothing ---- */
+
+/* As sd_notify(3): "READY=1", for example. */
+void bf_service_notify(const char *state);
+/* The time within which systemd expects each "WATCHDOG=1", or zero. */
+bf_duration bf_service_watchdog(void);
+/* Lines of NAME=value. False if the journal did not take them. */
+bool bf_service_journal(bf_bytes fields);
+
 /* ---- Stopping ---- */
 
 /* The process-wide request to stop, which every wait in the program watches. */

@@ -6,13 +6,10 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
-
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <syslog.h>
-#define SD_JOURNAL_SUPPRESS_LOCATION
-#include <systemd/sd-journal.h>
 #include <unistd.h>
 
 enum { MAX_FIELDS = 32, MAX_VALUE_BYTES = 2048 };
@@ -75,31 +72,28 @@ static void add_field(bf_buffer *line, bf_log_field field) {
     bf_text_add_quoted(line, field.text);
 }
 
-static struct iovec journal_entry(bf_arena *arena, bf_log_field field) {
-  bf_buffer entry = {0};
+/* Printable text has no newline, which would end the field. */
+static void add_journal_field(bf_buffer *entry, bf_log_field field) {
   for (const char *at = field.key; *at; at++)
-    bf_buffer_char(&entry, (char)toupper((unsigned char)*at));
-  bf_buffer_char(&entry, '=');
+    bf_buffer_char(entry, (char)toupper((unsigned char)*at));
+  bf_buffer_char(entry, '=');
   if (field.text)
-    bf_text_add_printable(&entry, field.text);
+    bf_text_add_printable(entry, field.text);
   else
-    bf_buffer_format(&entry, "%" PRId64, field.number);
-  size_t size = entry.size;
-  return (struct iovec){bf_buffer_finish(&entry, arena), size};
+    bf_buffer_format(entry, "%" PRId64, field.number);
+  bf_buffer_char(entry, '\n');
 }
 
-static bool send_to_journal(bf_arena *arena, bf_log_level level, const char *line, const bf_log_field *fields,
-                            size_t count) {
-  /* libsystemd reports success when the socket is missing. */
-  if (access("/run/systemd/journal/socket", W_OK) != 0)
-    return false;
-  struct iovec entries[MAX_FIELDS + 3];
+static bool send_to_journal(bf_log_level level, const char *line, const bf_log_field *fields, size_t count) {
+  bf_buffer entry = {0};
   for (size_t i = 0; i < count; i++)
-    entries[i] = journal_entry(arena, fields[i]);
-  entries[count++] = journal_entry(arena, BF_TEXT("message", line));
-  entries[count++] = journal_entry(arena, BF_NUMBER("priority", priorities[level]));
-  entries[count++] = journal_entry(arena, BF_TEXT("syslog_identifier", "benchfeed"));
-  return sd_journal_sendv(entries, (int)count) == 0;
+    add_journal_field(&entry, fields[i]);
+  add_journal_field(&entry, BF_TEXT("message", line));
+  add_journal_field(&entry, BF_NUMBER("priority", priorities[level]));
+  add_journal_field(&entry, BF_TEXT("syslog_identifier", "benchfeed"));
+  bool sent = bf_service_journal(bf_buffer_bytes(&entry));
+  bf_buffer_free(&entry);
+  return sent;
 }
 
 static size_t collect_fields(bf_arena *arena, const bf_log_field *from, bf_log_field *into, size_t count) {
@@ -130,7 +124,7 @@ static void write_line(bf_log_level level, const char *event, const bf_log_field
     bf_buffer_char(&line, '}');
   if (!output.journal)
     fprintf(stderr, "%s%s\n%s", *output.progress ? "\r\033[K" : "", line.data, output.progress);
-  else if (!send_to_journal(&arena, level, line.data, fields, count))
+  else if (!send_to_journal(level, line.data, fields, count))
     fprintf(stderr, "<%d>%s\n", priorities[level], line.data);
   bf_buffer_free(&line);
   bf_arena_free(&arena);

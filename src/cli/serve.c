@@ -5,7 +5,6 @@
 #include "serve/web/web.h"
 
 #include <signal.h>
-#include <systemd/sd-daemon.h>
 
 static int run_serve(bf_call *call, bf_error *error) {
   const char *address = bf_text_or(call->listen, call->config.settings.serve_listen);
@@ -17,9 +16,9 @@ static int run_serve(bf_call *call, bf_error *error) {
   bf_site *site = bf_site_start(address, bf_db_options_from(&call->config, false), &call->query, error);
   if (!site)
     return 1;
-  sd_notify(0, "READY=1");
+  bf_service_notify("READY=1");
   bf_wait(-1, 0, BF_NEVER, 0);
-  sd_notify(0, "STOPPING=1");
+  bf_service_notify("STOPPING=1");
   bf_site_stop(site);
   return 0;
 }

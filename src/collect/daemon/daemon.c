@@ -5,7 +5,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 enum { LISTEN_AGAIN_MS = 2000 };
@@ -57,7 +56,7 @@ static void send_status(service *self) {
     bf_health_describe(&values, &line);
   }
   bf_notifier_visit(&self->monitor.notifier, add_failing_target, &line);
-  sd_notify(0, bf_buffer_string(&line));
+  bf_service_notify(bf_buffer_string(&line));
   bf_buffer_free(&line);
 }
 
@@ -67,7 +66,7 @@ static void on_status_changed(uv_async_t *handle) {
 
 /* Fed whether or not the database is up: a restart cannot mend that. */
 static void on_watchdog(uv_timer_t *handle) {
-  sd_notify(0, "WATCHDOG=1");
+  bf_service_notify("WATCHDOG=1");
   send_status(handle->data);
 }
 
@@ -130,7 +129,7 @@ static void on_hangup(uv_poll_t *handle, int status, int events) {
     return;
   }
   self->rejection.kind = BF_ERROR_NONE;
-  sd_notify(0, "RELOADING=1");
+  bf_service_notify("RELOADING=1");
   bf_reload_answer(asker, true);
   bf_config_free(&self->next);
   self->next = fresh;
@@ -142,7 +141,7 @@ static void on_hangup(uv_poll_t *handle, int status, int events) {
 
 /* None of these keeps the loop alive; the sources' threads do. */
 static void start_handles(service *self) {
-  uint64_t watchdog_microseconds = 0;
+  uint64_t watchdog_microseconds = (uint64_t)bf_service_watchdog();
   uv_loop_init(&self->loop);
   self->hangup_fd = bf_reload_open();
   uv_poll_init(&self->loop, &self->hangup, self->hangup_fd);
@@ -151,7 +150,7 @@ static void start_handles(service *self) {
   uv_async_init(&self->loop, &self->status_changed, on_status_changed);
   self->hangup.data = self->watchdog.data = self->listen_again.data = self->status_changed.data = self;
   uv_poll_start(&self->hangup, UV_READABLE, on_hangup);
-  if (sd_watchdog_enabled(0, &watchdog_microseconds) > 0)
+  if (watchdog_microseconds)
     uv_timer_start(&self->watchdog, on_watchdog, 0, BF_MAX(watchdog_microseconds / 3000, 1U));
   uv_unref((uv_handle_t *)&self->hangup);
   uv_unref((uv_handle_t *)&self->watchdog);
@@ -180,7 +179,7 @@ static bool run_sources(service *self, bf_error *error) {
       holders[selected++] = (bf_lease_holder){self->lease_owner, &self->monitor.health[i],
                                               &self->status_changed, &self->monitor.notifier};
   }
-  sd_notify(0, "READY=1");
+  bf_service_notify("READY=1");
   send_status(self);
   bf_notifier_start(&self->monitor.notifier, config, BF_NOTIFY_AFTER_PASSES);
   bf_threads_run(&sources, &self->loop, bf_lease_serve, holders);
@@ -213,7 +212,7 @@ static bool run_until_stopped(service *self, bf_error *error) {
   bool fine;
   while ((fine = run_sources(self, error)) && self->reloading && bf_stop_withdraw())
     take_new_config(self);
-  sd_notify(0, "STOPPING=1");
+  bf_service_notify("STOPPING=1");
   if (fine)
     bf_log(BF_INFO, "daemon.stopped", &(bf_log_field){0});
   return fine;
