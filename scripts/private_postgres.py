@@ -12,9 +12,11 @@ SUPERUSER = "postgres"
 
 
 def program(name: str) -> str:
-    """The path of one of the server's programs, which Debian keeps off the PATH."""
-    installed = sorted(glob.glob(f"/usr/lib/postgresql/*/bin/{name}"), key=lambda path: float(path.split("/")[4]))
-    found = installed[-1] if installed else shutil.which(name)
+    """The path of one of the server's programs: in BENCHFEED_POSTGRES_BIN, on the PATH, or where Debian keeps them."""
+    debian = sorted(glob.glob("/usr/lib/postgresql/*/bin"), key=lambda path: -float(path.split("/")[4]))
+    chosen = os.environ.get("BENCHFEED_POSTGRES_BIN")
+    server = shutil.which("postgres", path=chosen or os.pathsep.join([*os.get_exec_path(), *debian]))
+    found = server and shutil.which(name, path=os.path.dirname(os.path.realpath(server)))
     if not found:
         raise FileNotFoundError(f"PostgreSQL's {name} is not installed")
     return found

@@ -8,6 +8,7 @@ bf_module(http USES bf_config PkgConfig::libmicrohttpd PkgConfig::libuv)
 bf_module(rules USES bf_adapter)
 
 bf_module(db/postgres USES bf_config bf_manifest EMBED *.sql ../../../schema/*.sql ../../../schema/migrations/*.sql)
+bf_module(db/local USES bf_postgres)
 bf_module(db/store USES bf_postgres bf_rules EMBED sql/*.sql)
 
 # Reading comes first, so that it cannot use anything that writes.
@@ -28,4 +29,4 @@ bf_module(exchange/snapshot USES bf_store)
 bf_module(exchange/import USES bf_ingest bf_snapshot)
 bf_module(exchange/backup USES bf_postgres)
 
-bf_module(cli USES bf_backup bf_check bf_daemon bf_import bf_web)
+bf_module(cli USES bf_backup bf_check bf_daemon bf_import bf_local bf_web)

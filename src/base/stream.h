@@ -1,10 +1,12 @@
 /* Reading files and large replies with little memory. A stream undoes compression and text encodings; it can
- * be read whole, line by line, or in batches of lines. A spool holds bytes until they are read. */
+ * be read whole, line by line, or in batches of lines. A spool holds bytes until they are read, and a
+ * draft replaces a file in one step. */
 #pragma once
 
 #include "base/base.h"
 
 #include <stdio.h>
+#include <sys/types.h>
 
 /* ---- Streams ---- */
 
@@ -136,3 +138,24 @@ bf_stream *bf_spool_read(const bf_spool *, bf_stream_mode, size_t limit);
 /* A name that opens all of it, until it is freed; NULL on failure. Nothing is added afterwards. */
 const char *bf_spool_path(bf_spool *, bf_arena *, bf_error *);
 void bf_spool_free(bf_spool *);
+
+/* ---- Writing files ---- */
+
+/* With any parents that are missing. What it makes, only the user may enter. */
+BF_MUST_CHECK bool bf_make_private_folder(const char *path, bf_error *);
+
+/* A file that appears whole or not at all. It keeps the mode and the owner of a file that it replaces, and a
+ * symbolic link to that file stays. */
+typedef struct {
+  bf_arena arena;
+  const char *path, *name;
+  FILE *file;
+  bool has_name;
+} bf_draft;
+
+/* `mode` is for a new file, less the umask. Close the draft either way. */
+BF_MUST_CHECK bool bf_draft_open(bf_draft *, const char *path, mode_t mode, bf_error *);
+BF_MUST_CHECK bool bf_draft_write(bf_draft *, bf_bytes, bf_error *);
+BF_MUST_CHECK bool bf_draft_finish(bf_draft *, bf_error *);
+/* Discards it unless it was finished. */
+void bf_draft_close(bf_draft *);

@@ -23,6 +23,7 @@ static void list_commands(bf_call *call) {
       BF_PUSH(&call->arena, call->commands, bf_command_of(question));
   add_commands(call, bf_correct_commands);
   add_commands(call, bf_serve_commands);
+  add_commands(call, bf_local_commands);
   add_commands(call, bf_check_commands);
   add_commands(call, bf_archive_commands);
 }

@@ -114,7 +114,7 @@ void bf_print_command_help(const bf_usage *usage) {
       print_option(parameter->name, parameter->placeholder, parameter->help, parameter->fallback);
   print_settings(usage->audiences);
   puts("\nCommon options:");
-  print_option("config", "FILE", "INI file", BF_DEFAULT_CONFIG_FILE ", if it exists");
+  print_option("config", "FILE", "INI file", BF_DEFAULT_CONFIG_FILES);
   print_settings(BF_FOR_ALL);
   printf("\nExamples:\n  ");
   print_wrapped(stdout, usage->examples, 2);

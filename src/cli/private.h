@@ -28,7 +28,7 @@ typedef BF_LIST(bf_command) bf_commands;
 
 /* Each ends with a NULL name. */
 extern const bf_command bf_collect_commands[], bf_correct_commands[], bf_serve_commands[],
-    bf_check_commands[], bf_archive_commands[];
+    bf_check_commands[], bf_archive_commands[], bf_local_commands[];
 
 /* A database at the current schema, which is not migrated. */
 bf_db *bf_call_open_db(const bf_call *, bool writes, bf_error *);
@@ -48,9 +48,10 @@ struct bf_call {
   /* The values of the parameters. The query comes first, so that BF_IN_QUERY holds for a call too. */
   bf_query query;
   const char *path, *pid, *note, *author, *reason, *revision, *listen;
+  const char *action, *database_name;
   bf_time fetched_at;
   int64_t keep;
-  bool dry_run, offline, test, clear;
+  bool dry_run, offline, test, clear, force;
 
   bf_arena arena;
   bf_commands commands;      /* all, in the order of --help */

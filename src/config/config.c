@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LARGEST_FILE ((size_t)4 << 20)
-
 typedef struct {
   bf_config *config;
   bf_error *error;
@@ -107,7 +105,7 @@ static bool open_section(const loader *self, const char *header, const char *ori
     bf_error_set(self->error, BF_ERROR_USAGE,
                  "unknown section [%.100s]; write [source NAME] or [notify NAME]", header);
   if (section->source)
-    section->source->selected = true;
+    section->source->selected = section->source->is_in_file = true;
   if (section->target)
     config->target_names = config->target_names ? bf_arena_format(&config->arena, "%s,%s",
                                                                   config->target_names, section->target->name)
@@ -130,12 +128,12 @@ static bool add_file_line(loader *self, const bf_ini_line *line, const char *ori
   if (section->source && !setting->per_source)
     return BF_FAIL(self->error, BF_ERROR_USAGE, "%s is for all sources: put it before the first section",
                    setting->key);
-  assign(self, (bf_assignment){setting, line->value, origin, section->source});
+  assign(self, (bf_assignment){setting, line->value, origin, section->source, .is_in_file = true});
   return true;
 }
 
 static bool read_file(loader *self, const char *path, bf_buffer *text) {
-  if (bf_read_text_file(path, LARGEST_FILE, text, self->error))
+  if (bf_read_text_file(path, BF_LARGEST_CONFIG_FILE, text, self->error))
     return true;
   bf_buffer_free(text);
   return BF_FAIL(self->error, BF_ERROR_USAGE, "cannot read %s: %s", path, self->error->message);
@@ -164,18 +162,13 @@ static bool add_file(loader *self, const bf_ini *ini) {
   return bf_targets_check(&self->config->targets, self->error);
 }
 
-static const char *variable(const char *name) {
-  const char *value = getenv(name);
-  return value && *value ? value : NULL;
-}
-
 static void add_environment(loader *self) {
   for (const bf_setting *setting = bf_setting_table; setting->key; setting++) {
     char *name = bf_arena_format(&self->config->arena, "BENCHFEED_%s", setting->key);
     for (char *at = name; *at; at++)
       *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
-    if (variable(name))
-      assign(self, (bf_assignment){setting, variable(name), name});
+    if (bf_config_variable(name))
+      assign(self, (bf_assignment){setting, bf_config_variable(name), name});
   }
 }
 
@@ -190,13 +183,14 @@ static void add_flags(loader *self, const bf_config_input *input) {
   }
 }
 
-static bool check_source_names(const loader *self, const char *names, bool select) {
+static bool check_source_names(const loader *self, const char *names, bool select, bool is_in_file) {
   for (size_t size; *(names += strspn(names, ", ")); names += size) {
     size = strcspn(names, ", ");
     bf_source_config *source = find_source(self, names, size);
     if (!source)
       return false;
     source->selected |= select;
+    source->is_in_file |= is_in_file;
   }
   return true;
 }
@@ -213,7 +207,8 @@ static bool resolve(const loader *self, const bf_source_config *source, bf_setti
     if (each->only_for && each->only_for != source)
       continue;
     if (!bf_setting_parse(each->setting, each->value, settings, self->error) ||
-        (each->setting->type == BF_VALUE_NAMES && !check_source_names(self, each->value, false))) {
+        (each->setting->type == BF_VALUE_NAMES &&
+         !check_source_names(self, each->value, false, each->is_in_file))) {
       bf_error_wrap(self->error, "%s", each->origin);
       return false;
     }
@@ -242,14 +237,14 @@ static bool resolve_sources(const loader *self) {
     any_selected |= source->selected;
   }
   if (config->settings.sources)
-    return check_source_names(self, config->settings.sources, true);
+    return check_source_names(self, config->settings.sources, true, false);
   if (!any_selected && config->sources.count)
     config->sources.items[0].selected = true;
   return true;
 }
 
 const char *bf_config_secret_file(bf_arena *arena, const char *file, const char *credential) {
-  const char *folder = variable("CREDENTIALS_DIRECTORY");
+  const char *folder = bf_config_variable("CREDENTIALS_DIRECTORY");
   if (!folder || (file && access(file, R_OK) == 0))
     return file;
   const char *path = bf_arena_format(arena, "%s/%s", folder, credential);
@@ -290,14 +285,6 @@ static void use_login_of_pages(loader *self) {
     assign(self, (bf_assignment){bf_setting_find("password-file"), found->value, found->origin});
 }
 
-static const char *file_to_read(const bf_config_input *input) {
-  if (input->file)
-    return input->file;
-  if (variable("BENCHFEED_CONFIG"))
-    return variable("BENCHFEED_CONFIG");
-  return access(BF_DEFAULT_CONFIG_FILE, F_OK) == 0 || errno != ENOENT ? BF_DEFAULT_CONFIG_FILE : NULL;
-}
-
 bool bf_config_load(bf_config *config, const bf_config_input *input, bf_error *error) {
   *config = (bf_config){0};
   loader self = {.config = config, .error = error, .adapters = input->adapters};
@@ -305,7 +292,7 @@ bool bf_config_load(bf_config *config, const bf_config_input *input, bf_error *e
     if (!(*each)->configurable)
       BF_PUSH(&config->arena, config->sources, (bf_source_config){(*each)->name, .adapter = *each});
   bf_ini ini = {0};
-  config->file = file_to_read(input);
+  config->file = bf_config_find_file(&config->arena, input);
   if (config->file && !(parse_file(&self, &ini) && declare_sources(&self, &ini)))
     return false;
   for (const bf_setting *setting = bf_setting_table; setting->key; setting++)
@@ -323,7 +310,8 @@ bool bf_config_load(bf_config *config, const bf_config_input *input, bf_error *e
   if (input->for_pages)
     use_login_of_pages(&self);
   add_flags(&self, input);
-  return resolve(&self, NULL, &config->settings) && resolve_sources(&self) && read_password(&self);
+  return resolve(&self, NULL, &config->settings) && resolve_sources(&self) &&
+         bf_config_check_token_file(config, false, error) && read_password(&self);
 }
 
 bool bf_config_check_rates(const bf_config *config, bf_error *error) {

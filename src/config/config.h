@@ -11,6 +11,7 @@
 
 typedef struct {
   const char *database, *password_file, *serve_database, *serve_password_file;
+  const char *local_dir;
   const char *sources; /* names, separated by commas */
   int64_t log_format, log_level;
   bool json;
@@ -100,8 +101,6 @@ BF_MUST_CHECK bool bf_targets_check(const bf_targets *, bf_error *);
 
 /* Resolves the settings: flags override the environment, which overrides the file. */
 
-#define BF_DEFAULT_CONFIG_FILE "/etc/benchfeed/benchfeed.conf"
-
 typedef struct {
   const bf_setting *setting;
   const char *value;
@@ -113,12 +112,14 @@ typedef struct {
   BF_LIST(bf_flag) flags;
   const bf_adapter *const *adapters; /* as bf_adapters */
   bool for_pages;                    /* serve-database and serve-password-file override all but flags */
+  bool only_own_file;                /* read bf_config_own_file if it exists, and never the system's */
 } bf_config_input;
 
 typedef struct {
   const char *name;
   bf_settings settings; /* with a base URL, which ends in no slash */
   bool selected;        /* by --source, else by the file's sections, else as the default */
+  bool is_in_file;      /* it has a section, or the file's `source` names it */
   const bf_adapter *adapter;
   bf_map own_values;        /* of the keys that a configurable adapter has */
   const char *token_origin; /* the file or the variable, once a token has been read */
@@ -129,6 +130,7 @@ typedef struct {
   const bf_setting *setting;
   const char *value, *origin;
   const bf_source_config *only_for;
+  bool is_in_file;
 } bf_assignment;
 
 typedef struct {
@@ -154,6 +156,18 @@ const bf_assignment *bf_config_assignment(const bf_config *, const bf_source_con
  * one setting serves both root and the units. */
 const char *bf_config_secret_file(bf_arena *, const char *file, const char *credential);
 void bf_config_free(bf_config *);
+
+/* ---- file.c ---- */
+
+#define BF_SYSTEM_CONFIG_FILE "/etc/benchfeed/benchfeed.conf"
+#define BF_DEFAULT_CONFIG_FILES "$XDG_CONFIG_HOME/benchfeed/benchfeed.conf, else " BF_SYSTEM_CONFIG_FILE
+
+/* benchfeed's folder below an XDG variable, or below that variable's default in the home. */
+const char *bf_user_folder(bf_arena *, const char *variable, const char *below_home);
+/* The file that --config or BENCHFEED_CONFIG names, else the user's. It need not exist. */
+const char *bf_config_own_file(bf_arena *, const bf_config_input *);
+/* Sets these keys in the file, which it creates if need be, and keeps all other lines. */
+BF_MUST_CHECK bool bf_config_record(const char *path, const bf_flag *values, size_t count, bf_error *);
 
 /* ---- address.c ---- */
 

@@ -15,3 +15,18 @@ typedef BF_LIST(bf_ini_line) bf_ini;
 
 /* The result lives in the arena. On failure the last line in it is the one that is wrong. */
 BF_MUST_CHECK bool bf_ini_parse(bf_arena *, bf_bytes text, bf_ini *, bf_error *);
+
+/* ---- file.c ---- */
+
+#define BF_LARGEST_CONFIG_FILE ((size_t)4 << 20)
+
+/* NULL if it is unset or empty. */
+const char *bf_config_variable(const char *name);
+/* The file to read, or NULL. */
+const char *bf_config_find_file(bf_arena *, const bf_config_input *);
+
+/* ---- token.c ---- */
+
+/* Refuses a token-file outside the sections if it could be meant for several sources: those of the file, and
+ * with `of_selected` those that this command will ask. */
+BF_MUST_CHECK bool bf_config_check_token_file(const bf_config *, bool of_selected, bf_error *);

@@ -38,6 +38,7 @@ const bf_setting bf_setting_table[] = {
   {"listen", "HOST:PORT", NULL, "Serve /metrics and /healthz there; a port alone means loopback", AT(listen), BF_VALUE_ADDRESS,
    BF_FOR_DAEMON, false},
 
+  {"local-dir", "DIR", NULL, "Where `local start` keeps its data", AT(local_dir), BF_VALUE_TEXT, 0, false},
   {"serve-listen", "HOST:PORT", NULL, "Where serve listens, if listen is taken by the daemon", AT(serve_listen), BF_VALUE_ADDRESS, 0, false},
   {"serve-database", "URL", NULL, "The login of serve, in place of database", AT(serve_database), BF_VALUE_DATABASE, 0, false},
   {"serve-password-file", "FILE", NULL, "File with that login's password", AT(serve_password_file), BF_VALUE_TEXT, 0, false},

@@ -93,7 +93,7 @@ static void check_targets(const bf_config *config, bf_findings *findings) {
 
 void bf_check_config(const bf_config *config, bf_findings *findings) {
   bf_findings_add(findings, BF_FINE, "the file is %s",
-                  bf_text_or(config->file, "absent: " BF_DEFAULT_CONFIG_FILE));
+                  bf_text_or(config->file, "absent: " BF_DEFAULT_CONFIG_FILES));
   add_settings(config, NULL, findings);
   if (config->password)
     bf_findings_add(findings, BF_FINE, "the database's password is read from %s", config->password_file);

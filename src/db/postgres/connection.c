@@ -111,17 +111,25 @@ static void *connect_blocking(void *argument) {
   return NULL;
 }
 
-static PGconn *take_connection(attempt *self, bf_error *error) {
+static const char *advice_on(const char *url) {
+  if (!url)
+    return "No database is configured: run `benchfeed local start` for one of your own, or name one with "
+           "--database or BENCHFEED_DATABASE";
+  if (bf_text_starts_with(url, "postgresql:///") && strstr(url, BF_LOCAL_LOGIN))
+    return "If it is your own PostgreSQL, `benchfeed local start` starts it again";
+  return "Check that PostgreSQL is running, that the role and the database exist, and that --database or "
+         "BENCHFEED_DATABASE points to them";
+}
+
+static PGconn *take_connection(attempt *self, const char *url, bf_error *error) {
   PGconn *connection = self->connection;
   if (PQstatus(connection) == CONNECTION_OK) {
     self->connection = NULL;
     return connection;
   }
   bf_db_set_error(error, BF_ERROR_DB_DOWN, PQerrorMessage(connection));
-  bf_error_set(error, BF_ERROR_DB_DOWN,
-               "cannot connect to the database: %s. Check that PostgreSQL is running, that the role and the "
-               "database exist, and that --database or BENCHFEED_DATABASE points to them",
-               error->message);
+  bf_error_set(error, BF_ERROR_DB_DOWN, "cannot connect to the database: %s. %s", error->message,
+               advice_on(url));
   return NULL;
 }
 
@@ -137,7 +145,7 @@ PGconn *bf_db_connect(const bf_db_options *options, bf_error *error) {
     bf_error_set(error, BF_ERROR_DB_DOWN, "cannot connect to the database: out of threads or files");
   } else if (bf_wait(self->done_fd, POLLIN, BF_NEVER, 0) == BF_WAIT_READY) {
     pthread_join(thread, NULL);
-    connection = take_connection(self, error);
+    connection = take_connection(self, options->url, error);
   } else {
     pthread_detach(thread);
     bf_error_set(error, BF_ERROR_INTERRUPTED, "interrupted");
@@ -361,6 +369,16 @@ static void ignore_notice(void *context, const char *message) {
   (void)message;
 }
 
+static bool is_new_enough(const bf_db *db, bf_error *error) {
+  int major = PQserverVersion(db->connection) / 10000;
+  if (major >= BF_OLDEST_POSTGRESQL)
+    return true;
+  return BF_FAIL(error, BF_ERROR_DB_REFUSED,
+                 "the server is PostgreSQL %d, and benchfeed needs %d or later; upgrade it, or run "
+                 "`benchfeed local start` with a newer one",
+                 major, BF_OLDEST_POSTGRESQL);
+}
+
 static bool is_utf8(const bf_db *db, bf_error *error) {
   const char *encoding = PQparameterStatus(db->connection, "server_encoding");
   if (bf_text_equal(encoding, "UTF8"))
@@ -395,7 +413,7 @@ bf_db *bf_db_open(const bf_db_options *options, bf_error *error) {
   *db = (bf_db){.connection = connection, .patience = BF_MAX(options->patience, LEAST_PATIENCE)};
   PQsetNoticeProcessor(connection, ignore_notice, NULL);
   PQsetnonblocking(connection, 1);
-  if (is_utf8(db, error) && start_session(db, error))
+  if (is_new_enough(db, error) && is_utf8(db, error) && start_session(db, error))
     return db;
   bf_db_close(db);
   return NULL;

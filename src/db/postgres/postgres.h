@@ -53,6 +53,11 @@ bf_digest bf_record_digest(bf_record *);
 
 /* ---- Connections: every wait has a deadline, and ends on a stop request ---- */
 
+enum { BF_OLDEST_POSTGRESQL = 14 };
+
+/* Part of each URL that `local start` gives. */
+#define BF_LOCAL_LOGIN "&port=5432&user=benchfeed"
+
 typedef struct bf_db bf_db;
 
 typedef struct {
@@ -95,6 +100,24 @@ bool bf_db_read_integer(bf_record *, void *context);
 PGconn *bf_db_connect(const bf_db_options *, bf_error *);
 /* Puts a message from libpq or one of PostgreSQL's programs on one line. */
 void bf_db_set_error(bf_error *, bf_error_kind, const char *message);
+
+/* ---- PostgreSQL's programs ---- */
+
+typedef BF_LIST(const char *) bf_paths;
+
+/* Each that the user may run: on the PATH, beside benchfeed, and for the server's programs also where Debian
+ * keeps them, newest first. */
+bf_paths bf_program_find(bf_arena *, const char *name, bool of_server);
+/* Its major version, or zero if it does not say. */
+int bf_program_version(const char *path);
+
+typedef struct {
+  const char *const *arguments; /* the first is its path; they end with NULL */
+  int input, output;            /* descriptors, or zero for none */
+} bf_program_call;
+
+/* Waits for its end. If it fails, what it said becomes the error. */
+BF_MUST_CHECK bool bf_program_run(const bf_program_call *, bf_error *);
 
 /* ---- The schema ---- */
 

@@ -1,0 +1,23 @@
+# All that benchfeed needs to build and to run without root; see docs/how-to/without-root.md.
+name: benchfeed
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cmake
+  - gcc
+  - make
+  - pkg-config
+  - jansson
+  - libcurl
+  - libiconv
+  - libmicrohttpd
+  - libpq
+  - libutf8proc
+  - libuv
+  - openssl
+  - zlib
+  - zstd
+  - postgresql>=14,<19
+  # Only for the made-up sample of ./quickstart.
+  - python

@@ -1,0 +1,8 @@
+# Other people's clients that the tests try benchfeed with. Debian has neither.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - mcp
+  - openapi-spec-validator
+  - python

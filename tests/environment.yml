@@ -1,0 +1,11 @@
+# What tests/run adds to ../environment.yml where it cannot install Debian's packages.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cmocka
+  - jsonschema
+  - pandas
+  - psycopg2
+  - pytest
+  - pytest-xdist
