@@ -53,14 +53,12 @@ static void follow_stray(bf_sink *sink, fib_place place, const char *revision) {
   bf_follow(sink, &task);
 }
 
-static bool map_stray(const bf_reply *reply, bf_sink *sink, bf_error *error) {
+static void map_stray(const bf_reply *reply, bf_sink *sink) {
   bf_arena *arena = bf_sink_arena(sink);
   const char *context = reply->task->context, *space = strchr(context, ' '),
              *revision = bf_arena_copy(arena, context, (size_t)(space - context));
   fib_place place = {.path = reply->task->key + strlen(STRAY_PREFIX), .version = space + 1};
   fib_contents found = fib_contents_of(arena, reply->body);
-  if (reply->can_ask_again && !found.is_whole)
-    return BF_FAIL(error, BF_ERROR_MALFORMED, "the file may be cut short: it does not end in whole JSON");
   if (!found.stage && reply->body.size && *reply->body.data == '[')
     bf_reject(sink, place.path, "it is an array, which only `benchfeed import` reads");
   else if (!found.stage && reply->body.size)
@@ -73,7 +71,6 @@ static bool map_stray(const bf_reply *reply, bf_sink *sink, bf_error *error) {
     place.definition = entry->key;
     fib_announce(sink, place, revision);
   }
-  return true;
 }
 
 /* ---- The list of files ---- */
@@ -153,7 +150,7 @@ static bool map_page(const bf_reply *reply, const json_t *entries, bf_sink *sink
     /* Traces are streamed, which suits a file of any kind. */
     if (!is_usual)
       place = (fib_place){FIB_TRACES, path, ""};
-    place.version = bf_arena_format(arena, "%.100s %.100s %s", oid, bf_text_or(large_oid, ""), path);
+    place.version = bf_file_version(arena, path, bf_json_integer(entry, "size"), bf_text_or(large_oid, oid));
     if (!is_usual || is_stray(sink, place))
       follow_stray(sink, place, reply->task->context);
     else
@@ -171,8 +168,10 @@ static bool map_page(const bf_reply *reply, const json_t *entries, bf_sink *sink
 }
 
 bool fib_map_index(const bf_reply *reply, bf_sink *sink, bf_error *error) {
-  if (bf_text_starts_with(reply->task->key, STRAY_PREFIX))
-    return map_stray(reply, sink, error);
+  if (bf_text_starts_with(reply->task->key, STRAY_PREFIX)) {
+    map_stray(reply, sink);
+    return true;
+  }
   json_t *document = bf_json_read(reply->body, BF_JSON_REPAIR, error);
   bool mapped = false;
   if (document && bf_text_starts_with(reply->task->key, "tree/"))

@@ -173,14 +173,15 @@ static void add_definition(bf_arena *arena, fib_contents *found, fib_place place
 
 fib_contents fib_contents_of(bf_arena *arena, bf_bytes body) {
   fib_contents found = {FIB_INDEX};
-  fib_place whole = place_by_text(arena, body, &found.is_whole);
+  bool is_document;
+  fib_place whole = place_by_text(arena, body, &is_document);
   if (whole.stage != FIB_INDEX)
     add_definition(arena, &found, whole);
   /* One trace on a line of an array or a wrapper does not make that JSON Lines. */
-  if (found.is_whole)
+  if (is_document)
     return found;
   for (fib_lines lines = {body}; fib_next_line(&lines);) {
-    fib_place line = place_by_text(arena, lines.text, &found.is_whole);
+    fib_place line = place_by_text(arena, lines.text, &is_document);
     if (line.stage == FIB_TRACES)
       add_definition(arena, &found, line);
     found.is_mixed |= line.stage == FIB_DEFINITION || line.stage == FIB_SOLUTION;

@@ -68,7 +68,6 @@ bool fib_next_line(fib_lines *);
 typedef struct {
   fib_stage stage;    /* FIB_INDEX for anything but a file of the dataset */
   bf_map definitions; /* all that it names, in its order */
-  bool is_whole;      /* it, or else its last line, is JSON */
   bool is_mixed;      /* its lines have a definition or a solution too */
 } fib_contents;
 

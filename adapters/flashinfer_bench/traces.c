@@ -195,22 +195,16 @@ bool fib_map_traces(const fib_file *file) {
                  .lines = {file->reply->body, .lines_read = (size_t)file->reply->lines_before}};
   size_t lines = 0, traces = 0;
   bf_error error = {0};
-  bool ends_well = false;
   for (; fib_next_line(&self.lines); lines++) {
     json_t *line = read_line(&self, &error);
     bool is_trace = bf_json_text(line, "definition") != NULL;
     if (line && !is_trace)
       bf_error_set(&error, BF_ERROR_INVALID, "definition is missing or not text");
     traces += is_trace;
-    ends_well = line;
     if (!belongs_elsewhere(file, line) && (!is_trace || !map_trace(&self, line, &error)))
       reject_line(&self, error.message);
     json_decref(line);
   }
-  /* Unless it fails here, the file is not read again before the next commit. */
-  if (!ends_well && file->reply->can_ask_again)
-    return BF_FAIL(file->error, BF_ERROR_MALFORMED, "the file may be cut short: it %s",
-                   lines ? "ends in a broken line" : "is empty");
   if (traces || !lines || (file->reply->is_piece && lines < FEWEST_LINES_TO_JUDGE_A_PIECE))
     return true;
   return BF_FAIL(file->error, error.kind, "no line is a trace: %s", error.message);

@@ -60,7 +60,6 @@ struct bf_reply {
   /* A simple source can ignore the rest. */
   bool imported;         /* it comes from a file */
   bool older_pages_work; /* lists.h: the date filter has brought older rows in this pass */
-  bool can_ask_again;    /* a retry may bring another body, so fail as malformed if this one may be cut */
   const char *next_page; /* the path that the Link header names, or NULL */
   bool is_piece;         /* datasets.h: it is a part of a long reply of JSON Lines */
   int64_t lines_before;  /* that part */

@@ -183,7 +183,11 @@ static void add_text_layer(bf_stream *stream) {
 }
 
 static void add_layers(bf_stream *stream) {
-  for (int i = 0; i < MOST_COMPRESSIONS; i++) {
+  static const int depths[] = {[BF_STREAM_BYTES] = MOST_COMPRESSIONS,
+                               [BF_STREAM_TEXT] = MOST_COMPRESSIONS,
+                               [BF_STREAM_RAW] = 0,
+                               [BF_STREAM_UNPACKED_ONCE] = 1};
+  for (int i = 0; i < depths[stream->mode]; i++) {
     bf_bytes start = peek(stream->top, LONGEST_MARK);
     if (is_gzip(start) && inflateInit2(&add_layer(stream, fill_from_gzip)->gzip, GZIP_WINDOW_BITS) != Z_OK)
       abort();

@@ -20,7 +20,12 @@ typedef struct bf_stream bf_stream;
 /* Text loses its byte order mark, and is converted to UTF-8 if that names UTF-16 or UTF-32. Any other text is
  * taken as UTF-8 and left for bf_text_check(), so that the caller can reject only the line with a bad byte.
  */
-typedef enum { BF_STREAM_BYTES, BF_STREAM_TEXT } bf_stream_mode;
+typedef enum {
+  BF_STREAM_BYTES,
+  BF_STREAM_TEXT,
+  BF_STREAM_RAW, /* as it is, even if compressed */
+  BF_STREAM_UNPACKED_ONCE,
+} bf_stream_mode;
 
 /* These borrow their input. More than `limit` bytes fail as BF_ERROR_LIMIT. */
 bf_stream *bf_stream_of_bytes(bf_bytes, bf_stream_mode, size_t limit);

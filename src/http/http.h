@@ -47,8 +47,9 @@ typedef struct {
   const char *etag, *last_modified;
   bf_duration delay; /* before it may start */
   void *owner;
-  int most_hops; /* requests that it may take, redirects included; 0 leaves that to BF_MAX_REDIRECTS */
-  bool streamed; /* the body may be as large as a stream, and stays in the response's spool */
+  int most_hops;       /* requests that it may take, redirects included; 0 leaves that to BF_MAX_REDIRECTS */
+  bool streamed;       /* the body may be as large as a stream, and stays in the response's spool */
+  const char *version; /* of a listed file, which the body must match; may be NULL. Borrowed */
 } bf_request;
 
 typedef struct {

@@ -49,6 +49,7 @@ typedef struct bf_transfer {
   int64_t rate_limit_wait; /* likewise */
   bool conditional, streamed, too_large;
   int most_hops;
+  const char *version;
   bf_time not_before, deadline;
   bf_duration time_left;
   CURL *easy;

@@ -1,5 +1,6 @@
 /* One request of a client: its libcurl options, its redirects hop by hop, and the judgement of its response.
  * All but bf_transfer_new() and bf_transfer_decode() runs on the loop's thread. */
+#include "adapter/datasets.h"
 #include "private.h"
 
 #include <stdio.h>
@@ -57,6 +58,7 @@ bf_transfer *bf_transfer_new(const bf_request *request, const bf_client_options 
   transfer->response.date = BF_NONE;
   transfer->most_hops = request->most_hops;
   transfer->streamed = request->streamed;
+  transfer->version = request->version;
   transfer->options = options;
   transfer->url = bf_strdup(request->url);
   transfer->not_before = bf_time_monotonic() + request->delay;
@@ -337,7 +339,10 @@ void bf_transfer_decode(bf_transfer *transfer) {
   if (response->outcome != BF_FETCH_OK && response->status < 400)
     return;
   bf_error error;
-  bool whole = transfer->streamed ? look_through(transfer, &error) : read_body(transfer, &error);
+  bool whole = response->outcome != BF_FETCH_OK || !transfer->version ||
+               bf_check_version(transfer->version, &response->spool, &error);
+  if (whole)
+    whole = transfer->streamed ? look_through(transfer, &error) : read_body(transfer, &error);
   if (!whole && response->outcome == BF_FETCH_OK) {
     response->error = error;
     response->outcome = error.kind == BF_ERROR_LIMIT ? BF_FETCH_FAILED : BF_FETCH_TRANSIENT;

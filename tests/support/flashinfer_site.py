@@ -23,6 +23,10 @@ OP_TYPE = "rmsnorm"
 AUTHORS = ["baseline", "model-a"]
 
 
+def blob_id(content):
+    return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
+
+
 def made_up_definition(name, hidden_size):
     tensor = {"shape": ["batch_size", "hidden_size"], "dtype": "bfloat16"}
     return {"name": name, "op_type": OP_TYPE, "description": "A made-up normalisation.", "tags": ["model:example"],
@@ -153,8 +157,9 @@ class FlashinferSite(LoopbackSite):
             content, parts = files[path], path.split("/")
             for depth in range(folder.count("/") + 2, len(parts)):
                 entries["/".join(parts[:depth])] = {"type": "directory", "oid": "0" * 40, "size": 0}
-            entries[path] = {"type": "file", "oid": hashlib.sha1(content).hexdigest(), "size": len(content)}
+            entries[path] = {"type": "file", "oid": blob_id(content), "size": len(content)}
             if len(content) >= self.large_size:
+                entries[path]["oid"] = blob_id(b"a pointer to " + hashlib.sha256(content).digest())
                 entries[path]["lfs"] = {"oid": hashlib.sha256(content).hexdigest(), "size": len(content)}
         return [{**entry, "path": path} for path, entry in sorted(entries.items())
                 if recursive or path.rpartition("/")[0] == folder]

@@ -197,7 +197,7 @@ bf_sample bf_sampler_read(bf_sampler *self, const bf_task *task, bf_notes notes)
     return map(self, task, notes, self->kept);
   bf_request request = {
       bf_arena_format(&self->findings->arena, "%s%s", self->source->settings->base_url, task->path),
-      .streamed = task->lines};
+      .streamed = task->lines, .version = task->version};
   bf_response *response = bf_sampler_request(self, request);
   if (!response)
     return (bf_sample){BF_SAMPLE_NOT_TRIED, {BF_ERROR_LIMIT, "no request was left for it"}};

@@ -192,7 +192,6 @@ static bool map(const bf_ingest *ingest, const bf_incoming_reply *incoming, bf_n
     return true;
   }
   bf_reply reply = incoming->reply;
-  reply.can_ask_again &= !bf_digest_equal(incoming->previous_body, pending->body_hash);
   reply.is_piece = incoming->piece.kind != BF_WHOLE;
   reply.lines_before = incoming->piece.lines_before;
   const bf_adapter *adapter = ingest->source->adapter;
@@ -239,8 +238,7 @@ bool bf_ingest_reply(bf_ingest *ingest, const bf_incoming_reply *incoming, bf_re
   pending->age = incoming->age;
   pending->piece = incoming->piece;
   pending->is_filtered = ingest->is_filtered;
-  *status = (bf_receipt){BF_TAKEN, .body_hash = pending->body_hash, .seen_at = incoming->reading.seen_at,
-                         .in_flight = BF_NONE};
+  *status = (bf_receipt){BF_TAKEN, .seen_at = incoming->reading.seen_at, .in_flight = BF_NONE};
 
   bool going_on = true, is_stored = false;
   bf_notes replaced = {0};
@@ -283,7 +281,6 @@ bool bf_ingest_lines(bf_ingest *ingest, const bf_incoming_reply *incoming, bf_st
     bf_incoming_reply piece = *incoming;
     piece.reply.body = pieces.text;
     piece.piece = pieces.piece;
-    piece.reply.can_ask_again &= bf_piece_is_last(pieces.piece);
     if (pieces.piece.kind != BF_WHOLE)
       piece.cached = NULL;
     going_on = bf_ingest_reply(ingest, &piece, status, error);

@@ -132,7 +132,6 @@ typedef struct {
   bf_validators validators;
   bool is_cacheable;
   const bf_cached_reply *cached; /* the task's last, if it may stand in for an equal one */
-  bf_digest previous_body;       /* asking again is of no use once the same body has come twice */
   bool may_be_ignored;           /* a reply that is not understood is then not kept */
   bool was_kept;                 /* it comes from the kept replies, by its version */
 } bf_incoming_reply;
@@ -144,8 +143,7 @@ typedef struct {
     BF_NEEDS_BODY, /* it was a 304, but a note has changed, so it must be mapped again */
     BF_NOT_TAKEN
   } verdict;
-  bf_error cause; /* why it was not taken. The caller decides whether that is a failure */
-  bf_digest body_hash;
+  bf_error cause;  /* why it was not taken. The caller decides whether that is a failure */
   bf_time seen_at; /* the date of the reading */
   /* Of a reply that was taken, until the ingest is next used. A cached one has only its follow-ups. */
   const bf_mapped_reply *mapped;

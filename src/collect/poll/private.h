@@ -75,7 +75,6 @@ typedef struct {
   bf_response *held; /* it came before an earlier stage was done, and is mapped after that */
   bool was_kept;     /* the held response is from the database, and took no request */
   int attempts;
-  bf_digest previous_body; /* of the last attempt that had one */
 
   /* For an older page or a single row. */
   bool is_filtered;

@@ -78,8 +78,9 @@ static bool send_request(const step *self, bf_duration delay) {
   }
   json_t *cached = open_cached_reply(self);
   bf_validators validators = bf_reply_cache_validators(cached);
-  bf_client_submit(self->pass->client, &(bf_request){self->url, validators.etag, validators.last_modified,
-                                                     delay, task, .streamed = task->info.lines});
+  bf_client_submit(self->pass->client,
+                   &(bf_request){self->url, validators.etag, validators.last_modified, delay, task,
+                                 .streamed = task->info.lines, .version = task->info.version});
   json_decref(cached);
   count_attempt(self);
   task->state = BF_TASK_SENT;
@@ -164,7 +165,6 @@ static bool handle_failure(const step *self, bf_error *error) {
 /* A body that the adapter could not map. */
 static bool handle_refused_reply(const step *self, bf_error *error) {
   bf_response *response = self->response;
-  self->task->previous_body = self->status.body_hash;
   response->error = self->status.cause;
   if (response->error.kind == BF_ERROR_INVALID) {
     self->task->filter_ignored = self->task->is_filtered;
@@ -189,8 +189,7 @@ static bf_incoming_reply incoming_of(const step *self) {
   return (bf_incoming_reply){
       .reply = {.task = &task->info,
                 .body = bf_buffer_bytes(&response->body),
-                .older_pages_work = self->pass->filters[BF_BY_DATE].state == BF_FILTER_WORKS,
-                .can_ask_again = has_retry_left(self)},
+                .older_pages_work = self->pass->filters[BF_BY_DATE].state == BF_FILTER_WORKS},
       .benchmark = self->name.benchmark,
       .url = self->name.url,
       .reading = {.seen_at = seen_at, .effective_at = seen_at, .period = self->pass->plan.filter->period},
@@ -201,7 +200,6 @@ static bf_incoming_reply incoming_of(const step *self) {
       .may_be_ignored = task->is_filtered,
       .is_cacheable = !task->is_filtered,
       .cached = self->cached,
-      .previous_body = task->previous_body,
       .was_kept = task->was_kept,
   };
 }

@@ -1,5 +1,6 @@
 """Polling the FlashInfer-Bench dataset. What holds for every source is in test_adapters.py."""
 import copy
+import gzip
 import hashlib
 import json
 
@@ -292,18 +293,45 @@ def test_every_read_command_and_page_shows_these_runs(benchfeed, db, site):
     assert db.column("SELECT digest FROM runs WHERE state = 'retracted'") == [second["digest"]]
 
 
-@pytest.mark.parametrize("kept", [0, -10])
-def test_a_file_that_may_be_cut_short_is_asked_for_again(benchfeed, db, site, kept):
-    def cut_once(path, handler):
-        is_first = path.endswith(TRACES) and len(site.asked(TRACES)) == 1
-        return is_first and handler.answer(200, site.reply(path)[1][:kept])
-
-    site.intercept = cut_once
-    benchfeed("backfill", "--retries", "1", "--strict")
-    assert db.count("runs") == RUNS
+DAMAGE = {"empty": lambda body: b"", "between lines": lambda body: body[:body.index(b"\n") + 1],
+          "within a line": lambda body: body[:-10], "a digit": lambda body: body.replace(b"0.5", b"0.6")}
 
 
-def test_a_file_that_is_empty_twice_is_empty(benchfeed, site):
-    site.intercept = lambda path, handler: path.endswith(TRACES) and handler.answer(200, b"")
-    benchfeed("backfill", "--retries", "4", "--strict")
-    assert len(site.asked(TRACES)) == 2
+@pytest.mark.parametrize("is_large", [False, True])
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_file_that_is_not_as_listed_fails_and_the_next_pass_heals_it(benchfeed, db, site, damage, is_large):
+    if is_large:
+        site.large_size = 0
+    site.intercept = lambda path, handler: (
+        path.endswith(TRACES) and handler.answer(200, DAMAGE[damage](site.reply(path)[1])))
+    (failure,) = benchfeed("backfill", "--retries", "1", code=1).logs("fetch.failed")
+    assert "the list of files gives" in failure["error"] and len(site.asked(TRACES)) == 2
+    assert db.count("runs") == RUNS - 2 and not open_rejects(db)
+    mend(site)
+    assert benchfeed("backfill", "--strict").cycle["new"] == 2
+
+
+def test_a_solution_that_is_not_as_listed_is_not_stored(benchfeed, db, site):
+    site.intercept = lambda path, handler: (
+        path.endswith(SOLUTION) and handler.answer(200, site.reply(path)[1].replace(b"made-up", b"made-UP")))
+    benchfeed("backfill", "--retries", "0", code=1)
+    mend(site)
+    benchfeed("backfill", "--strict")
+    content = site.files[SOLUTION]["sources"][0]["content"]
+    assert implementation_of(db, site.files[TRACES][0])["source"]["contentDigest"] == digest_of(content)
+
+
+def test_a_file_that_is_listed_as_empty_is_requested_once(benchfeed, site):
+    site.files[TRACES] = b""
+    site.commit()
+    benchfeed("backfill", "--strict")
+    assert site.files_asked().count(TRACES) == 1
+
+
+def test_files_that_were_compressed_for_the_transfer_are_as_listed(benchfeed, db, site):
+    for path in TRACES, SOLUTION:
+        site.files[path + ".gz"] = gzip.compress(encode(site.files.pop(path)))
+    site.commit()
+    site.intercept = lambda path, handler: "/resolve/" in path and handler.answer(
+        200, gzip.compress(site.reply(path)[1]), {"Content-Encoding": "gzip"})
+    assert benchfeed("backfill", "--strict").cycle["new"] == RUNS
