@@ -4,23 +4,6 @@
 
 #include <inttypes.h>
 
-static void follow_board(bf_sink *sink, int64_t id) {
-  gm_follow(sink, id, (bf_task){.key = "", .path = "", .stage = GM_BOARD}, NULL);
-}
-
-/* The summary does not show changes below the top, so a running board has no better hint than its deadline.
- */
-static void announce(const gm_reply *in, const json_t *board, int64_t id) {
-  const char *key = gm_board_key(in->arena, id), *name = bf_json_text(board, "name"),
-             *deadline = bf_json_text(board, "deadline");
-  bf_scope scope = {key, bf_text_or(name, key), bf_text_or(deadline, ""),
-                    .live_until = bf_json_time(board, "deadline")};
-  if (scope.live_until == BF_NONE)
-    scope.live_until = BF_NEVER;
-  bf_announce(in->sink, &scope);
-  follow_board(in->sink, id);
-}
-
 static bool is_public(const json_t *board) {
   return !bf_json_get(board, "visibility") || bf_text_equal(bf_json_text(board, "visibility"), "public");
 }
@@ -53,7 +36,7 @@ static bool map_index(const gm_reply *in) {
     }
     usable++;
     if (is_public(board))
-      announce(in, board, id);
+      gm_announce_board(in, board, id);
     if (name && is_public(board) && !json_object_get(names, name))
       json_object_set_new(names, name, json_integer(id));
     else if (name)
@@ -165,7 +148,7 @@ static bool gm_place(const bf_task *task, bf_sink *sink, bf_error *error) {
                    name);
   if (!json_is_integer(id))
     return BF_FAIL(error, BF_ERROR_INVALID, "the board '%.200s' is private, or several have that name", name);
-  follow_board(sink, json_integer_value(id));
+  gm_follow(sink, json_integer_value(id), (bf_task){.key = "", .path = "", .stage = GM_BOARD}, NULL);
   return true;
 }
 
@@ -177,13 +160,29 @@ static const bf_known_fields known_fields[] = {
     {GM_INDEX, "data.leaderboards", "id name deadline visibility gpu_types priority_gpu_type top_users"},
     {GM_BOARD, "data", "name deadline time_left lang description reference benchmarks gpu_types rankings"},
     {GM_BOARD, "data.rankings.*",
-     "rank user_name score prev_score submission_id submission_time submission_count file_name"},
+     "rank user_name score prev_score submission_id submission_time submission_count file_name "
+     "line_count validation_status validation_checked_at validation_contract_version "
+     "validation_fully_validated validation_geomean_speedup validation_shapes_passed "
+     "validation_shapes_total"},
     {GM_USERS, "data", "leaderboard_id users"},
     {GM_USERS, "data.users", "user_id username"},
     {GM_TREND, "data", "leaderboard_id user_ids time_series"},
     {GM_TREND, "data.time_series.*.*", "submission_id submission_time score user_id user_name gpu_type"},
     {0},
 };
+
+static const bf_metric metrics[] = {
+    {"validation_status", .prefix = "validation "},
+    {"validation_shapes_passed", .suffix = " shapes validated", .out_of = "validation_shapes_total"},
+    {"validation_geomean_speedup", .suffix = "× in validation", .decimals = 2},
+    {"validation_checked_at", .hidden = true},
+    {"validation_contract_version", .hidden = true},
+    {GM_SCORE, .hidden = true},
+    {0},
+};
+
+/* By default its server has two, and each serves one request at a time. */
+enum { SERVER_WORKERS = 2 };
 
 const bf_adapter bf_gpu_mode_adapter = {
     .name = GM_SOURCE,
@@ -194,7 +193,11 @@ const bf_adapter bf_gpu_mode_adapter = {
     .map = map,
     .credit = {"https://www.gpumode.com", "GPU MODE", "No published terms are known",
                "https://www.gpumode.com/"},
-    .polling = &(const bf_polling){.interval = "5m", .digest = digest, .known_fields = known_fields},
-    .display = &(const bf_display){(const bf_metric[]){{GM_SCORE, .hidden = true}, {0}}},
+    .polling = &(const bf_polling){.interval = "5m",
+                                   .most_requests = SERVER_WORKERS,
+                                   .split = gm_split_trend,
+                                   .digest = digest,
+                                   .known_fields = known_fields},
+    .display = &(const bf_display){metrics},
     .files = &(const bf_files){recognise, gm_place},
 };

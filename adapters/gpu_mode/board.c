@@ -153,15 +153,33 @@ static const char *name_of(const gm_reply *in, const gm_result *entry) {
   return bf_arena_format(in->arena, "(no name, submission %lld)", (long long)entry->submission);
 }
 
+/* The verdicts of the site's later checks of a submission. Null stands for one that was not checked. */
+static json_t *validation_of(const gm_result *entry) {
+  enum { LONGEST_TEXT = 200 };
+  json_t *metrics = json_object(), *value;
+  const char *key;
+  json_object_foreach ((json_t *)entry->fields, key, value) {
+    if (!bf_text_starts_with(key, "validation_"))
+      continue;
+    if (json_is_number(value) || json_is_boolean(value))
+      json_object_set(metrics, key, value);
+    else
+      json_object_set_new(metrics, key, bf_json_of_prefix(bf_json_as_text(value), LONGEST_TEXT));
+  }
+  return metrics;
+}
+
 static void emit_entry(const gm_reply *in, const gm_result *read, bf_map *seen) {
   const char *problem = problem_with(read);
+  json_t *metrics = validation_of(read);
   bf_entry entry = {.participant_id = read->user_id,
                     .participant = name_of(in, read),
                     .rank = bf_json_integer(read->fields, "rank"),
                     .latency_ns = gm_nanoseconds(read->score),
                     .submission_id = read->submission,
                     .score = read->score,
-                    .submitted_at = read->submitted_at};
+                    .submitted_at = read->submitted_at,
+                    .metrics = metrics};
   if (entry.rank <= 0)
     entry.rank = BF_NONE;
   const char *scope = in->reply->task->scope;
@@ -172,6 +190,7 @@ static void emit_entry(const gm_reply *in, const gm_result *read, bf_map *seen) 
                     bf_arena_format(in->arena, "%s entry %s", scope, gm_entry_key(in->arena, read)), problem);
   else if (!is_repeat(in, read, seen))
     bf_emit_entry(in->sink, &entry);
+  json_decref(metrics);
 }
 
 /* The reply leaves out a GPU without entries, also one that has lost its last. */
@@ -206,6 +225,8 @@ bool gm_map_board(const gm_reply *in) {
   if (!read_entries(in, rankings, &entries))
     return false;
   map_definition(in, name);
+  if (in->is_live)
+    gm_compare_top(in);
   if (!in->is_live || gm_follow_changes(in, &entries))
     emit_boards(in, name, &entries);
   return true;

@@ -5,10 +5,16 @@
  *   gpus             those that have had entries
  *   submission/<id>  whose it is, for each that was once its user's best
  *   user/<id>        {key: submission_count}: the entries for which that user's trend was last read
+ *   unserved/<id>    {count, usual}: how many of the user's submissions that trend lacked, and how many it
+ *                    lacked before any was awaited
  *   changes          {key: {name, count}, or null if it is gone}: where the board differs from the above
  *   unfound          {key: submission_count, or false if another try is due}: entries without a user
  *
- * The source's own notes are board/<name>: its id, or null if it is private or the name is shared. */
+ * The source's own notes:
+ *   board/<name>     its id, or null if it is private or the name is shared
+ *   top/<id>         {top}: the index's top three when the board was last read
+ *
+ * While something is awaited, unserved/<id> and top/<id> also have `since` and `last`: see gm_note_look(). */
 #pragma once
 
 #include "adapter/boards.h"
@@ -55,13 +61,34 @@ const char *gm_entry_key(bf_arena *, const gm_result *);
 const char *gm_user_id(bf_arena *, const json_t *);
 const char *gm_submission_note(bf_arena *, int64_t submission);
 const char *gm_user_note(bf_arena *, const char *user_id);
+const char *gm_unserved_note(bf_arena *, const char *user_id);
 const char *gm_board_key(bf_arena *, int64_t id);
 /* Completes a task of a board, whose key and path are given as below the board's. Takes the context, which
  * may be NULL. The second form is for a key below that of the reply's own task. */
 void gm_follow(bf_sink *, int64_t board_id, bf_task, json_t *context);
 void gm_follow_on(const gm_reply *, bf_task, json_t *context);
-/* `users` is an array of ids. */
-void gm_follow_trends(const gm_reply *, const json_t *users, bool can_wait);
+
+/* Users whose trends are to be read. */
+typedef struct {
+  json_t *sizes; /* by user id: the most runs that each can have, as far as is known */
+  bool can_wait;
+  bf_time waits_until;
+} gm_trends;
+
+void gm_trends_add(gm_trends *, const char *user_id, int64_t runs);
+/* Takes the sizes. */
+void gm_follow_trends(const gm_reply *, gm_trends);
+void gm_split_trend(const bf_task *, bf_sink *);
+
+/* What is awaited is looked for at doubling gaps, for a while. This adds the times of the first look and of
+ * this one to a note. `before` is the note so far, or NULL to begin anew. */
+void gm_note_look(const gm_reply *, json_t *note, const json_t *before);
+/* BF_NEVER if nothing is awaited any more. */
+bf_time gm_next_look(const json_t *note);
+
+/* top.c */
+void gm_announce_board(const gm_reply *, const json_t *summary, int64_t id);
+void gm_compare_top(const gm_reply *);
 
 bool gm_map_board(const gm_reply *);
 bool gm_map_users(const gm_reply *);

@@ -188,6 +188,39 @@ static void note_owners(const gm_reply *in, const gm_results *runs, const json_t
   }
 }
 
+/* The submissions that the user's entries count, less the runs that the trend has on those GPUs. */
+static int64_t count_unserved(json_t *entries, const char *user_id, const gm_results *runs) {
+  json_t *by_gpu = json_object(), *count;
+  const char *key;
+  int64_t unserved = 0;
+  json_object_foreach (entries, key, count)
+    json_object_set(by_gpu, strchr(key, '/') + 1, count);
+  json_object_foreach (by_gpu, key, count)
+    unserved += json_integer_value(count);
+  BF_EACH (run, *runs)
+    unserved -= bf_text_equal(run->user_id, user_id) && json_object_get(by_gpu, run->gpu);
+  json_decref(by_gpu);
+  return unserved;
+}
+
+/* A count that moves without a new run is a failed try, or a run that is served only once its secret run has
+ * passed. Nothing tells which, so a run is awaited. A board's first reading shows no move. */
+static void note_unserved(const gm_reply *in, const char *user_id, int64_t unserved, bool has_moved) {
+  const char *key = gm_unserved_note(in->arena, user_id);
+  const json_t *before = bf_recall(in->sink, BF_THIS_SCOPE, key);
+  if (!before && !unserved)
+    return;
+  bool was_awaited = gm_next_look(before) != BF_NEVER;
+  json_int_t usual = json_integer_value(json_object_get(before, was_awaited ? "usual" : "count"));
+  json_t *note = json_pack("{sI}", "count", (json_int_t)unserved);
+  has_moved = has_moved && bf_recall(in->sink, BF_THIS_SCOPE, "gpus");
+  if (unserved > usual && (has_moved || was_awaited)) {
+    json_object_set_new(note, "usual", json_integer(usual));
+    gm_note_look(in, note, has_moved ? NULL : before);
+  }
+  bf_remember(in->sink, BF_THIS_SCOPE, key, note);
+}
+
 /* Notes the entries that the trend was read for. If it lacks one of them, it is not the user's whole history.
  */
 static void settle_user(const gm_reply *in, const char *user_id, const gm_results *runs,
@@ -209,6 +242,8 @@ static void settle_user(const gm_reply *in, const char *user_id, const gm_result
       json_object_set_new(entries, key, json_deep_copy(count));
     is_whole &= json_is_null(change) || json_object_get(listed, key);
   }
+  note_unserved(in, user_id, count_unserved(entries, user_id, runs),
+                !json_equal(entries, bf_recall(in->sink, BF_THIS_SCOPE, note)));
   bf_remember(in->sink, BF_THIS_SCOPE, note, entries);
   if (is_whole)
     bf_emit_history(in->sink, in->reply->task->scope, user_id);
@@ -216,12 +251,13 @@ static void settle_user(const gm_reply *in, const char *user_id, const gm_result
 }
 
 static void follow_record_holders(const gm_reply *in, const gm_results *runs, const json_t *changes) {
-  json_t *users = json_array();
-  BF_EACH (run, *runs)
-    if (run->user_id && bf_json_get(changes, gm_entry_key(in->arena, run)))
-      bf_set_add(users, run->user_id);
-  gm_follow_trends(in, users, false);
-  json_decref(users);
+  gm_trends trends = {0};
+  BF_EACH (run, *runs) {
+    const json_t *change = bf_json_get(changes, gm_entry_key(in->arena, run));
+    if (run->user_id && change)
+      gm_trends_add(&trends, run->user_id, bf_json_integer(change, "count"));
+  }
+  gm_follow_trends(in, trends);
 }
 
 bool gm_map_trend(const gm_reply *in) {

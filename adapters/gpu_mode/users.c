@@ -71,12 +71,27 @@ static void search_further(const gm_reply *in, const json_t *missing) {
   }
 }
 
+/* By name, the submissions that the board's changed entries count. */
+static json_t *counts_by_name(const gm_reply *in) {
+  json_t *counts = json_object(), *change;
+  const char *key;
+  json_object_foreach ((json_t *)bf_recall(in->sink, BF_THIS_SCOPE, "changes"), key, change) {
+    const char *name = bf_json_text(change, "name");
+    if (!name)
+      continue;
+    json_int_t sum = json_integer_value(json_object_get(counts, name)) + bf_json_integer(change, "count");
+    json_object_set_new(counts, name, json_integer(BF_MIN(sum, BF_JSON_MAX_INTEGER)));
+  }
+  return counts;
+}
+
 bool gm_map_users(const gm_reply *in) {
   const json_t *users = bf_data_member(in->data, "users", JSON_ARRAY, in->error),
                *names = json_object_get(in->context, "names");
   if (!users)
     return false;
-  json_t *ids = json_array(), *found = json_object(), *missing = json_array();
+  gm_trends trends = {0};
+  json_t *counts = counts_by_name(in), *found = json_object(), *missing = json_array();
   const char *last = NULL;
   BF_JSON_EACH (user, users) {
     const char *id = gm_user_id(in->arena, json_object_get(user, "user_id"));
@@ -87,7 +102,7 @@ bool gm_map_users(const gm_reply *in) {
       bf_reject(in->sink, bf_unnamed_item(in->arena, in->reply->task->scope, user),
                 "a user in the list has no id");
     } else if (bf_json_find_text(names, last) >= 0) {
-      bf_set_add(ids, id);
+      gm_trends_add(&trends, id, bf_json_integer(counts, last));
       json_object_set_new(found, last, json_true());
     }
   }
@@ -95,10 +110,10 @@ bool gm_map_users(const gm_reply *in) {
   BF_JSON_EACH (name, names)
     if (!json_object_get(found, json_string_value(name)) || bf_text_equal(last, json_string_value(name)))
       json_array_append(missing, name);
-  gm_follow_trends(in, ids, false);
+  gm_follow_trends(in, trends);
   if (json_array_size(users) >= FULL_REPLY)
     search_further(in, missing);
-  json_decref(ids);
+  json_decref(counts);
   json_decref(found);
   json_decref(missing);
   return true;
@@ -116,7 +131,7 @@ typedef struct {
   json_t *changes;               /* as the note */
 } comparison;
 
-/* Also those of saved trends, who may have been banned before any board was polled. */
+/* Also those of saved trends, whose runs may have been deleted before any board was polled. */
 static json_t *known_users(const gm_reply *in) {
   json_t *owners = bf_recall_all(in->sink, BF_THIS_SCOPE, GM_SUBMISSION_NOTE), *users = json_array();
   BF_JSON_EACH (owner, owners)
@@ -166,14 +181,39 @@ static void compare(comparison *self) {
   json_decref(present);
 }
 
+static bool has_changed(const comparison *self, const char *user_id) {
+  return bf_json_find_text(self->changed_users, user_id) >= 0;
+}
+
+static bf_time next_look_for(const gm_reply *in, const char *user_id) {
+  return gm_next_look(bf_recall(in->sink, BF_THIS_SCOPE, gm_unserved_note(in->arena, user_id)));
+}
+
+/* Changed users are read now, those whose run is awaited soonest at that time, and the rest in the sweep. */
 static void follow_trends(const comparison *self) {
-  json_t *unchanged = json_array();
+  const gm_reply *in = self->in;
+  gm_trends counts = {0}, changed = {0}, awaited = {.can_wait = true, .waits_until = BF_NEVER},
+            unchanged = {.can_wait = true};
+  BF_EACH (entry, *self->entries)
+    if (entry->user_id)
+      gm_trends_add(&counts, entry->user_id, count_of(entry));
   BF_JSON_EACH (user, self->users)
-    if (bf_json_find_text(self->changed_users, json_string_value(user)) < 0)
-      json_array_append(unchanged, user);
-  gm_follow_trends(self->in, self->changed_users, false);
-  gm_follow_trends(self->in, unchanged, true);
-  json_decref(unchanged);
+    if (!has_changed(self, json_string_value(user)))
+      awaited.waits_until = BF_MIN(awaited.waits_until, next_look_for(in, json_string_value(user)));
+  BF_JSON_EACH (user, self->users) {
+    const char *id = json_string_value(user);
+    bf_time look = next_look_for(in, id);
+    gm_trends *group = &unchanged;
+    if (has_changed(self, id))
+      group = &changed;
+    else if (look != BF_NEVER && look <= BF_MAX(awaited.waits_until, in->reply->read_at))
+      group = &awaited;
+    gm_trends_add(group, id, bf_json_integer(counts.sizes, id));
+  }
+  gm_follow_trends(in, changed);
+  gm_follow_trends(in, awaited);
+  gm_follow_trends(in, unchanged);
+  json_decref(counts.sizes);
 }
 
 /* Entries whose user is not known. */

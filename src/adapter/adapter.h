@@ -22,6 +22,7 @@ typedef struct {
   /* All optional. polling.h and datasets.h say what they do. */
   bool optional, rare, watched, can_wait, same_reply, lines, pinned;
   const char *version;
+  bf_time waits_until;
 } bf_task;
 
 /* Whom to thank for a source's data, and where it is. Each member is optional. An address is the public
@@ -63,6 +64,7 @@ struct bf_reply {
   const char *next_page; /* the path that the Link header names, or NULL */
   bool is_piece;         /* datasets.h: it is a part of a long reply of JSON Lines */
   int64_t lines_before;  /* that part */
+  bf_time read_at;       /* the date of the reading */
   bool replayed;         /* as for an import, the tasks that it follows are not requested */
 };
 

@@ -7,7 +7,8 @@
  *   optional    A refusal (4xx) is no failure.
  *   rare        It hardly changes: it is read once, and then at most weekly.
  *   watched     A second reading requests only this task, and the others if its rows have changed.
- *   can_wait    It is left to the sweep while its scope is due only for being live.
+ *   can_wait    It is left to the sweep while its scope is due only for being live. If it has a
+ *               `waits_until`, it waits no longer than that.
  *   same_reply  The reply that follows it is mapped again at this stage, usually without a request. */
 #pragma once
 
@@ -53,6 +54,9 @@ typedef struct {
 typedef struct bf_polling {
   const char *interval;       /* the source's own default for that setting, such as "5m" */
   const char *token_variable; /* where its users keep a bearer token, if token-file is not set */
+  int most_requests;          /* at once, if the source can take only a few */
+  /* For a task whose reply is past a limit on size. Follows smaller tasks in its place, if there are any. */
+  void (*split)(const bf_task *, bf_sink *);
   /* For replies with a part that changes by itself, such as a clock. Equal digests mean equal replies. */
   bf_digest (*digest)(const bf_reply *);
   const bf_known_fields *known_fields; /* `check` reports any other member. Ends with a NULL path */

@@ -1,4 +1,4 @@
-"""A stand-in for the FlashInfer-Bench dataset on Hugging Face, as docs/reference/sources/flashinfer-bench.md describes it.
+"""A stand-in for the dataset on Hugging Face, as docs/reference/sources/flashinfer-bench.md describes it.
 
 Every definition, author and figure here is made up.
 """

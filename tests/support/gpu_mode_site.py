@@ -11,6 +11,8 @@ from .loopback import LoopbackSite, encode
 RUNNING, ENDED = "2999-01-01T00:00:00+00:00", "2026-01-01T00:00:00+00:00"
 ADA, BO, CY = "007", "9007199254740993", "314159265358979323"
 LONGEST_REQUEST_LINE = 4094
+VALIDATION = [f"validation_{name}" for name in ("status", "checked_at", "contract_version", "fully_validated",
+                                                "geomean_speedup", "shapes_passed", "shapes_total")]
 
 
 def matches(search, name):
@@ -29,6 +31,7 @@ class GpuModeSite(LoopbackSite):
         super().__init__()
         self.boards, self.users, self.runs = {}, {}, []
         self.failed_tries = Counter()  # by board, user and GPU
+        self.validations = {}  # by submission
         self._ids, self._clock = itertools.count(101), itertools.count()
         if filled:
             self.users.update({ADA: "Ada", BO: "Bo", CY: "Cy"})
@@ -73,10 +76,12 @@ class GpuModeSite(LoopbackSite):
             entries = []
             for user, runs in users.items():
                 timed = [run for run in runs if isinstance(run["score"], float)]
-                entries += [{"user_name": self.users[user], "file_name": "kernel.py",
+                best = min((run["score"] for run in timed), default=None)
+                entries += [{"user_name": self.users[user], "file_name": "kernel.py", "line_count": 80,
+                             **dict.fromkeys(VALIDATION), **self.validations.get(run["submission_id"], {}),
                              "submission_count": len(runs) + self.failed_tries[board_id, user, gpu],
                              **{key: run[key] for key in ("score", "submission_id", "submission_time")}}
-                            for run in timed if run["score"] == min(other["score"] for other in timed)]
+                            for run in timed if run["score"] == best]
             entries.sort(key=lambda entry: entry["score"])
             rankings[gpu] = [{"rank": rank, **entry} for rank, entry in enumerate(entries, 1)]
         return rankings
@@ -85,10 +90,15 @@ class GpuModeSite(LoopbackSite):
         return {**{key: value for key, value in run.items() if key != "board"}, "score": str(run["score"]),
                 "user_name": self.users[run["user_id"]] or run["user_id"]}
 
+    def _top_users(self, board_id):
+        entries = self.rankings(board_id).get("H100", [])[:3]
+        return [{key: entry[key] for key in ("rank", "score", "user_name")} for entry in entries] or None
+
     def _summaries(self):
         now = datetime(2026, 2, 1, tzinfo=timezone.utc) + timedelta(seconds=next(self._clock))
         return {"now": format_datetime(now, usegmt=True), "leaderboards": [
-            {"id": board_id, **{key: board[key] for key in ("name", "deadline", "visibility", "gpu_types")}}
+            {"id": board_id, **{key: board[key] for key in ("name", "deadline", "visibility", "gpu_types")},
+             "priority_gpu_type": "H100", "top_users": self._top_users(board_id)}
             for board_id, board in list(self.boards.items())]}
 
     def _board(self, board_id):

@@ -192,6 +192,7 @@ static bool map(const bf_ingest *ingest, const bf_incoming_reply *incoming, bf_n
     return true;
   }
   bf_reply reply = incoming->reply;
+  reply.read_at = incoming->reading.seen_at;
   reply.is_piece = incoming->piece.kind != BF_WHOLE;
   reply.lines_before = incoming->piece.lines_before;
   const bf_adapter *adapter = ingest->source->adapter;

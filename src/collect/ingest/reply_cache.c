@@ -63,10 +63,11 @@ json_t *bf_reply_cache_make(const bf_mapping_inputs *inputs, const bf_mapped_rep
                           json_pack("[s s? s? b b s]", scope->key, scope->name, scope->hint, scope->exact,
                                     scope->late, bf_arena_format(&scratch, "%" PRId64, scope->live_until)));
   BF_EACH (task, mapped->tasks)
-    json_array_append_new(tasks, json_pack("[s s s s? i b b b b b b b s?]", task->key, task->scope,
-                                           task->path, task->context, task->stage, task->optional, task->rare,
-                                           task->watched, task->can_wait, task->same_reply, task->lines,
-                                           task->pinned, task->version));
+    json_array_append_new(tasks,
+                          json_pack("[s s s s? i b b b b b b b s? s]", task->key, task->scope, task->path,
+                                    task->context, task->stage, task->optional, task->rare, task->watched,
+                                    task->can_wait, task->same_reply, task->lines, task->pinned,
+                                    task->version, bf_arena_format(&scratch, "%" PRId64, task->waits_until)));
   bf_arena_free(&scratch);
   json_t *content = json_pack("{so so so so so so*}", "inputs", inputs_digest(inputs, used), "notes", used,
                               "scopes", scopes, "tasks", tasks, "rows", count_rows(mapped), "in_flight",
@@ -135,7 +136,7 @@ bf_tally bf_reply_cache_repeat(const json_t *content, bf_sink *sink) {
     bf_follow(sink, &(bf_task){text_at(each, 0), text_at(each, 1), text_at(each, 2), text_at(each, 3),
                                (int)json_integer_value(json_array_get(each, 4)), flag_at(each, 5),
                                flag_at(each, 6), flag_at(each, 7), flag_at(each, 8), flag_at(each, 9),
-                               flag_at(each, 10), flag_at(each, 11), text_at(each, 12)});
+                               flag_at(each, 10), flag_at(each, 11), text_at(each, 12), time_at(each, 13)});
   bf_tally tally = {0};
   json_object_foreach (json_object_get(content, "rows"), reason, each) {
     if (*reason)

@@ -76,6 +76,9 @@ bf_planned_task *bf_plan_add_task(bf_plan *plan, bf_planned_scope *scope, const 
     return NULL;
   bf_planned_task *task = BF_NEW(&plan->arena, bf_planned_task);
   *task = (bf_planned_task){bf_task_copy(&plan->arena, info), scope};
+  if (info->waits_until &&
+      info->waits_until <= bf_source_now(plan->source) + plan->source->settings->interval / 2)
+    task->info.can_wait = false;
   bf_map_put(&plan->tasks, &plan->arena, task->info.key, task);
   BF_PUSH(&plan->arena, scope->tasks, task);
   return task;

@@ -142,13 +142,20 @@ static bf_planned_task *next_probe(const bf_pass *pass) {
   return NULL;
 }
 
+static int most_requests(const bf_pass *pass) {
+  const bf_polling *polling = pass->ingest.source->adapter->polling;
+  if (polling && polling->most_requests)
+    return BF_MIN(bf_breaker_slots(&pass->breaker), polling->most_requests);
+  return bf_breaker_slots(&pass->breaker);
+}
+
 bool bf_queue_advance(bf_pass *pass, bf_error *error) {
   for (bool again = true; again;) {
     close_finished_scopes(pass);
     again = pass->plan.open.count <= SCOPES_OPENED_AT_ONCE && may_open_next(&pass->plan);
     if (again && !open_scopes(pass, error))
       return false;
-    while (pass->requests_out < bf_breaker_slots(&pass->breaker)) {
+    while (pass->requests_out < most_requests(pass)) {
       bf_planned_task *task = next_probe(pass);
       bool is_probe = task != NULL, sent;
       if (!task)

@@ -142,8 +142,23 @@ static void give_up(const step *self, const char *event) {
   bf_ingest_fail(&self->pass->ingest, event, self->name, cause);
 }
 
+/* A reply that is too large is no failure if the adapter can ask for it in parts. */
+static bool split_or_give_up(const step *self, bf_error *error) {
+  const bf_adapter *adapter = self->pass->ingest.source->adapter;
+  bf_mapped_reply parts = {.adapter = adapter};
+  if (adapter->polling && adapter->polling->split)
+    adapter->polling->split(&self->task->info, &parts);
+  if (!parts.tasks.count)
+    give_up(self, "fetch.failed");
+  bool going_on = bf_plan_add_follow_ups(&self->pass->plan, self->task, &parts, error);
+  bf_mapped_reply_free(&parts);
+  return going_on;
+}
+
 static bool handle_failure(const step *self, bf_error *error) {
   bf_response *response = self->response;
+  if (response->error.kind == BF_ERROR_LIMIT && response->outcome == BF_FETCH_FAILED)
+    return split_or_give_up(self, error);
   /* A daemon's next pass waits for this one, so a scope that is slow to fail gets no more of its time. */
   if (response->outcome == BF_FETCH_TRANSIENT && self->pass->poller && *self->scope->info.key) {
     self->scope->time_lost += bf_time_monotonic() - response->started_at;

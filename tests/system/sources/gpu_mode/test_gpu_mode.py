@@ -137,7 +137,7 @@ def test_of_a_best_score_that_occurs_twice_the_first_counts(benchfeed, db, site)
 @pytest.mark.parametrize("deleted, gone, ranks", [
     ({"submission_id": 102}, ["102/H100"], [BO, ADA, CY]),
     ({"submission_id": 101, "gpu_type": "H100"}, ["101/H100"], [BO, ADA, CY]),
-    ({"user_id": BO, "board": 1}, ["103/H100"], [ADA, CY])], ids=["best", "not on the board", "ban"])
+    ({"user_id": BO, "board": 1}, ["103/H100"], [ADA, CY])], ids=["best", "not on the board", "all"])
 def test_a_deleted_submission_is_withdrawn_until_it_returns(benchfeed, db, site, deleted, gone, ranks):
     benchfeed.daemon()
     runs = site.runs
@@ -176,7 +176,7 @@ def test_only_the_sweep_finds_what_leaves_entry_and_count_as_they_were(benchfeed
 
     benchfeed("backfill")
     hide_a_deletion()
-    site.submit(2, CY, H100=0.00001)
+    site.submit(2, CY, MI300=0.00001)
     daemon = benchfeed.daemon()
     daemon.wait_ticks(3)
     assert retracted(db) == [] and db.count("runs") == 7
@@ -331,7 +331,7 @@ def test_a_saved_board_gets_its_users_from_trends_that_come_later(benchfeed, db,
 
 
 @pytest.mark.parametrize("polled_first", [False, True])
-def test_saved_runs_of_users_who_were_banned_before_the_first_poll_are_withdrawn(
+def test_saved_runs_of_users_who_were_deleted_before_the_first_poll_are_withdrawn(
         benchfeed, db, site, tmp_path, polled_first):
     for name, path in {"index": INDEX, "board": BOARD, BO: f"{BOARD}/user_trend?user_id={BO}",
                        CY: f"{BOARD}/user_trend?user_id={CY}"}.items():
