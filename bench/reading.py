@@ -48,7 +48,8 @@ def readers(db: Database, site: Any, servers: ExitStack) -> Readers:
         return lambda: opener.open(address + path).read()
 
     return {"show": command("show", digest), "board": command("board", name),
-            "runs": command("runs", name, "--limit", str(ROWS)), "overview page": page("/"),
+            "runs": command("runs", name, "--limit", str(ROWS)), "status": command("status"),
+            "overview page": page("/"),
             "board page": page(f"/boards/{name}"), "run page": page(f"/runs/{digest}"),
             "comparison page": page(f"/compare/{digest}"), "participant page": page(f"/users/id:{user}"),
             "feed": page("/feed.atom"),

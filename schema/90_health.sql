@@ -71,47 +71,150 @@ WHERE coalesce(p.next_started_at, now()) > p.overdue_at
 COMMENT ON VIEW benchfeed.outage IS
   'Private. Periods in which a source was not read: the database was away, passes ended early, or none began.';
 
--- `key` is a benchmark's or a collection's. A row with `board_id` is about that board alone.
-CREATE OR REPLACE VIEW benchfeed.doubt AS
-SELECT source_id, key, NULL::integer AS board_id, 'removed' AS kind, removed_at AS at, NULL::bigint AS count
-FROM benchfeed.benchmark WHERE removed_at IS NOT NULL
-UNION ALL
-SELECT source_id, scope, NULL, 'unindexed', since, NULL FROM benchfeed.absent_scope WHERE NOT is_confirmed
-UNION ALL
-SELECT source_id, scope, NULL, 'failing', read_at, failures FROM benchfeed.schedule WHERE failures > 0
-UNION ALL
-SELECT source_id, scope, NULL, 'unanswered', unanswered_since, NULL
-FROM benchfeed.schedule WHERE unanswered_since IS NOT NULL
-UNION ALL
-SELECT source_id, key, board_id, 'doubted_board', read_at, entrants_shown FROM benchfeed.doubted_board
-UNION ALL
--- Every range but one that reaches the first row has a gap before it.
-SELECT source_id, benchmark, NULL, 'incomplete', max(from_at), count(*)
-FROM benchfeed.coverage WHERE from_ordinal IS NOT NULL GROUP BY source_id, benchmark
-UNION ALL
-SELECT source_id, benchmark, NULL, 'missing_rows', NULL, count(*) FROM benchfeed.missing_row GROUP BY source_id, benchmark
-UNION ALL
-SELECT source_id, benchmark, NULL, 'vanished', NULL, count(*)
-FROM benchfeed.result WHERE presence = 'doubted' AND override IS NULL GROUP BY source_id, benchmark
-UNION ALL
-SELECT source_id, benchmark, NULL, 'contradicted', NULL, count(*)
-FROM benchfeed.contradicted_run WHERE override IS NULL AND NOT holds GROUP BY source_id, benchmark;
-COMMENT ON VIEW benchfeed.doubt IS
-  'Private. Warnings: why what is stored of a benchmark may be out of date or incomplete.';
-
 -- No board goes this long without a reading while it is current and its source is polled as usual.
 CREATE OR REPLACE FUNCTION benchfeed.long_unread() RETURNS interval LANGUAGE sql IMMUTABLE PARALLEL SAFE
 AS $$ SELECT interval '24 hours' $$;
 
+-- A past stack's board is read less often, so it counts only where there is no default one.
 CREATE OR REPLACE VIEW benchfeed.unread_benchmark AS
-SELECT b.source_id, b.key, max(p.last_read_at) AS read_at
-FROM benchfeed.board b
-CROSS JOIN LATERAL (SELECT last_read_at FROM benchfeed.board_span WHERE board_id = b.id
-                    ORDER BY first_read_at DESC LIMIT 1) p
-WHERE NOT EXISTS (SELECT FROM benchfeed.benchmark WHERE (source_id, key) = (b.source_id, b.key) AND removed_at IS NOT NULL)
-GROUP BY b.source_id, b.key HAVING max(p.last_read_at) < now() - benchfeed.long_unread();
+SELECT * FROM (
+  SELECT b.source_id, b.key, coalesce(max(p.last_read_at) FILTER (WHERE b.is_default), max(p.last_read_at)) AS read_at
+  FROM benchfeed.board b
+  CROSS JOIN LATERAL (SELECT last_read_at FROM benchfeed.board_span WHERE board_id = b.id
+                      ORDER BY first_read_at DESC LIMIT 1) p
+  GROUP BY b.source_id, b.key) b
+WHERE read_at < now() - benchfeed.long_unread()
+  AND NOT EXISTS (SELECT FROM benchfeed.benchmark WHERE (source_id, key) = (b.source_id, b.key) AND removed_at IS NOT NULL)
+  AND NOT EXISTS (SELECT FROM benchfeed.absent_scope WHERE (source_id, scope) = (b.source_id, b.key));
 COMMENT ON VIEW benchfeed.unread_benchmark IS
-  'Private. Benchmarks whose boards are not polled: filtered out, over budget, or only imported.';
+  'Private. Benchmarks whose boards are not polled: after an outage, filtered out, over budget, or only imported.';
+
+CREATE TABLE IF NOT EXISTS benchfeed.indexed_scope (
+  source_id integer NOT NULL,
+  scope text COLLATE "C" NOT NULL,
+  task text COLLATE "C" NOT NULL,  -- the part of the index that lists it
+  name text,
+  since timestamptz NOT NULL,
+  PRIMARY KEY (scope, source_id)
+);
+COMMENT ON TABLE benchfeed.indexed_scope IS 'What a source''s index lists now, whether or not it has been read.';
+
+CREATE INDEX IF NOT EXISTS event_gaps ON benchfeed.event (benchmark, at) WHERE kind = 'coverage.gap';
+CREATE INDEX IF NOT EXISTS standing_anonymous ON benchfeed.standing (board_id)
+  WHERE participant_id IS NULL AND submission_id IS NOT NULL AND valid_to IS NULL;
+
+-- One that lies in a gap, or whose row was skipped, has a warning of that kind already.
+CREATE OR REPLACE VIEW benchfeed.board_only_entry AS
+SELECT e.*
+FROM (SELECT source_id, benchmark, ordinal, listed_at, since FROM benchfeed.entry_without_run w
+      WHERE EXISTS (SELECT FROM benchfeed.coverage c WHERE (c.source_id, c.benchmark) = (w.source_id, w.benchmark)
+                      AND w.ordinal BETWEEN coalesce(c.from_ordinal, w.ordinal) AND c.to_ordinal)
+      UNION ALL
+      SELECT d.source_id, d.key, t.submission_id, t.submitted_at, t.valid_from
+      FROM benchfeed.board d JOIN benchfeed.standing t ON t.board_id = d.id
+      WHERE NOT d.is_collection AND t.participant_id IS NULL AND t.submission_id IS NOT NULL AND t.valid_to IS NULL) e
+WHERE NOT EXISTS (SELECT FROM benchfeed.result x
+                  WHERE (x.benchmark, x.source_id, x.ordinal) = (e.benchmark, e.source_id, e.ordinal)
+                    AND x.objection IS NULL AND x.presence <> 'withdrawn' OFFSET 0)
+  AND NOT EXISTS (SELECT FROM benchfeed.missing_row r
+                  WHERE (r.benchmark, r.source_id, r.ordinal) = (e.benchmark, e.source_id, e.ordinal) OFFSET 0);
+COMMENT ON VIEW benchfeed.board_only_entry IS 'Private. Present entries of a board whose result no list has shown.';
+
+-- Every warning that a page, a command or `status --strict` gives is a row here. src/read/view/warnings.c words them.
+--   key            a benchmark's or a collection's; null for the whole source
+--   board_id       set if it is about one board alone
+--   missing_since  when the last of it went missing: infinity while that goes on, and null if before the first poll
+--   detail         more members for its sentence
+CREATE OR REPLACE VIEW benchfeed.doubt AS
+SELECT source_id, key, NULL::integer AS board_id, 'removed' AS kind, removed_at AS at, NULL::bigint AS count,
+       NULL::timestamptz AS missing_since, NULL::jsonb AS detail
+FROM benchfeed.benchmark WHERE removed_at IS NOT NULL
+UNION ALL
+-- Of a stale source that is said once, and not for each of its boards.
+SELECT source_id, key, NULL::integer, 'stale', read_at, NULL::bigint, 'infinity'::timestamptz, NULL::jsonb
+FROM benchfeed.unread_benchmark u WHERE NOT (SELECT stale FROM benchfeed.freshness WHERE source_id = u.source_id)
+UNION ALL
+SELECT source_id, scope, NULL::integer, 'unread', since, NULL::bigint, since, NULL::jsonb FROM benchfeed.indexed_scope i
+WHERE NOT EXISTS (SELECT FROM benchfeed.schedule WHERE (scope, source_id) = (i.scope, i.source_id))
+UNION ALL
+SELECT source_id, scope, NULL::integer, 'unindexed', since, NULL::bigint, since, NULL::jsonb
+FROM benchfeed.absent_scope WHERE NOT is_confirmed
+UNION ALL
+SELECT source_id, scope, NULL::integer, 'failing', read_at, failures, 'infinity'::timestamptz, NULL::jsonb
+FROM benchfeed.schedule WHERE failures > 0
+UNION ALL
+SELECT source_id, scope, NULL::integer, 'unanswered', unanswered_since, NULL::bigint, 'infinity'::timestamptz, NULL::jsonb
+FROM benchfeed.schedule WHERE unanswered_since IS NOT NULL
+UNION ALL
+SELECT source_id, key, board_id, 'doubted_board', read_at, entrants_shown, read_at, NULL::jsonb FROM benchfeed.doubted_board
+UNION ALL
+-- Every range but one that reaches the first row has a gap before it. A gap between two ranges has its event.
+SELECT source_id, benchmark, NULL::integer, 'incomplete', max(from_at), count(from_ordinal),
+       greatest(CASE WHEN max(from_at) > (SELECT first_poll_at FROM benchfeed.source WHERE id = c.source_id) THEN max(from_at) END,
+                CASE WHEN count(*) > 1 THEN (SELECT max(at) FROM benchfeed.event
+                                             WHERE kind = 'coverage.gap' AND (benchmark, source_id) = (c.benchmark, c.source_id)) END),
+       NULL::jsonb
+FROM benchfeed.coverage c GROUP BY source_id, benchmark HAVING count(from_ordinal) > 0
+UNION ALL
+SELECT source_id, benchmark, NULL::integer, 'missing_rows', NULL::timestamptz, count(*), max(seen_at), NULL::jsonb
+FROM benchfeed.missing_row GROUP BY source_id, benchmark
+UNION ALL
+-- What the first reading of a board showed was missing since it was submitted.
+SELECT source_id, benchmark, NULL::integer, 'board_only', NULL::timestamptz, count(DISTINCT ordinal),
+       CASE WHEN EXISTS (SELECT FROM benchfeed.board d JOIN benchfeed.board_span p ON p.board_id = d.id
+                         WHERE (d.key, d.source_id) = (e.benchmark, e.source_id) AND p.last_read_at < max(e.since) AND d.is_default)
+            THEN max(since) ELSE max(listed_at) END, NULL::jsonb
+FROM benchfeed.board_only_entry e GROUP BY source_id, benchmark
+UNION ALL
+SELECT source_id, benchmark, NULL::integer, 'vanished', NULL::timestamptz, count(*), max(coalesce(absent_at, verdict_at)), NULL::jsonb
+FROM benchfeed.result WHERE presence = 'doubted' AND override IS NULL GROUP BY source_id, benchmark
+UNION ALL
+-- The newest of them is the example.
+SELECT c.source_id, c.benchmark, NULL::integer, CASE WHEN c.holds THEN 'held' ELSE 'contradicted' END, NULL::timestamptz, count(*),
+       max(c.first_read_at),
+       (array_agg(jsonb_build_object('external_id', c.external_id, 'reason', c.reason) || coalesce((
+          SELECT jsonb_build_object('latency_ns', r.latency_ns, 'board_latency_ns', t.latency_ns)
+          FROM benchfeed.run r, benchfeed.standing t
+          WHERE (r.external_id, r.source_id) = (c.external_id, c.source_id) AND r.state <> 'superseded'
+            AND (t.board_id, t.submission_id) = (c.board_id, c.ordinal) AND t.valid_to IS NULL
+            AND abs(t.latency_ns - r.latency_ns) > r.latency_ns / 100 LIMIT 1), '{}') ORDER BY c.ordinal DESC))[1]
+FROM benchfeed.contradicted_run c WHERE override IS NULL GROUP BY c.source_id, c.benchmark, c.holds
+UNION ALL
+SELECT source_id, NULL::text COLLATE "C", NULL::integer, 'rejects', NULL::timestamptz, count(*), max(first_seen_at), NULL::jsonb
+FROM benchfeed.reject WHERE resolved_at IS NULL GROUP BY source_id;
+COMMENT ON VIEW benchfeed.doubt IS 'Private. Warnings: why what is stored may be out of date or incomplete.';
+
+-- A benchmark's warnings as {kind: {at, count, ...}}. `boards` narrows them to those boards, unless it is null.
+CREATE OR REPLACE FUNCTION benchfeed.warnings_of(source bigint, benchmark text, boards integer[]) RETURNS jsonb
+LANGUAGE sql STABLE
+AS $$ SELECT coalesce(jsonb_object_agg(kind, jsonb_strip_nulls(
+               jsonb_build_object('at', benchfeed.instant_text(at), 'count', count) || coalesce(detail, '{}')) ORDER BY at), '{}')
+      FROM benchfeed.doubt
+      WHERE source_id = $1 AND key = $2 COLLATE "C" AND (board_id IS NULL OR $3 IS NULL OR board_id = ANY ($3)) $$;
+
+-- What users call a benchmark or a collection. `is_stored` says whether it has a page.
+CREATE OR REPLACE FUNCTION benchfeed.name_of(source bigint, benchmark text) RETURNS TABLE (name text, is_stored boolean)
+LANGUAGE sql STABLE PARALLEL SAFE
+AS $$ SELECT coalesce(stored, (SELECT name FROM benchfeed.indexed_scope WHERE (scope, source_id) = ($2, $1)), $2 COLLATE "default"),
+             stored IS NOT NULL
+      FROM (SELECT coalesce((SELECT name FROM benchfeed.benchmark WHERE (key, source_id) = ($2, $1)),
+                            (SELECT min(name) FROM benchfeed.board WHERE (key, source_id) = ($2, $1))) OFFSET 0) n (stored) $$;
+
+-- A source's warnings, one for each kind, with the benchmarks that last had something go missing: at most `most`, or
+-- all if that is null. `is_new` says whether something went missing from `since` on; without a `since`, each is new.
+CREATE OR REPLACE FUNCTION benchfeed.source_warnings(source bigint, most integer, since timestamptz) RETURNS json
+LANGUAGE sql STABLE
+AS $$ SELECT coalesce(json_agg(json_build_object(
+        'kind', kind, 'benchmarks', cardinality(keys), 'count', count, 'at', benchfeed.instant_text(at),
+        'is_new', $3 IS NULL OR coalesce(missing_since >= $3, false),
+        'named', ARRAY(SELECT json_build_object('benchmark', n.name, 'benchmark_key', k.key, 'is_stored', n.is_stored)
+                       FROM unnest(keys[:coalesce($2, cardinality(keys))]) WITH ORDINALITY k (key, place),
+                            benchfeed.name_of($1, k.key) n ORDER BY place)) ORDER BY kind), '[]')
+      FROM (SELECT kind, sum(count) AS count, min(at) AS at, max(missing_since) AS missing_since,
+                   array_remove(array_agg(key ORDER BY missing_since DESC NULLS LAST, length(key), key), NULL) AS keys
+            FROM (SELECT kind, key, sum(count) AS count, max(at) AS at, max(missing_since) AS missing_since
+                  FROM benchfeed.doubt WHERE source_id = $1 AND kind <> 'removed' GROUP BY kind, key) benchmarks
+            GROUP BY kind) kinds $$;
 
 -- The latest periods between two readings of a board that are longer than that, as [{from, to}]. None fits into one
 -- bin, so only each bin's ends are sorted.

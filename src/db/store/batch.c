@@ -136,5 +136,6 @@ bool bf_batch_save(bf_store *store, bf_ledger *ledger, bf_batch *batch, bf_error
          bf_rejects_save(store, batch, error) && bf_replies_save(store, batch, error) &&
          bf_cross_check_make_due(store, batch, error) && bf_notes_save(store, batch, error) &&
          bf_reply_cache_save(store, ledger, batch, error) &&
-         bf_store_save_schedules(store, &batch->schedules, error);
+         bf_store_save_schedules(store, &batch->schedules, error) &&
+         bf_indexed_scopes_save(store, batch, error);
 }

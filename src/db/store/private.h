@@ -128,6 +128,7 @@ BF_MUST_CHECK bool bf_catalog_match(bf_store *, const bf_key_uses *, bf_error *)
 /* After a ledger is saved: gives the catalog's runs in its benchmarks their participant ids and floors. */
 BF_MUST_CHECK bool bf_catalog_complete_runs(bf_store *, const bf_ledger *saved, bf_error *);
 
+BF_MUST_CHECK bool bf_indexed_scopes_save(bf_store *, const bf_batch *, bf_error *);
 /* Marks the benchmarks that left the index or returned, and adds their events to the ledger. */
 BF_MUST_CHECK bool bf_index_compare(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
 /* After a ledger is saved: these retract passed rows whose slot a failed row has taken. */

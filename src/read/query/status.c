@@ -27,6 +27,7 @@ json_t *bf_answer_status(bf_db *db, const bf_query *query, bf_error *error) {
   bf_params params = {0};
   bf_params_text(&params, query->sources);
   bf_params_integer(&params, query->max_age);
+  bf_params_time(&params, query->period.since);
   json_t *sources = collect(db, bf_sql_status, &params, error);
   BF_JSON_EACH (source, sources) {
     if (query->period.since != BF_NONE && !look_back(db, source, query->period.since, error)) {

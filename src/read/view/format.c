@@ -43,13 +43,12 @@ const char *bf_format_count(bf_arena *arena, int64_t count, const char *noun) {
 }
 
 const char *bf_format_names(bf_arena *arena, const char *const *names, size_t named, int64_t count) {
-  const char *text = NULL;
-  named = BF_MIN(named, (size_t)BF_MAX(count, 0));
-  for (size_t i = 0; i < named; i++)
-    text = BF_JOIN(arena, (int64_t)i == count - 1 ? " and " : ", ", text, names[i]);
-  if (count <= (int64_t)named || !text)
-    return text;
-  return bf_arena_format(arena, "%s and %" PRId64 " more", text, count - (int64_t)named);
+  bf_buffer text = {0};
+  for (int64_t i = 0; i < BF_MIN((int64_t)named, count); i++)
+    add_part(&text, i == count - 1 ? " and " : ", ", names[i]);
+  if (text.size && count > (int64_t)named)
+    bf_buffer_format(&text, " and %" PRId64 " more", count - (int64_t)named);
+  return finish(&text, arena);
 }
 
 const char *bf_format_value(bf_arena *arena, const json_t *value) {

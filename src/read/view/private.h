@@ -167,8 +167,20 @@ bf_cell bf_cell_of_participant(bf_arena *, const json_t *owner, const json_t *ob
 /* The warnings in an object's `doubt`: as sentences, and in a few words for a row of a list. */
 const char *bf_explain_warnings(bf_arena *, const json_t *object);
 const char *bf_label_warnings(bf_arena *, const json_t *object);
-/* How many of a source's benchmarks have each warning. */
-const char *bf_count_warnings(bf_arena *, const json_t *source);
+
+typedef struct {
+  const char *kind;
+  const char *heading; /* without a full stop */
+  const char *names;   /* of its benchmarks, with links; NULL if it is about the whole source */
+  bool is_new;         /* it went missing in the period that was asked about, if one was */
+} bf_source_warning;
+typedef BF_LIST(bf_source_warning) bf_source_warnings;
+
+/* A source's `warnings`, the gravest first. */
+bf_source_warnings bf_warnings_of_source(bf_arena *, const json_t *source);
+/* A benchmark that has a warning. It has no page if it was never read. */
+bf_cell bf_cell_of_warned(bf_arena *, const char *source, const json_t *benchmark);
+
 bf_layout bf_lay_out_warnings, bf_lay_out_stale_sources;
 /* Names the object's `faster_entry`, if it has one. `sequel` says what follows from it. */
 void bf_warn_of_faster_entry(bf_sheet *, const json_t *object, const char *sequel);

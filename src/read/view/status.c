@@ -64,39 +64,40 @@ static const char *describe_board_only(bf_arena *arena, const json_t *item) {
   return bf_phrase(arena, item, "{submission_ids:#submission}[, the last being %s]", last);
 }
 
+static const char *describe_contradicted(bf_arena *arena, const json_t *item) {
+  if (bf_json_holds(item, "held"))
+    return NULL;
+  return bf_phrase(arena, item, "{external_id}[: {reason}][, since {since:second}]");
+}
+
 static const char *describe_incomplete(bf_arena *arena, const json_t *item) {
   const json_t *gaps = bf_json_get(item, "gaps"), *last = json_array_get(gaps, json_array_size(gaps) - 1);
-  return bf_phrase(arena, item, "whole from {whole_from:second}[; {gaps:#gap}, the last %s]",
+  return bf_phrase(arena, item, "whole from %s[; {gaps:#gap}, the last %s]",
+                   bf_text_or(bf_phrase(arena, item, "{whole_from:second}"), "an unknown time"),
                    bf_phrase(arena, last, "[between ids {after_id} and ]{before_id}"));
 }
 
-/* Each is a list in a source's status. A template or a function describes its items. */
+/* The lists in a source's status that give the details of a warning. A template or a function describes each
+ * item. */
 static const struct {
-  const char *key, *title, *template;
+  const char *kind, *list, *template;
   const char *(*describe)(bf_arena *, const json_t *item);
-} problems[] = {
-    {"failing", "Readings that fail", "{failures} in a row, the last at {last_tried_at:second}"},
-    {"unindexed", "Missing from the index, and removed if the next reading agrees", "since {since:second}"},
-    {"unanswered", "Changed, but a cache still answers with older replies", "since {since:second}"},
-    {"doubted_boards", "Boards in doubt until a second reading",
-     "[{gpu}][, {stack}]: showed {entrants_shown} of {entrants_kept} entrants at {read_at:second}"},
-    {"vanished", "Vanished in bulk and not withdrawn; decide with `retract` or `reinstate`",
-     "{external_id}, since {since:second}"},
-    {"unresolved", "Rows whose result is missing", "{external_id},[ {reason}] at {seen_at:second}"},
-    {"left_out", "Benchmarks with rows that --since or --until left out; a pass without them stores those",
-     "{rows:#row} left out, observed from {first_observed_at:second} to {last_observed_at:second}"},
-    {"board_only", "Benchmarks with board entries whose run is missing", NULL, describe_board_only},
-    {"contradicted", "Runs that their board contradicts",
-     "{external_id}[{held?}, held][: {reason}], since {since:second}"},
-    {"incomplete", "Benchmarks whose history is incomplete", NULL, describe_incomplete},
+} details[] = {
+    {"failing", "failing", "{failures:#failure} in a row[, the last at {last_tried_at:second}]"},
+    {"unindexed", "unindexed", "not in its index[ since {since:second}]; removed if the next reading agrees"},
+    {"unanswered", "unanswered", "changed[ at {since:second}], but a cache still answers with older replies"},
+    {"doubted_board", "doubted_boards",
+     "[{gpu}][, {stack}]: showed {entrants_shown} of {entrants_kept} participants[ at {read_at:second}]"},
+    {"vanished", "vanished", "{external_id}[, since {since:second}]; decide with `retract` or `reinstate`"},
+    {"missing_rows", "unresolved", "{external_id},[ {reason}][ at {seen_at:second}]"},
+    {"missing_rows", "left_out",
+     "{rows:#row} left out by --since or --until[, run from {first_observed_at:second} to "
+     "{last_observed_at:second}]; a pass without them stores these"},
+    {"board_only", "board_only", NULL, describe_board_only},
+    {"contradicted", "contradicted", NULL, describe_contradicted},
+    {"held", "contradicted", "{external_id}, held{held?}[: {reason}][, since {since:second}]"},
+    {"incomplete", "incomplete", NULL, describe_incomplete},
 };
-
-bool bf_lacks_something(const json_t *source) {
-  for (size_t i = 0; i < BF_COUNT(problems); i++)
-    if (json_array_size(bf_json_get(source, problems[i].key)))
-      return true;
-  return bf_json_integer(source, "open_rejects") > 0;
-}
 
 static void add_stored(bf_sheet *sheet, const json_t *source) {
   const json_t *counts = bf_json_get(source, "counts");
@@ -108,23 +109,34 @@ static void add_stored(bf_sheet *sheet, const json_t *source) {
                 bf_phrase(&sheet->arena, source, "{open_rejects}: see `benchfeed rejects`"));
   else
     bf_sheet_fact(sheet, "Open rejects", "0");
-  if (!bf_lacks_something(source))
+  if (!json_array_size(bf_json_get(source, "warnings")) && !bf_json_holds(source, "stale"))
     bf_sheet_fact(sheet, "History", "nothing is known to be missing");
 }
 
-static void add_problems(bf_sheet *sheet, const json_t *source) {
-  bf_arena *arena = &sheet->arena;
-  for (size_t i = 0; i < BF_COUNT(problems); i++) {
-    const json_t *items = bf_json_get(source, problems[i].key);
-    if (json_array_size(items))
-      bf_sheet_text(sheet, BF_TONE_WARNING,
-                    bf_arena_format(arena, "%s (%zu):", problems[i].title, json_array_size(items)));
-    BF_JSON_EACH (item, items) {
-      if (problems[i].template)
-        bf_sheet_fact(sheet, bf_json_text(item, "benchmark"), bf_fill(arena, item, problems[i].template));
-      else
-        bf_sheet_fact(sheet, bf_json_text(item, "benchmark"), problems[i].describe(arena, item));
+/* Returns whether that kind of warning has any. */
+static bool add_details(bf_sheet *sheet, const json_t *source, const char *kind) {
+  bool has_details = false;
+  for (size_t i = 0; i < BF_COUNT(details); i++) {
+    if (!bf_text_equal(details[i].kind, kind))
+      continue;
+    BF_JSON_EACH (item, bf_json_get(source, details[i].list)) {
+      const char *text = details[i].template ? bf_fill(&sheet->arena, item, details[i].template)
+                                             : details[i].describe(&sheet->arena, item);
+      bf_sheet_fact(sheet, bf_json_text(item, "benchmark"), text);
+      has_details = true;
     }
+  }
+  return has_details;
+}
+
+static void add_warnings(bf_sheet *sheet, const json_t *source) {
+  bf_source_warnings warnings = bf_warnings_of_source(&sheet->arena, source);
+  BF_EACH (warning, warnings) {
+    BF_SAY(sheet, warning->is_new ? BF_TONE_WARNING : BF_TONE_PLAIN, source, "%s[%s]%s", warning->heading,
+           warning->is_new ? NULL : bf_phrase(&sheet->arena, source, ", from before {since:second}"),
+           warning->names ? ":" : ".");
+    if (!add_details(sheet, source, warning->kind))
+      bf_sheet_listed_fact(sheet, NULL, warning->names);
   }
 }
 
@@ -145,6 +157,8 @@ static void add_totals(bf_sheet *sheet, const json_t *source) {
                                 bf_format_count(arena, added, "new run")));
   if (bf_json_time(source, "passes_kept_from") > bf_json_time(source, "since"))
     BF_FACT(sheet, "Oldest pass kept", source, "{passes_kept_from:second}");
+  if (!bf_lacks_something(source) && !bf_json_holds(source, "stale"))
+    bf_sheet_fact(sheet, "Went missing", "nothing");
   if (!json_array_size(bf_json_get(source, "outages")))
     bf_sheet_fact(sheet, "Outages", "none");
 }
@@ -209,7 +223,7 @@ void bf_lay_out_status(bf_sheet *sheet, const json_t *document) {
     bf_sheet_section(sheet, bf_json_text(source, "source"));
     add_polling(sheet, source);
     add_stored(sheet, source);
-    add_problems(sheet, source);
+    add_warnings(sheet, source);
     if (bf_json_get(source, "since")) {
       bf_sheet_section(sheet, bf_phrase(&sheet->arena, source, "{source} since {since:second}"));
       add_totals(sheet, source);

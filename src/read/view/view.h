@@ -52,7 +52,7 @@ bf_layout bf_lay_out_overview, bf_lay_out_boards, bf_lay_out_board, bf_lay_out_g
 /* The finished layout as JSON, which the caller owns: {title, subtitle, sections: [{title, blocks}]}. */
 json_t *bf_sheet_of(bf_layout *, const bf_query *, const json_t *document);
 
-/* Whether the status warns of anything that is missing at one of its `sources`. */
+/* Whether one of the status's `sources` has a warning; with --since, one of what went missing since then. */
 bool bf_lacks_something(const json_t *source);
 
 /* ---- The simplest building blocks; private.h has the others ---- */

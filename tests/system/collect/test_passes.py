@@ -124,7 +124,7 @@ def test_strict_fails_on_a_benchmark_that_was_never_read(benchfeed, site):
     site.intercept = lambda path, handler: "kernel_id=2" in path and handler.answer(404, b"")
     benchfeed.daemon(interval="1h")
     benchfeed("status", "--check")
-    assert "Readings that fail" in benchfeed("status", "--strict", code=1).stdout
+    assert "Updates are failing" in benchfeed("status", "--strict", code=1).stdout
     mend(site)
     benchfeed("backfill")
     assert "nothing is known to be missing" in benchfeed("status", "--strict").stdout

@@ -27,10 +27,10 @@ def test_the_overview_and_the_status_page_say_what_is_in_doubt(benchfeed, db, si
     overview, status = fetch(address + "/"), fetch(address + "/status")
     for page in overview, status:
         assert line_with(page.text, "may be out of date").endswith(
-            "last polled 30d ago, so ranks and leaders may be out of date; the latest attempt failed; "
-            "readings fail for 1 benchmark; history is incomplete for 1 benchmark.")
-    assert "are failing" in line_with(status.text, "001_rms_norm")
-    assert "history is incomplete" in line_with(status.text, "002_gated_mlp")
+            "It was last read 30 days ago, so all its ranks may be out of date. The last try to read it failed. "
+            "Updates are failing for 1 benchmark: 001_rms_norm. History is incomplete for 1 benchmark: 002_gated_mlp.")
+    assert "are failing" in line_with(status.text, "001_rms_norm sol-")
+    assert "history is incomplete" in line_with(status.text, "002_gated_mlp sol-")
     api = fetch(address + "/api/status")
     assert api.json["sources"][0]["doubts"] == {"failing": 1, "incomplete": 1} and api.json["sources"][0]["stale"]
     assert "inner.example" not in overview.body + status.body + api.body + fetch(address + "/api/").body

@@ -65,7 +65,7 @@ def test_lists_show_which_boards_and_sources_are_in_doubt(benchfeed, db, site, r
     benchfeed("backfill", code=1)
     for options in ([], ["--user", "Ada"]):
         text = benchfeed("boards", *options).stdout
-        assert [line.split()[0] for line in text.splitlines() if "its readings fail" in line] == ["001_rms_norm"]
+        assert [line.split()[0] for line in text.splitlines() if "updates are failing" in line] == ["001_rms_norm"]
         assert "out of date" not in text
     db.rows("UPDATE board_span SET first_read_at = '2020-01-01Z', last_read_at = '2020-01-02Z'")
     assert line_with(benchfeed("boards").stdout, "002_").endswith("may be out of date")

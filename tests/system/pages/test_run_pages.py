@@ -37,7 +37,7 @@ def test_a_faster_entry_whose_run_scrolled_out_is_named(benchfeed, site):
         assert "history is incomplete" in text
     assert benchfeed("runs", "rms", "--json").json["groups"][0]["faster_entry"]["latency_ns"] == 50_000
     assert benchfeed("show", last["id"], "--json").json["faster_entry"]["count"] == 2
-    assert "the same goes for 1 more entrant" in benchfeed("compare", best["id"], last["id"]).stdout
+    assert "the same goes for 1 more participant" in benchfeed("compare", best["id"], last["id"]).stdout
 
 
 def test_a_stored_run_that_is_not_ranked_is_no_missing_entry(benchfeed, rows):
@@ -138,7 +138,7 @@ def test_a_comparison_of_two_benchmarks_says_whose_doubt_it_shows(benchfeed, sit
     benchfeed("backfill", "--retries", "0", code=1)
     for runs, heading in (("ada", "other"), "About this run:"), (("other", "ada"), "About the other run:"):
         text = benchfeed("compare", *(rows[name]["id"] for name in runs)).stdout
-        assert f"{heading}\nReadings of this benchmark are failing" in text and text.count("About ") == 1
+        assert f"{heading}\nUpdates of this benchmark are failing" in text and text.count("About ") == 1
     assert "About " not in benchfeed("compare", rows["ada"]["id"], rows["bo"]["id"]).stdout
 
 

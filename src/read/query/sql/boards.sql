@@ -129,14 +129,7 @@ SELECT coalesce(json_agg(json_build_object(
           UNION ALL
           SELECT 'left', NULL, NULL, at FROM left_board WHERE board_id = c.id) tries
     ORDER BY state = 'left', at DESC NULLS LAST, state LIMIT 1) END,
-  'doubt', (SELECT coalesce(json_object_agg(kind, json_build_object('at', instant_text(at))), '{}') FROM (
-    SELECT kind, at FROM doubt
-    WHERE (source_id, key) = (c.source_id, c.key) AND (board_id IS NULL OR board_id = c.id)
-      AND kind IN ('failing', 'doubted_board', 'unanswered', 'unindexed')
-    UNION ALL
-    SELECT 'stale', read_at FROM unread_benchmark
-    WHERE (source_id, key) = (c.source_id, c.key)
-      AND s.id IN (SELECT source_id FROM freshness WHERE NOT stale)) found),
+  'doubt', warnings_of(c.source_id, c.key, ARRAY[c.id]),
   'leader', CASE WHEN top.id IS NOT NULL THEN json_build_object(
     'participant_id', top.participant_id, 'participant', coalesce(p.name, top.name), 'score', top.score,
     'latency_ns', top.latency_ns, 'submitted_at', instant_text(top.submitted_at),

@@ -1,7 +1,8 @@
 -- $1 is a JSON array of source names, or null for all.
 
 -- name: status
--- $2: the microseconds after which a source is stale, or null for what its feeder implies.
+-- $2: the microseconds after which a source is stale, or null for what its feeder implies. $3: the time from which a
+-- warning is new, or null. Only `warnings` says whether something is missing; the lists after it give the details.
 SELECT json_build_object(
   'source', s.name,
   'stale', CASE WHEN $2 IS NULL THEN f.stale ELSE coalesce(f.age > $2 * interval '1 microsecond', true) END,
@@ -20,15 +21,16 @@ SELECT json_build_object(
   'budget_spent', coalesce(s.budget_spent_on = current_date AND s.budget_spent_limit = s.budget, false),
   'lacks_counts', s.lacks_hints,
   'counts', (SELECT json_build_object(
-      'runs', count(*),
-      'live', count(*) FILTER (WHERE state = 'live'),
-      'held', count(*) FILTER (WHERE state = 'held'),
-      'retracted', count(*) FILTER (WHERE state = 'retracted'),
-      'superseded', count(*) FILTER (WHERE state = 'superseded' AND NOT is_replaced(state, reason)),
+      'runs', coalesce(sum(count), 0),
+      'live', coalesce(sum(count) FILTER (WHERE state = 'live'), 0),
+      'held', coalesce(sum(count) FILTER (WHERE state = 'held'), 0),
+      'retracted', coalesce(sum(count) FILTER (WHERE state = 'retracted'), 0),
+      'superseded', coalesce(sum(count) FILTER (WHERE state = 'superseded'), 0),
       'benchmarks', (SELECT count(*) FROM benchmark WHERE source_id = s.id),
       'boards', (SELECT count(*) FROM board WHERE source_id = s.id),
       'participants', (SELECT count(*) FROM participant WHERE source_id = s.id))
-    FROM run WHERE source_id = s.id),
+    FROM run_count WHERE source_id = s.id),
+  'warnings', source_warnings(s.id, NULL, $3),
   'open_rejects', (SELECT count(*) FROM reject WHERE source_id = s.id AND resolved_at IS NULL),
   'failing', (SELECT coalesce(json_agg(json_build_object(
       'benchmark', coalesce(b.name, d.scope), 'failures', d.failures, 'last_tried_at', instant_text(d.read_at))
@@ -59,22 +61,10 @@ SELECT json_build_object(
            instant_text(min(r.observed_at)) AS first_observed_at, instant_text(max(r.observed_at)) AS last_observed_at
     FROM missing_row r LEFT JOIN benchmark b ON (b.source_id, b.key) = (r.source_id, r.benchmark)
     WHERE r.source_id = s.id AND r.kind = 'left_out' GROUP BY r.benchmark, b.name) part),
-  -- Those in an unread period, and rows that were skipped, are told of above.
   'board_only', (SELECT coalesce(json_agg(part ORDER BY benchmark), '[]') FROM (
-    SELECT coalesce(b.name, e.benchmark) AS benchmark, array_agg(e.ordinal ORDER BY e.ordinal) AS submission_ids
-    FROM (SELECT benchmark, ordinal FROM entry_without_run w
-          WHERE source_id = s.id
-            AND EXISTS (SELECT FROM coverage c WHERE (c.source_id, c.benchmark) = (s.id, w.benchmark)
-                          AND w.ordinal BETWEEN coalesce(c.from_ordinal, w.ordinal) AND c.to_ordinal)
-          UNION
-          SELECT d.key, t.submission_id FROM board d JOIN standing t ON t.board_id = d.id
-          WHERE d.source_id = s.id AND NOT d.is_collection AND coalesce(t.valid_to, 'infinity') = 'infinity'
-            AND t.participant_id IS NULL AND t.submission_id IS NOT NULL) e
-    LEFT JOIN benchmark b ON (b.source_id, b.key) = (s.id, e.benchmark)
-    WHERE NOT EXISTS (SELECT FROM result x WHERE (x.benchmark, x.source_id, x.ordinal) = (e.benchmark, s.id, e.ordinal)
-                        AND x.objection IS NULL AND x.presence <> 'withdrawn')
-      AND NOT EXISTS (SELECT FROM missing_row r WHERE (r.benchmark, r.source_id, r.ordinal) = (e.benchmark, s.id, e.ordinal))
-    GROUP BY e.benchmark, b.name) part),
+    SELECT coalesce(b.name, e.benchmark) AS benchmark, array_agg(DISTINCT e.ordinal) AS submission_ids
+    FROM board_only_entry e LEFT JOIN benchmark b ON (b.source_id, b.key) = (s.id, e.benchmark)
+    WHERE e.source_id = s.id GROUP BY e.benchmark, b.name) part),
   'doubted_boards', (SELECT coalesce(json_agg(json_build_object(
       'benchmark', name, 'gpu', gpu, 'stack', nullif(stack, ''), 'read_at', instant_text(read_at),
       'entrants_shown', entrants_shown, 'entrants_kept', entrants_kept) ORDER BY key, gpu, stack), '[]')

@@ -81,7 +81,7 @@ def test_a_user_who_cannot_be_found_has_a_standing_and_costs_no_requests(benchfe
     assert db.count("runs") == len(site.runs) - 1
     assert extra_requests(site, daemon, lambda: None) == []
     status = benchfeed("status", "--strict", "--max-age", "1h", code=1).stdout
-    assert "board entries whose run is missing (1)" in status and "nothing is known" not in status
+    assert "leaderboard are not stored for 1 benchmark" in status and "nothing is known" not in status
 
 
 @pytest.mark.parametrize("user, lagging_replies", [(CY, 2), ("55", 1), ("55", 2)])
