@@ -38,13 +38,23 @@ static moves pair_up(bf_arena *arena, const bf_entries *before, const bf_entries
   return all;
 }
 
+static bool is_tied(const bf_entry *a, const bf_entry *b) {
+  return a && b && a->score == b->score;
+}
+
+/* Another submission with the same score changes nothing that a ranking is about. */
 static bool has_new_result(const move *of) {
-  return bf_result_differs(of->before, of->after);
+  return bf_result_differs(of->before, of->after) && !is_tied(of->before, of->after);
+}
+
+/* A source may put equal scores in any order. */
+static bool stay_tied(const move *a, const move *b) {
+  return is_tied(a->before, b->before) && is_tied(a->after, b->after);
 }
 
 static bool passed(const move *mover, const move *other) {
   return other->before && rank_of(other->before) <= rank_of(mover->before) && mover->after &&
-         rank_of(mover->after) < rank_of(other->after);
+         rank_of(mover->after) < rank_of(other->after) && !stay_tied(mover, other);
 }
 
 static bool changed_places(const move *mover, const move *other, bool upwards) {
@@ -118,6 +128,14 @@ static const bf_entry *runner_up(const moves *all, const move *leader) {
   return best;
 }
 
+/* Whether it had no better rank only because of ties, or of entries that could not be read. */
+static bool led_already(const moves *all, const move *leader) {
+  BF_EACH (other, *all)
+    if (rank_of(other->before) < rank_of(leader->before) && !stay_tied(leader, other))
+      return false;
+  return leader->before && !has_new_result(leader);
+}
+
 static void add_leader_event(bf_step *step, const bf_board *board, const moves *all) {
   const move *old = NULL, *new = NULL;
   BF_EACH (each, *all) {
@@ -128,7 +146,7 @@ static void add_leader_event(bf_step *step, const bf_board *board, const moves *
     if (!new &&rank_of(each->after) == 1)
       new = each;
   }
-  if (!new)
+  if (!new || led_already(all, new))
     return;
   json_t *detail = json_pack("{sb}", "previous_leader_left", old && !old->after), *rival_ids = NULL;
   if (old) {
@@ -149,17 +167,9 @@ static bool moved_by_its_result(const moves *all, const move *each) {
 void bf_add_board_events(bf_step *step, const bf_board *board, const bf_entries *before,
                          const bf_entries *after) {
   moves all = pair_up(&step->ledger->arena, before, after);
-  bool results_explain_it = false;
   BF_EACH (each, all)
-    results_explain_it |= moved_by_its_result(&all, each);
-  BF_EACH (each, all) {
-    /* Where no new result explains the change, those who rose are reported. */
-    bool is_news = rank_of(each->after) < rank_of(each->before);
-    if (results_explain_it)
-      is_news = moved_by_its_result(&all, each) || swapped(&all, each, true, false);
-    if (is_news)
+    if (moved_by_its_result(&all, each) || swapped(&all, each, true, false))
       add_rank_event(step, board, &all, each);
-  }
   add_leader_event(step, board, &all);
 }
 

@@ -84,3 +84,33 @@ def test_an_unreadable_entry_keeps_its_standing(benchfeed, db, site, rivals):
     site.edit_replies("/leaderboard/kernel/1/", lambda data: data["rankings"][1].update(rank="first"))
     assert benchfeed("backfill").cycle["rejected"] == 1
     assert current(db) == ["1", "2", "3"] and board_events(db) == []
+
+
+def swap_ranks(first, second):
+    def change(data):
+        by_user = {entry.get("user_id"): entry for entry in data["rankings"]}
+        by_user[first]["rank"], by_user[second]["rank"] = by_user[second]["rank"], by_user[first]["rank"]
+    return change
+
+
+@pytest.mark.parametrize("tied_with, order", [(1, ["4", "1", "2", "3"]), (2, ["1", "4", "2", "3"])])
+@pytest.mark.parametrize("with_newcomer", [False, True])
+def test_equal_scores_that_swap_places_are_no_news(benchfeed, db, site, rivals, tied_with, order, with_newcomer):
+    site.submit(1, user_id=4, sol_score=rivals[tied_with - 1]["sol_score"])
+    benchfeed("backfill")
+    before = len(board_events(db))
+    site.edit_replies("/leaderboard/kernel/1/B200", swap_ranks(tied_with, 4))
+    site.fill(1, with_newcomer, user_id=5, sol_score=0.1)
+    benchfeed("backfill")
+    assert current(db)[:4] == order
+    assert [event["detail"]["participant_id"] for event in board_events(db)[before:]] == ["5"] * with_newcomer
+
+
+def test_nobody_rises_because_a_rejected_entry_has_left(benchfeed, db, site, rivals):
+    row = site.submit(1, user_id=4, sol_score=0.9)
+    site.edit_replies("/leaderboard/kernel/1/", lambda data: [entry.update(submitted_at="soon")
+                                                              for entry in data["rankings"] if entry.get("user_id") == 4])
+    assert benchfeed("backfill").cycle["rejected"] == 1
+    row["is_disqualified"] = True
+    benchfeed("backfill")
+    assert current(db) == ["1", "2", "3"] and board_events(db) == []
