@@ -125,7 +125,7 @@ size_t bf_sweep_share(bf_time *swept_until, size_t scopes, bf_time now, bf_durat
     return 0;
   }
   bf_duration step = BF_MAX(sweep / (int64_t)scopes, 1);
-  /* Time spent stopped is not made up for at once. */
+  /* Time spent stopped earns no turns: only what is overdue is read at once. */
   *swept_until = BF_MAX(*swept_until, now - longest_catch_up - step);
   int64_t share = (now - *swept_until) / step;
   *swept_until += share * step;
@@ -211,9 +211,13 @@ bf_pace bf_recheck_plan(bf_plan *plan, bf_source_state *state, bf_duration since
   size_t share = bf_sweep_share(&state->swept_until, swept.count, now, sweep,
                                 BF_MAX(settings->interval, BF_MIN(since_last_pass, 10 * settings->interval)));
   share = BF_MIN(share, count_pressing(&swept, now + settings->interval, sweep));
-  for (size_t i = 0; i < share && i < swept.count; i++)
-    if (swept.items[i]->due > BF_DUE_RETRY)
-      swept.items[i]->due = BF_DUE_SWEEP;
+  /* After an outage, those that are overdue do not wait for their turn. */
+  for (size_t i = 0; i < swept.count; i++) {
+    bf_planned_scope *scope = swept.items[i];
+    bool is_overdue = scope->schedule.read_at + settings->sweep <= now;
+    if ((i < share || is_overdue) && scope->due > BF_DUE_RETRY)
+      scope->due = BF_DUE_SWEEP;
+  }
 
   /* Second readings leave the sweep what it needs for the rest of the day, up to half of the budget. */
   double sweeps_left = (double)(BF_DAY - now % BF_DAY) / (double)settings->sweep;

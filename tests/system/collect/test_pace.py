@@ -3,6 +3,7 @@ import time
 
 import pytest
 from support import faults
+from support.clock import move_times
 from support.faults import external_ids, grow, inject, live_ids
 from support.pages import fetch
 from support.program import wait_until
@@ -175,3 +176,14 @@ def test_while_many_kernels_wait_a_change_has_only_its_list_read(benchfeed, db, 
     assert db.run_of(public) and len(site.asked("/kernels/2")) == 2 and site.requests.count("/api/kernels/1") == 1
     release(site, [withheld])
     wait_until(lambda: db.run_of(withheld))
+
+
+@pytest.mark.parametrize("budget, caught_up", [(10000, True), (30, False)])
+def test_after_an_outage_the_overdue_boards_are_read_at_once_within_the_budget(benchfeed, db, site, budget, caught_up):
+    grow(site, 20)
+    benchfeed("backfill")
+    move_times(db, "-7 hours")
+    site.requests.clear()
+    benchfeed.daemon("--budget", budget, interval="1m")
+    overdue = db.value("SELECT count(*) FROM boards WHERE last_read_at < now() - interval '6 hours'")
+    assert (overdue == 0) == caught_up and 20 < len(beyond_the_index(site)) <= budget
