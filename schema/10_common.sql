@@ -49,7 +49,7 @@ CREATE TABLE IF NOT EXISTS benchfeed.source (
   lacks_hints boolean NOT NULL DEFAULT false,
   indexed_at timestamptz,  -- the newest reading of its index
   last_error_scope text COLLATE "C",
-  clock_at timestamptz,  -- the latest time that any of its writers took for the present
+  clock_at timestamptz,  -- when a poll last stored a reply
   last_poll_was_tick boolean,  -- whether a daemon made the last poll
   merged_since timestamptz,  -- the oldest reading from a snapshot, which a file without a date must not outrank
   url text,  -- of its public site

@@ -43,6 +43,21 @@ CREATE TABLE IF NOT EXISTS benchfeed.absent_scope (
 COMMENT ON TABLE benchfeed.absent_scope IS
   'A scope that has left the source''s index. It counts as gone once a later reading agrees.';
 
+-- An offset is the database's time less the source's, in microseconds.
+CREATE TABLE IF NOT EXISTS benchfeed.source_clock (
+  source_id integer PRIMARY KEY REFERENCES benchfeed.source,
+  usual_date timestamptz,  -- the last Date header of the index that was believed
+  usual_offset bigint,
+  odd_date timestamptz,  -- one that did not fit: from a cache, or by a clock that has changed
+  odd_offset bigint
+) WITH (fillfactor = 20);
+COMMENT ON TABLE benchfeed.source_clock IS 'How a source''s clock stands to the database''s.';
+
+-- How far the polled readings lie in the future, or null if they do not, or by too little to matter.
+CREATE OR REPLACE FUNCTION benchfeed.clock_skew() RETURNS interval LANGUAGE sql
+AS $$ SELECT ahead FROM (SELECT max(clock_at) - clock_timestamp() FROM benchfeed.source) c (ahead)
+      WHERE ahead > interval '5 seconds' $$;
+
 CREATE TABLE IF NOT EXISTS benchfeed.adapter_note (
   source_id integer NOT NULL,
   scope text COLLATE "C" NOT NULL,

@@ -190,6 +190,7 @@ typedef enum {
   BF_ERROR_SYSTEM,      /* a file, a socket or the network */
   BF_ERROR_INTERRUPTED, /* a signal asked the process to stop */
   BF_ERROR_LEASE,       /* another daemon polls the source now */
+  BF_ERROR_CLOCK,       /* the database's clock cannot be trusted to date anything */
   BF_ERROR_DB_DOWN,     /* the database may work again later */
   BF_ERROR_DB_REFUSED,  /* the database needs an operator */
   BF_ERROR_DB_VALUE,    /* the database refused one statement's values */

@@ -18,6 +18,8 @@ void bf_fetch_init(void);
 enum { BF_MAX_REDIRECTS = 5, BF_FIRST_WORDS_SIZE = 240 };
 /* The longest Retry-After or RateLimit that is waited out. */
 #define BF_LONGEST_HOLD BF_HOUR
+/* A copy from a cache is believed to be this old at most. */
+#define BF_GREATEST_AGE (7 * BF_DAY)
 
 typedef struct bf_client bf_client;
 
@@ -65,6 +67,7 @@ typedef struct {
   bf_time started_at;      /* monotonic */
   bf_duration age;         /* how long a cache on the way had held it by then */
   bf_time date;            /* its Date header, or BF_NONE */
+  bf_time answered_at;     /* monotonic: when its headers began to arrive */
   int redirects;
   char content_type[80], first_words[BF_FIRST_WORDS_SIZE]; /* empty if there are none */
 } bf_response;

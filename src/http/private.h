@@ -8,9 +8,6 @@
 
 /* ---- Reading a response. Each header may be NULL ---- */
 
-/* An Age is believed up to this. */
-#define BF_GREATEST_AGE (7 * BF_DAY)
-
 /* The most that a reply with this Age header may have aged in a cache. Zero for a malformed one. */
 bf_duration bf_age_of(const char *header);
 /* Whether a Last-Modified is later than a reply's Date, or than now. A server would find nothing newer than

@@ -122,8 +122,10 @@ static size_t on_header(char *data, size_t one, size_t size, void *argument) {
   bf_transfer *transfer = argument;
   bf_bytes line = {data, one * size};
   /* A status line starts the headers of another hop. */
-  if (line.size > 5 && memcmp(data, "HTTP/", 5) == 0)
+  if (line.size > 5 && memcmp(data, "HTTP/", 5) == 0) {
     forget_headers(transfer);
+    transfer->response.answered_at = bf_time_monotonic();
+  }
   keep_header(&transfer->age, "Age:", line);
   keep_header(&transfer->date, "Date:", line);
   keep_header(&transfer->response.etag, "ETag:", line);

@@ -1,5 +1,7 @@
 """A cache between benchfeed and a site."""
 import hashlib
+import time
+from email.utils import formatdate
 
 
 class Cache:
@@ -16,16 +18,20 @@ class Cache:
 
     def hold(self, part="", age=600):
         """From now on, serves the copies whose path has this part."""
-        self.held = {path: (*reply, age) for path, reply in self.copies.items() if part in path}
+        self.held = {path: (*reply, {"Age": age}) for path, reply in self.copies.items() if part in path}
+
+    def hold_without_age(self, part="", age=3600):
+        """Only their Date gives these copies away."""
+        date = formatdate(time.time() + self.site.clock_ahead - age, usegmt=True)
+        self.held = {path: (*reply, {"Date": date}) for path, reply in self.copies.items() if part in path}
 
     def expire(self):
         self.held = {}
 
     def answer(self, path, handler):
-        status, body, age = self.held.get(path) or (*self.site.reply(path), None)
-        headers = {} if age is None else {"Age": age}
+        status, body, headers = self.held.get(path) or (*self.site.reply(path), {})
         if self.etags:
-            headers["ETag"] = f'"{hashlib.sha256(body).hexdigest()}"'
+            headers = {**headers, "ETag": f'"{hashlib.sha256(body).hexdigest()}"'}
             if handler.headers["If-None-Match"] == headers["ETag"]:
                 status, body = 304, b""
         self.statuses.append(status)

@@ -1,6 +1,7 @@
 """A loopback HTTP server whose answers a test can script."""
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -25,8 +26,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def answer(self, status, body, headers=None):
         """Returns True, so that an intercept can end with it."""
-        self.send_response(status)
-        for name, value in {"Content-Type": "application/json", "Content-Length": len(body), **(headers or {})}.items():
+        self.send_response_only(status)
+        usual = {"Date": self.date_time_string(time.time() + self.server.site.clock_ahead),
+                 "Content-Type": "application/json", "Content-Length": len(body)}
+        for name, value in {**usual, **(headers or {})}.items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
@@ -47,6 +50,7 @@ class LoopbackSite:
     """Subclasses give `reply(path) -> (status, body)`. Set `intercept` to answer a request in its place."""
 
     prefix = ""
+    clock_ahead = 0  # seconds, in the Date header
 
     def __init__(self):
         self.requests = []

@@ -33,7 +33,7 @@ static bf_time take_turn(lease_state *self, bf_error *error) {
   bf_time now = bf_time_monotonic();
   if (!self->lease.held)
     return now + BF_MAX(BF_MIN(self->lease.left, interval), 0) + BF_MILLISECOND;
-  if (self->lease.not_before != BF_NONE)
+  if (self->lease.not_before != BF_NONE && !self->source->store.stored_ahead)
     poller->due_at =
         BF_MAX(poller->due_at, now + self->lease.not_before - bf_store_time(&self->source->store, now));
   if (now >= poller->due_at) {

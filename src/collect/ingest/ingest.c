@@ -26,8 +26,10 @@ bool bf_ingest_begin(bf_ingest *ingest, bf_source *source, bf_report *report, bf
                         .whole_from = BF_NONE,
                         .totals.last_success_at = BF_NONE};
   bf_log_set_context(source->adapter->name, BF_NONE);
-  if (!bf_source_use_store(source, begin_pass, ingest, error))
+  if (!bf_source_use_store(source, begin_pass, ingest, error)) {
+    bf_source_report_clock(source, error);
     return false;
+  }
   report->cycle = ingest->state.cycle;
   report->budget_used = ingest->state.budget_used;
   ingest->committer = bf_committer_new(ingest);
@@ -79,11 +81,13 @@ void bf_ingest_end(bf_ingest *ingest, bf_pass_summary summary, bf_error *ended_b
                                     ended_by->kind != BF_ERROR_NONE};
   /* A replay or an import must not remove what it is there to read. */
   summary.keep_replies = bf_source_is_polled(source) ? source->settings->keep_replies : BF_NEVER;
-  /* A pass that was stopped, or that lost its database or its lease, says nothing about the source. */
+  /* A pass that was stopped, or that lost its database, its lease or its clock, says nothing about the
+   * source. */
   if (ended_by->kind == BF_ERROR_NONE || ended_by->kind == BF_ERROR_SYSTEM)
     (void)!bf_source_use_store(source, end_pass, &(ending){&summary, &report->totals}, ended_by);
   if (ingest->reads_again && !ended_by->kind)
     report->tally.rejected = BF_MIN(report->tally.rejected, report->totals.open_rejects);
+  bf_source_report_clock(source, ended_by);
   bf_report_finish(report);
   bf_log_set_context(source->adapter->name, BF_NONE);
 }

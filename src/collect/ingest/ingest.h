@@ -26,8 +26,9 @@ typedef struct {
   bf_mode mode;
   bf_store store;
   bool has_connected;
-  bf_outage outage; /* until the database has taken note of it */
-  json_t *failures; /* a daemon's count for each task, since that last succeeded */
+  bf_outage outage;         /* until the database has taken note of it */
+  json_t *failures;         /* a daemon's count for each task, since that last succeeded */
+  int64_t passes_with_skew; /* in a row */
 
   /* Optional. Told after each use of the database, with NULL if that answered. */
   void (*on_database)(void *observer, const bf_error *outage);

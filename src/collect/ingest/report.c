@@ -113,6 +113,24 @@ void bf_report_show_progress(const bf_report *report, int64_t done, int64_t tota
   bf_log_progress(line);
 }
 
+void bf_source_report_clock(bf_source *source, const bf_error *ended_by) {
+  const bf_store *store = &source->store;
+  bool has_stopped = ended_by->kind == BF_ERROR_CLOCK;
+  if (!has_stopped && !store->host_ahead) {
+    source->passes_with_skew = 0;
+    return;
+  }
+  if (!bf_log_is_due(++source->passes_with_skew))
+    return;
+  if (has_stopped)
+    BF_LOG(BF_WARN, "clock.skew", BF_NUMBER("ahead_ms", store->skew / BF_MILLISECOND),
+           BF_TEXT("reason", ended_by->message), BF_TEXT("action", "polling waits for the right time"));
+  else
+    BF_LOG(BF_WARN, "clock.skew", BF_NUMBER("ahead_ms", store->host_ahead / BF_MILLISECOND),
+           BF_TEXT("reason", "this host's clock differs from the database's, which the source confirms"),
+           BF_TEXT("action", "polling goes on by the database's clock"));
+}
+
 void bf_report_finish(bf_report *report) {
   const bf_tally *tally = &report->tally;
   bf_buffer skips = {0};

@@ -55,14 +55,15 @@ static bool run_plan(bf_pass *pass, bf_error *error) {
 
 /* ---- The steps ---- */
 
-static bool load_schedules(bf_store *store, void *context, bf_error *error) {
-  bf_plan *plan = context;
-  return bf_store_load_schedules(store, &plan->arena, &plan->schedules, error);
+static bool load_state(bf_store *store, void *context, bf_error *error) {
+  bf_pass *pass = context;
+  return bf_store_load_clock(store, &pass->clock, error) &&
+         bf_store_load_schedules(store, &pass->plan.arena, &pass->plan.schedules, error);
 }
 
 static bool read_root(bf_pass *pass, bf_error *error) {
   const bf_report *report = pass->ingest.report;
-  if (!bf_ingest_use_store(&pass->ingest, load_schedules, &pass->plan, error) || !run_plan(pass, error))
+  if (!bf_ingest_use_store(&pass->ingest, load_state, pass, error) || !run_plan(pass, error))
     return false;
   if (!pass->plan.root.reading.failed)
     return true;
@@ -195,6 +196,7 @@ bool bf_poll_due(bf_source *source, bf_client *client, bf_poller *poller, bf_rep
   bf_duration interval = source->settings->interval;
   bf_time started_at = bf_time_monotonic();
   bf_pass pass = {.client = client, .poller = poller};
+  poller->due_at = started_at + interval;
   if (!bf_ingest_begin(&pass.ingest, source, report, error))
     return false;
   bf_pass_summary summary = read_source(&pass, &everything, error);

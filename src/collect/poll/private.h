@@ -4,6 +4,7 @@
  *   plan.c        the scopes and tasks of this pass, and their order (no I/O)
  *   recheck.c     which unchanged scopes a daemon reads anyway, within its budget (no I/O)
  *   breaker.c     how many requests may be out, and whether the source is down (no I/O)
+ *   clock.c       whether our clock agrees with the source's, and how old a cached copy is
  *   older_rows.c  requests for rows that have scrolled off a list
  *   queue.c       opens scopes, picks the next task, and closes scopes
  *   requests.c    one task, from its request to its follow-ups
@@ -192,6 +193,21 @@ void bf_breaker_gave_up(bf_breaker *, int stage, bf_fetch_outcome);
 /* Whether retries have lately been of no use to this stage's tasks. */
 bool bf_breaker_distrusts(const bf_breaker *, int stage);
 
+/* ---- The source's clock ---- */
+
+/* How long it takes to see whether a Date advances. */
+#define BF_CLOCK_WATCH (2 * BF_SECOND)
+
+typedef enum {
+  BF_CLOCK_AGREES,
+  BF_CLOCK_OLD_COPY,
+  BF_CLOCK_UNSURE, /* a reply after BF_CLOCK_WATCH will tell */
+  BF_CLOCK_WRONG,  /* ours, for all that is known */
+} bf_clock_verdict;
+
+/* Takes in the Date of an index, and our time less that. It does no I/O. */
+bf_clock_verdict bf_clock_judge(bf_source_clock *, bf_time date, bf_duration offset, bool host_agrees);
+
 /* ---- The pass, and the steps that need all of it ---- */
 
 /* What this pass has found out about one of the source's row filters. */
@@ -206,6 +222,9 @@ typedef struct {
   bf_plan plan;
   bf_digest root_notes; /* of the source-wide notes as the root left them, if it lists files */
 
+  bf_source_clock clock;
+  bool has_asked_the_time; /* by requesting the index a second time */
+
   bf_breaker breaker;
   int requests_out;
   bool budget_turned_down;
@@ -218,6 +237,11 @@ typedef struct {
   const bf_poller *poller; /* NULL in a backfill */
   bf_pace pace;
 } bf_pass;
+
+/* For each response to the index, before anything is stored. Fails if our clock cannot be trusted. */
+BF_MUST_CHECK bool bf_clock_check_index(bf_pass *, const bf_response *, bool *ask_again, bf_error *);
+/* How long a cache had held the response when it was requested, by its Age or its Date. */
+bf_duration bf_clock_age_of(const bf_pass *, const bf_response *);
 
 /* Notes how much of its scope's list a reply has shown. */
 void bf_older_rows_note_page(bf_planned_scope *, const bf_mapped_reply *);

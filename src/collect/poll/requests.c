@@ -298,24 +298,30 @@ static bool update_plan(const step *self, bf_error *error) {
   return bf_plan_add_follow_ups(&pass->plan, task, mapped, error);
 }
 
-bool bf_requests_receive(bf_pass *pass, bf_response *response, bf_error *error) {
-  step self = begin_step(pass, response->owner, response);
-  bf_scope_reading *reading = &self.scope->reading;
-  self.task->state = BF_TASK_DONE;
-  pass->requests_out--;
+static bool handle_response(step *self, bf_error *error) {
+  bf_response *response = self->response;
+  bf_scope_reading *reading = &self->scope->reading;
+  bool is_index = self->task == self->pass->plan.root.tasks.items[0], ask_again = false;
+  if (is_index && !bf_clock_check_index(self->pass, response, &ask_again, error))
+    return false;
+  if (ask_again)
+    return send_request(self, BF_CLOCK_WATCH + BF_SECOND / 4);
   /* A pinned reply never changes, so it is current however long a cache held it. */
-  if (self.task->info.pinned)
-    response->age = 0;
+  response->age = self->task->info.pinned ? 0 : bf_clock_age_of(self->pass, response);
   reading->lags |= reading->requests > 1 && response->age > reading->age;
   reading->age = BF_MAX(reading->age, response->age);
+  if (response->outcome == BF_FETCH_OK || response->outcome == BF_FETCH_NOT_MODIFIED)
+    return hold_or_handle_reply(self, error);
+  return handle_failure(self, error);
+}
+
+bool bf_requests_receive(bf_pass *pass, bf_response *response, bf_error *error) {
+  step self = begin_step(pass, response->owner, response);
+  self.task->state = BF_TASK_DONE;
+  pass->requests_out--;
   BF_LOG(BF_DEBUG, "fetch.done", BF_TEXT("url", self.name.url), BF_NUMBER("status", response->status),
          BF_NUMBER("bytes", response->body.size + response->spool.size));
-
-  bool going_on;
-  if (response->outcome == BF_FETCH_OK || response->outcome == BF_FETCH_NOT_MODIFIED)
-    going_on = hold_or_handle_reply(&self, error);
-  else
-    going_on = handle_failure(&self, error);
+  bool going_on = handle_response(&self, error);
   pass->ingest.report->requests++;
   pass->ingest.report->outcomes[response->outcome]++;
   bf_client_release(pass->client, response);

@@ -18,8 +18,13 @@ bool bf_store_begin_pass(bf_store *store, bool polls, bf_source_state *state, bf
     store->clock_offset = bf_time_now() - bf_time_monotonic();
     return true;
   }
-  if (!bf_clock_check(store, error))
+  if (!bf_clock_read(store, error))
     return false;
+  if (store->stored_ahead)
+    return bf_store_distrust_clock(store, store->stored_ahead, "the stored readings", error);
+  /* A poll has the source to settle that. */
+  if (store->host_ahead && !polls)
+    return bf_store_distrust_clock(store, store->host_ahead, "this host's clock", error);
   bf_params params = bf_source_params(store);
   bf_params_boolean(&params, polls);
   bool begun = bf_db_query(store->db, store->dry_run ? bf_sql_read_source : bf_sql_begin_pass, &params,
@@ -66,7 +71,7 @@ bool bf_store_end_pass(bf_store *store, const bf_pass_summary *pass, bf_source_t
   bf_params_integer(&params, pass->counts.failed);
   bf_params_boolean(&params, pass->counts.ended_early);
   return bf_db_query(store->db, bf_sql_end_pass, &params, read_totals, totals, error) &&
-         prune_replies(store, pass->keep_replies, error);
+         (!pass->poll_succeeded || prune_replies(store, pass->keep_replies, error));
 }
 
 bool bf_store_record_outage(bf_store *store, const bf_outage *outage, bf_error *error) {
@@ -90,7 +95,7 @@ static bool read_lease(bf_record *record, void *context) {
 
 bool bf_store_take_lease(bf_store *store, bf_duration interval, int64_t budget, bf_lease *lease,
                          bf_error *error) {
-  if (!bf_clock_check(store, error))
+  if (!bf_clock_read(store, error))
     return false;
   bf_params params = bf_source_params(store);
   bf_params_text(&params, store->lease_owner);

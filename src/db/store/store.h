@@ -24,6 +24,9 @@ typedef struct {
   bf_db *db;         /* NULL while closed */
   int64_t source_id; /* BF_NONE in a dry run on a database that does not have the source */
   bf_duration clock_offset;
+  bf_duration host_ahead,
+      stored_ahead; /* of the database's clock when it was last read; zero if they agree */
+  bf_duration skew; /* as the last BF_ERROR_CLOCK has it */
   int64_t transactions;
   bool finds_news; /* its events may notify: it polls, or acts for an operator */
   int64_t cycle;
@@ -35,6 +38,20 @@ void bf_store_close(bf_store *);
 /* The database's clock at a monotonic time, so that hosts with different clocks agree on what is newer. */
 bf_time bf_store_time(const bf_store *, bf_time monotonic);
 bf_time bf_store_now(const bf_store *);
+/* Fails with BF_ERROR_CLOCK: the witness is that far ahead of the database's clock. */
+bool bf_store_distrust_clock(bf_store *, bf_duration ahead, const char *witness, bf_error *);
+
+/* What the Date headers of a source's index have shown. An offset is our time less the source's. Each member
+ * is BF_NONE until there is one. */
+typedef struct {
+  bf_time date; /* the last that was believed */
+  bf_duration offset;
+  bf_time odd_date; /* one that did not fit, and is being watched */
+  bf_duration odd_offset;
+} bf_source_clock;
+
+BF_MUST_CHECK bool bf_store_load_clock(bf_store *, bf_source_clock *, bf_error *);
+BF_MUST_CHECK bool bf_store_save_clock(bf_store *, bf_source_clock *, bf_error *);
 
 /* ---- Passes, outages and the daemon's lease ---- */
 

@@ -25,7 +25,7 @@ static bf_cell last_success(bf_arena *arena, const json_t *source) {
   if (bf_json_get(source, "clock_skew_ms")) {
     cell.text = bf_phrase(arena, source,
                           "dated {last_success_at:second}, but the database's clock has gone back; "
-                          "the next pass mends that");
+                          "nothing is stored until it is right");
     cell.tone = BF_TONE_BAD;
   }
   return cell;

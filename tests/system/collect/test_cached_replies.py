@@ -37,6 +37,36 @@ def test_an_old_copy_undoes_nothing(benchfeed, db, site, age, etags):
     assert (db.snapshot(), current_standings(db), db.events()) == before
 
 
+@pytest.mark.parametrize("part, clock_ahead", [("", 0), ("", 3600), ("", -3600), ("kernel_id=", 0), ("/leaderboard/", 0)])
+def test_an_old_copy_without_an_age_is_known_by_its_date(benchfeed, db, site, part, clock_ahead):
+    cache, site.clock_ahead = Cache(site), clock_ahead
+    benchfeed("backfill")
+    cache.copy()
+    site.rows[1][0]["is_disqualified"] = True
+    site.submit(1, user_id=7, sol_score=0.99)
+    benchfeed("backfill")
+    before = db.snapshot(), current_standings(db), db.events()
+    cache.hold_without_age(part)
+    benchfeed("backfill"), benchfeed("backfill")
+    assert (db.snapshot(), current_standings(db), db.events()) == before
+    cache.expire()
+    site.rows[2][0]["is_disqualified"] = True
+    benchfeed("backfill")
+    assert [event["subject"] for event in db.events()[len(before[2]):] if event["kind"].startswith("run.")] == [
+        f"submission/{site.rows[2][0]['id']}"]
+
+
+def test_an_old_copy_that_is_newer_than_the_last_poll_adds_its_rows(benchfeed, db, site):
+    cache = Cache(site)
+    benchfeed("backfill")
+    move_times(db, "-6 hours")
+    row = site.submit(1, finished_at=site.rows[1][0]["finished_at"])
+    cache.copy(), cache.hold_without_age()
+    assert not benchfeed("backfill").logs("clock.skew")
+    age = db.value("SELECT now()") - db.run_of(row)["first_seen_at"]
+    assert timedelta(hours=1) < age < timedelta(minutes=62)
+
+
 def test_a_new_row_is_not_mapped_with_an_old_copy_of_its_definition(benchfeed, db, site):
     cache = Cache(site)
     benchfeed("backfill")

@@ -3,10 +3,11 @@ SELECT cycle + 1, least(first_poll_at, merged_since), first_pass_done, swept_unt
 FROM source WHERE id = $1
 
 -- name: begin_pass
--- $2: whether the pass polls.
+-- $2: whether the pass polls. The first poll is the first that stores a reply, since the source has then confirmed
+-- the time.
 UPDATE source SET
   cycle = cycle + 1,
-  first_poll_at = coalesce(first_poll_at, CASE WHEN $2 THEN now() END),
+  first_poll_at = CASE WHEN $2 AND (first_poll_at IS NULL OR clock_at IS NULL) THEN now() ELSE first_poll_at END,
   budget_used = CASE WHEN budget_day = current_date THEN budget_used ELSE 0 END,
   budget_day = current_date
 WHERE id = $1
@@ -30,10 +31,10 @@ WITH recorded AS (
   FROM source WHERE id = $1
   ON CONFLICT DO NOTHING
 ), old_passes AS (
-  DELETE FROM pass WHERE ($9 <> 'tick' OR $8 % 100 = 0) AND source_id = $1 AND cycle < $8
+  DELETE FROM pass WHERE NOT $14 AND ($9 <> 'tick' OR $8 % 100 = 0) AND source_id = $1 AND cycle < $8
     AND (cycle <= $8 - 10000 OR ended_at < now() - interval '90 days')
 ), old_outages AS (
-  DELETE FROM database_outage WHERE source_id = $1 AND started_at < now() - interval '90 days')
+  DELETE FROM database_outage WHERE NOT $14 AND source_id = $1 AND started_at < now() - interval '90 days')
 UPDATE source SET
   last_poll_was_tick = CASE WHEN $9 IN ('tick', 'backfill') THEN $9 = 'tick' ELSE last_poll_was_tick END,
   last_success_at = CASE WHEN $2 THEN now() ELSE last_success_at END,
@@ -70,7 +71,7 @@ FROM recorded r WHERE id = $1 AND (last_error_at IS NULL OR last_error_at < r.st
 WITH taken AS (
   UPDATE source SET
     lease_owner = $2, lease_backend = own_backend(), lease_until = clock_timestamp() + $3 * interval '1 microsecond',
-    poll_interval = $4 * interval '1 microsecond', budget = $5, clock_at = greatest(clock_at, clock_timestamp())
+    poll_interval = $4 * interval '1 microsecond', budget = $5
   WHERE id = $1 AND (lease_owner IS NULL OR lease_owner = $2 OR lease_until <= clock_timestamp()
                      OR NOT EXISTS (SELECT FROM pg_stat_get_activity(lease_backend)))
   RETURNING 1)

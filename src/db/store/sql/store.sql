@@ -20,21 +20,14 @@ SET enable_bitmapscan = off;
 SET plan_cache_mode = force_generic_plan;
 SET idle_in_transaction_session_timeout = '30s';
 
--- name: mend_clock_skew
-SELECT (extract(epoch FROM mend_clock_skew()) * 1e6)::bigint, clock_timestamp()
-
--- name: read_clock
--- With the skew in microseconds, if there is any.
-SELECT (extract(epoch FROM clock_skew()) * 1e6)::bigint, clock_timestamp()
-
 -- name: lock_source
 -- Also renews the lease of owner $2, if one is given, and spends $4 of the budget. No row: the lease is lost.
 -- Returns whether a reject is open, and whether the batch with token $6 has been committed already.
--- $7: the time, as the writer has it.
+-- $7: the time, if a poll is storing replies.
 UPDATE source SET
   lease_until = CASE WHEN $2 IS NULL THEN lease_until ELSE clock_timestamp() + $3 * interval '1 microsecond' END,
   lease_backend = CASE WHEN $2 IS NULL THEN lease_backend ELSE own_backend() END,
-  clock_at = greatest(clock_at, clock_timestamp(), $7),
+  clock_at = greatest(clock_at, $7),
   budget_used = budget_used + $4,
   swept_until = coalesce($5, swept_until),
   recent_commits = CASE WHEN $6 = 0 THEN recent_commits ELSE $6 || recent_commits[:31] END
