@@ -37,7 +37,8 @@ def test_an_old_copy_undoes_nothing(benchfeed, db, site, age, etags):
     assert (db.snapshot(), current_standings(db), db.events()) == before
 
 
-@pytest.mark.parametrize("part, clock_ahead", [("", 0), ("", 3600), ("", -3600), ("kernel_id=", 0), ("/leaderboard/", 0)])
+@pytest.mark.parametrize("part, clock_ahead", [("", 0), ("", 3600), ("", -3600), ("kernel_id=", 0),
+                                               ("/leaderboard/", 0)])
 def test_an_old_copy_without_an_age_is_known_by_its_date(benchfeed, db, site, part, clock_ahead):
     cache, site.clock_ahead = Cache(site), clock_ahead
     benchfeed("backfill")

@@ -108,8 +108,8 @@ def test_equal_scores_that_swap_places_are_no_news(benchfeed, db, site, rivals, 
 
 def test_nobody_rises_because_a_rejected_entry_has_left(benchfeed, db, site, rivals):
     row = site.submit(1, user_id=4, sol_score=0.9)
-    site.edit_replies("/leaderboard/kernel/1/", lambda data: [entry.update(submitted_at="soon")
-                                                              for entry in data["rankings"] if entry.get("user_id") == 4])
+    site.edit_replies("/leaderboard/kernel/1/", lambda data: [
+        entry.update(submitted_at="soon") for entry in data["rankings"] if entry.get("user_id") == 4])
     assert benchfeed("backfill").cycle["rejected"] == 1
     row["is_disqualified"] = True
     benchfeed("backfill")
