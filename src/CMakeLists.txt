@@ -16,7 +16,9 @@ bf_module(read/query USES bf_adapter bf_postgres EMBED sql/*.sql answers/*.txt)
 bf_module(read/view USES bf_query)
 bf_module(read/estimate USES bf_view)
 bf_module(read/questions USES bf_estimate)
+bf_module(read/reader USES bf_http bf_questions)
 
+bf_module(serve/mcp USES bf_reader)
 bf_module(serve/web USES bf_http bf_questions EMBED assets/*)
 bf_module(serve/notify USES bf_http bf_store bf_view)
 
@@ -29,4 +31,4 @@ bf_module(exchange/snapshot USES bf_store)
 bf_module(exchange/import USES bf_ingest bf_snapshot)
 bf_module(exchange/backup USES bf_postgres)
 
-bf_module(cli USES bf_backup bf_check bf_daemon bf_import bf_local bf_web)
+bf_module(cli USES bf_backup bf_check bf_daemon bf_import bf_local bf_mcp bf_web)

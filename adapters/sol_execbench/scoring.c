@@ -44,13 +44,14 @@ static bool read_trace(bf_arena *arena, const json_t *given, bf_trace *trace, bf
   return trace->axes;
 }
 
-/* The formula has a pole as far under the bound as the baseline is above it. */
+/* The harness's formula goes on rising under the bound, but the site stops at 1 for each workload. */
 static double score_of(const bf_timed_case *timed) {
   double room = timed->baseline_ms - timed->bound_ms;
+  if (!bf_is_above(timed->latency_ms, timed->bound_ms))
+    return 1;
   if (room <= 0)
-    return timed->latency_ms <= timed->bound_ms;
-  double divisor = 1 + (timed->latency_ms - timed->bound_ms) / room;
-  return divisor > 0 ? 1 / divisor : NAN;
+    return 0;
+  return 1 / (1 + (timed->latency_ms - timed->bound_ms) / room);
 }
 
 static bf_estimate estimate(bf_timed_case *cases, size_t count) {

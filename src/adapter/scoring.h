@@ -21,6 +21,11 @@ typedef struct {
   double latency_ms, baseline_ms, bound_ms, score;
 } bf_timed_case;
 
+/* A time that was only converted between units is still the same time. */
+static inline bool bf_is_above(double time, double other) {
+  return time > other * (1 + 1e-12);
+}
+
 typedef struct {
   double score, latency_ms;
 } bf_estimate;
@@ -29,7 +34,7 @@ typedef struct bf_scoring {
   /* BF_ERROR_NOT_FOUND says that the value is no trace. */
   bool (*read_trace)(bf_arena *, const json_t *, bf_trace *, bf_error *);
   const char *trace_mark; /* text that every trace has, by which a folder's files are chosen */
-  /* Of a whole suite. Sets each case's score: 1 at its bound, and NAN where there is none. */
+  /* Of a whole suite. Sets each case's score, which falls from 1 at or under its bound towards 0. */
   bf_estimate (*estimate)(bf_timed_case *, size_t count);
   const char *about_slowdown;  /* why the source's times differ from local ones; no full stop */
   const char *collection_size; /* optional: the metric of a collection's entry that counts its benchmarks */

@@ -1,7 +1,9 @@
 /* Reads the command line: the command, its parameters, and the settings, which may stand before the command
  * or after it. */
 #include "adapter/core.h"
+#include "http/http.h"
 #include "private.h"
+#include "serve/notify/notify.h"
 
 #include <getopt.h>
 #include <string.h>
@@ -42,7 +44,8 @@ static void offer(bf_call *call, option_list *list, const char *name, bool takes
   BF_PUSH(&call->arena, *list, (struct option){name, takes_value, NULL, LONG_OPTION + (int)list->count});
 }
 
-/* Every command takes the fetching settings, so that one set of flags suits all calls in a script. */
+/* Every command takes the fetching settings, so that one set of flags suits all calls in a script. Each
+ * takes --server too, if only to say why it cannot use it. */
 static option_list list_options(bf_call *call) {
   const bf_usage *usage = usage_of(call);
   option_list list = {0};
@@ -50,7 +53,7 @@ static option_list list_options(bf_call *call) {
     if (bf_is_option(parameter))
       offer(call, &list, parameter->name, parameter->type != BF_TYPE_FLAG);
   for (const bf_setting *setting = bf_setting_table; setting->key; setting++)
-    if (setting->audience & (BF_FOR_ALL | BF_FOR_FETCHING | usage->audiences))
+    if (setting->audience & (BF_FOR_ALL | BF_FOR_FETCHING | BF_FOR_ASKING | usage->audiences))
       offer(call, &list, setting->key, setting->placeholder);
   offer(call, &list, "config", true);
   offer(call, &list, "help", false);
@@ -162,18 +165,50 @@ static const char *named_sources(bf_call *call) {
   return bf_canonical_text_of_new(&call->arena, names);
 }
 
+/* The setting `server` counts for the commands that only ask, unless the flag --database alone is given. */
+static bool choose_reader(bf_call *call, bf_error *error) {
+  const char *flag = bf_call_flag(call, "server");
+  bool only_asks = usage_of(call)->audiences & BF_FOR_ASKING;
+  if (flag && !only_asks)
+    return BF_FAIL(error, BF_ERROR_USAGE,
+                   "%s cannot use --server: a server only answers questions, such as board, score or export",
+                   usage_of(call)->name);
+  call->reader.config = &call->config;
+  if (only_asks && (flag || !bf_call_flag(call, "database")))
+    call->reader.server = call->config.settings.server;
+  if (call->reader.server)
+    bf_fetch_init();
+  return true;
+}
+
+/* A filter that is blank, as from a variable that is not set, must not pass for no filter. */
+static bool read_given(bf_call *call, const bf_given *given, bf_error *error) {
+  bool is_filter = call->command->question && given->parameter->place != BF_ARGUMENT;
+  if (!bf_parameter_read(given->parameter, given->text, call, &call->arena, error))
+    return false;
+  if (is_filter && !given->text[strspn(given->text, " \t")])
+    return BF_FAIL(error, BF_ERROR_USAGE, "the value is empty");
+  return true;
+}
+
 bool bf_call_read_values(bf_call *call, bf_error *error) {
   call->fetched_at = BF_NONE;
   call->query = BF_QUERY;
   call->query.sources = named_sources(call);
   call->query.report_url = call->config.settings.report_url;
   call->query.public_url = call->config.settings.public_url;
-  BF_EACH_PARAMETER (parameter, usage_of(call))
-    if (parameter->fallback && !bf_parameter_read(parameter, parameter->fallback, call, &call->arena, error))
-      return false;
+  call->query.config = &call->config;
+  call->query.ask_targets = bf_notify_status;
+  call->query.as_command = true;
+  BF_EACH (flag, call->input.flags)
+    if (flag->setting->type == BF_VALUE_NAMES && !flag->value[strspn(flag->value, ", \t")])
+      return BF_FAIL(error, BF_ERROR_USAGE, "--%s: '%s' names nothing", flag->setting->key, flag->value);
+  if (!choose_reader(call, error))
+    return false;
+  bf_read_fallbacks(usage_of(call), call, &call->arena);
   BF_EACH (given, call->given) {
-    if (!bf_parameter_read(given->parameter, given->text, call, &call->arena, error)) {
-      bf_error_wrap(error, "--%s", given->parameter->name);
+    if (!read_given(call, given, error)) {
+      bf_error_wrap(error, "%s%s", bf_is_option(given->parameter) ? "--" : "", given->parameter->name);
       return false;
     }
   }

@@ -7,18 +7,6 @@
 
 enum { WIDTH = 100, HELP_COLUMN = 30 };
 
-bool bf_is_argument(const bf_parameter *parameter) {
-  return parameter->place == BF_ARGUMENT || parameter->place == BF_OPTIONAL_ARGUMENT;
-}
-
-bool bf_is_option(const bf_parameter *parameter) {
-  return parameter->place == BF_OPTION || parameter->place == BF_COMMAND_OPTION;
-}
-
-bool bf_takes_several(const bf_parameter *parameter) {
-  return parameter->type == BF_TYPE_LIST || parameter->type == BF_TYPE_WORDS;
-}
-
 const char *bf_name_arguments(bf_arena *arena, const bf_usage *usage) {
   const char *all = NULL;
   BF_EACH_PARAMETER (parameter, usage) {

@@ -54,6 +54,7 @@ int main(int argc, char **argv) {
     bf_print_error(&error);
     code = bf_error_exit_code(&error);
   }
+  bf_reader_close(&call.reader);
   bf_config_free(&call.config);
   bf_arena_free(&call.arena);
   return code;

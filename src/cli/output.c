@@ -8,11 +8,15 @@
 
 static int write_errno;
 
+void bf_print_lines(bf_buffer *lines) {
+  if (lines->size && fwrite(lines->data, 1, lines->size, stdout) != lines->size && !write_errno)
+    write_errno = errno;
+  bf_buffer_free(lines);
+}
+
 void bf_print_buffer(bf_buffer *line) {
   bf_buffer_char(line, '\n');
-  if (fwrite(line->data, 1, line->size, stdout) != line->size && !write_errno)
-    write_errno = errno;
-  bf_buffer_free(line);
+  bf_print_lines(line);
 }
 
 void bf_print_line(const char *format, ...) {

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "config/config.h"
-#include "read/questions/questions.h"
+#include "read/reader/reader.h"
 
 #include <stdio.h>
 
@@ -34,8 +34,7 @@ extern const bf_command bf_collect_commands[], bf_correct_commands[], bf_serve_c
 bf_db *bf_call_open_db(const bf_call *, bool writes, bf_error *);
 /* The command that asks a question. */
 bf_command bf_command_of(const bf_question *);
-/* The two that print their answer as it comes. */
-bf_runner bf_run_events, bf_run_export;
+bf_runner bf_run_events;
 
 /* One call of a command (command_line.c) */
 
@@ -61,6 +60,7 @@ struct bf_call {
   bool wants_help, wants_version;
   bf_config_input input;
   bf_config config;
+  bf_reader reader;
 };
 
 #define BF_IN_CALL(member) offsetof(bf_call, member)
@@ -80,16 +80,15 @@ void bf_print_overview(const bf_commands *, FILE *);
 void bf_print_command_help(const bf_usage *);
 /* The positional parameters, as in "RUN [RUN]". Empty if there are none. */
 const char *bf_name_arguments(bf_arena *, const bf_usage *);
-bool bf_is_argument(const bf_parameter *);
-bool bf_is_option(const bf_parameter *);
-bool bf_takes_several(const bf_parameter *);
 
 /* Output (output.c, terminal.c). Results go to standard output, and errors to standard error. Text from a
  * source never steers the terminal. */
 
 /* One line, with whatever could steer a terminal or break the line escaped. */
 void bf_print_line(const char *format, ...) BF_PRINTF(1, 2);
-/* Writes the buffer as it is, ends the line, and frees the buffer. */
+/* Writes the buffer as it is, and frees it. */
+void bf_print_lines(bf_buffer *);
+/* The same, and it ends the line. */
 void bf_print_buffer(bf_buffer *);
 /* Indented on a terminal, else one line. */
 void bf_print_json(const json_t *);

@@ -1,6 +1,8 @@
-/* The commands that pass answers on: `serve` to browsers and programs, and `notify` to chats. */
+/* The commands that pass answers on: `serve` to browsers and programs, `mcp` to agents, and `notify` to
+ * chats. */
 #include "http/http.h"
 #include "private.h"
+#include "serve/mcp/mcp.h"
 #include "serve/notify/notify.h"
 #include "serve/web/web.h"
 
@@ -21,6 +23,18 @@ static int run_serve(bf_call *call, bf_error *error) {
   bf_service_notify("STOPPING=1");
   bf_site_stop(site);
   return 0;
+}
+
+static bool send_message(const json_t *message) {
+  bf_buffer line = {0};
+  bf_json_write(&line, message, false);
+  bf_print_buffer(&line);
+  bf_output_flush();
+  return bf_output_is_open();
+}
+
+static int run_mcp(bf_call *call, bf_error *error) {
+  return !bf_mcp_serve(&call->reader, &call->query, stdin, send_message, error);
 }
 
 typedef struct {
@@ -92,6 +106,13 @@ const bf_command bf_serve_commands[] = {
                    "A port alone means loopback (default: serve-listen, else listen, else 127.0.0.1:8080)"}),
     BF_FOR_READERS | BF_FOR_PAGES},
    run_serve},
+
+  {{"mcp", "Give an agent the reading commands as tools, by the Model Context Protocol",
+    "An agent's program starts it, and talks to it on standard input and output. The tools only read.",
+    "benchfeed mcp\n"
+    "benchfeed mcp --server https://benchfeed.example.org",
+    .audiences = BF_FOR_READERS | BF_FOR_ASKING},
+   run_mcp},
 
   {{"notify", "Post the news to each [notify NAME] target, and exit",
     "The daemon does so by itself; run this after a backfill. A new target starts from now. The exit code is "

@@ -12,6 +12,7 @@
 typedef struct {
   const char *database, *password_file, *serve_database, *serve_password_file;
   const char *local_dir;
+  const char *server;
   const char *sources; /* names, separated by commas */
   int64_t log_format, log_level;
   bool json;
@@ -48,6 +49,7 @@ typedef enum {
   BF_FOR_DAEMON = 4,
   BF_FOR_READERS = 8,
   BF_FOR_PAGES = 16,
+  BF_FOR_ASKING = 32,
 } bf_audience;
 
 typedef struct {

@@ -42,6 +42,7 @@ const bf_setting bf_setting_table[] = {
   {"serve-listen", "HOST:PORT", NULL, "Where serve listens, if listen is taken by the daemon", AT(serve_listen), BF_VALUE_ADDRESS, 0, false},
   {"serve-database", "URL", NULL, "The login of serve, in place of database", AT(serve_database), BF_VALUE_DATABASE, 0, false},
   {"serve-password-file", "FILE", NULL, "File with that login's password", AT(serve_password_file), BF_VALUE_TEXT, 0, false},
+  {"server", "URL", NULL, "Ask this benchfeed serve, and not a database", AT(server), BF_VALUE_URL, BF_FOR_ASKING, false},
   {"report-url", "URL", NULL, "Where readers can report a problem with a run", AT(report_url), BF_VALUE_TEXT, BF_FOR_READERS, false},
   {"public-url", "URL", NULL, "Where the pages are served, for links to them", AT(public_url), BF_VALUE_URL, BF_FOR_READERS, false},
   {0},
@@ -147,6 +148,8 @@ static const char *parse_value(const bf_setting *setting, const char *text, void
   if (*text && setting->type == BF_VALUE_DATABASE && !is_database(text))
     return "a URL such as postgresql://user@host/benchfeed (with %40 for @ and %2F for / in a password) or "
            "keyword=value pairs";
+  if (*text && setting->type == BF_VALUE_NAMES && !text[strspn(text, ", \t")])
+    return "one name, or several between commas";
   if (*text && setting->type == BF_VALUE_URL && !bf_url_is_valid(text))
     return "an http:// or https:// URL without a query";
   return *text && setting->type == BF_VALUE_ADDRESS && !bf_address_parse(text, &address)

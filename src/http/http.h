@@ -1,5 +1,6 @@
-/* HTTP, in three parts: a client that reads the sources, a blocking POST for notifications, and a small
- * read-only server for the pages and the metrics. Nothing here knows what a reply means. */
+/* HTTP, in four parts: a client that reads the sources, a blocking POST for notifications, a blocking request
+ * to another benchfeed, and a small server for the pages and the metrics. Nothing here knows what a reply
+ * means. */
 #pragma once
 
 #include "base/json.h"
@@ -109,31 +110,78 @@ typedef struct {
  * is zero unless the receiver named a wait. */
 BF_MUST_CHECK bool bf_post_send(const bf_post *, bf_duration *retry_after, bf_error *);
 
+/* ---- One request and its reply ---- */
+
+typedef struct {
+  long status;
+  bf_duration retry_after; /* zero if the server named none */
+  int64_t number;          /* in the header that was asked for, or BF_NONE */
+} bf_exchange_head;
+
+typedef struct {
+  const char *url, *ca_file;
+  bf_bytes body;        /* it is a POST if there is one */
+  bf_duration patience; /* the longest silence */
+  const char *header;   /* the name of one with a number */
+  bool (*take)(void *context, const bf_exchange_head *,
+               bf_bytes); /* gets the body; false ends the exchange */
+  void *context;
+} bf_exchange;
+
+/* True for a whole reply, whatever its status; a redirect is not followed. If `take` ended it, the error is
+ * left alone. */
+BF_MUST_CHECK bool bf_exchange_run(const bf_exchange *, bf_exchange_head *, bf_error *);
+
 /* ---- The server ---- */
 
-/* A read-only HTTP server on libmicrohttpd. It answers GET and HEAD, and 405 to the rest. */
+/* An HTTP server on libmicrohttpd. A few threads answer the quick requests, which are GET and HEAD. A request
+ * that may take long belongs to a lane, where it gets a thread of its own, or 503 if the lane is full. */
 
 typedef struct bf_listener bf_listener;
 typedef struct bf_http_request bf_http_request;
 
 typedef struct {
+  int width;            /* how many requests it takes at once */
+  bf_duration lifetime; /* after this a request is cut off, however slowly its client sends or reads */
+  size_t largest_body;  /* if set, its requests are POSTs */
+  _Atomic int in_use;
+} bf_http_lane;
+
+typedef struct {
   unsigned status;
   const char *content_type; /* static text */
   bf_buffer body;
+  const char *header; /* the static name of a further one, or NULL */
+  int64_t header_number;
+  bool is_cut; /* after bf_http_send: the body is not whole, and the client must see that */
 } bf_http_response;
 
-/* Called on the listener's threads, with a response that is 200 and empty plain text. */
-typedef void (*bf_http_handler)(void *context, const bf_http_request *, bf_http_response *);
+typedef struct {
+  /* Called on any thread, with a response that is 200 and empty plain text. */
+  void (*answer)(void *context, bf_http_request *, bf_http_response *);
+  void *context;
+  unsigned threads;
+  /* NULL for a quick request. May itself be NULL. */
+  bf_http_lane *(*lane_of)(const bf_http_request *);
+  /* Words a refusal by the listener, whose status is set. Plain text is sent if it is NULL or writes nothing.
+   */
+  void (*refuse)(const bf_http_request *, const char *cause, bf_http_response *);
+} bf_http_service;
 
 /* Logs http.listening with the address, which tells the port if 0 was asked for. The error is
  * BF_ERROR_USAGE unless a later try may work. */
-bf_listener *bf_listener_start(const char *address, unsigned threads, bf_http_handler, void *context,
-                               bf_error *);
+bf_listener *bf_listener_start(const char *address, bf_http_service, bf_error *);
 void bf_listener_stop(bf_listener *);
 
 /* Decoded, and valid UTF-8 without NUL: any other request gets 400. Absent ones are NULL. */
 const char *bf_http_path(const bf_http_request *);
 /* The host and port that were asked for. NULL if the request names none that is well formed. */
 const char *bf_http_host(const bf_http_request *);
-/* A new object. A form sends its blank fields too, which are left out. */
+/* A new object with the first value of each. A form sends its blank fields too, which are left out. */
 json_t *bf_http_parameters(const bf_http_request *);
+/* All of them as they came, as an array of [name, value]. Borrowed. */
+const json_t *bf_http_pairs(const bf_http_request *);
+bf_bytes bf_http_body(const bf_http_request *);
+/* In a lane: sends the body so far and empties it, waiting for a slow client. The first call sends the status
+ * and the headers too. False once the client has gone. */
+bool bf_http_send(bf_http_request *, bf_http_response *);

@@ -154,7 +154,7 @@ static void answer_health(const bf_monitor *monitor, bf_http_response *response)
   }
 }
 
-static void answer(void *monitor, const bf_http_request *request, bf_http_response *response) {
+static void answer(void *monitor, bf_http_request *request, bf_http_response *response) {
   if (strcmp(bf_http_path(request), "/metrics") == 0) {
     answer_metrics(monitor, response);
   } else if (strcmp(bf_http_path(request), "/healthz") == 0) {
@@ -173,7 +173,7 @@ bool bf_monitor_listen(bf_monitor *monitor, const char *address, bf_error *error
     bf_monitor_close(monitor);
     return true;
   }
-  bf_listener *listener = bf_listener_start(address, 1, answer, monitor, error);
+  bf_listener *listener = bf_listener_start(address, (bf_http_service){answer, monitor, 1}, error);
   if (!listener && error->kind == BF_ERROR_USAGE)
     return false;
   bf_monitor_close(monitor);

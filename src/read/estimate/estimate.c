@@ -1,20 +1,19 @@
-/* Groups traces into solutions, pairs each solution's traces with the cases of its benchmark, has the
- * source's adapter score them, and finds the place that the score would have on the board. */
-#include "read/estimate/estimate.h"
+/* Groups traces into solutions, has the source's adapter score each attempt of a solution, and finds the
+ * place that the score would have on the board. */
+#include "private.h"
 #include "read/view/view.h"
 
-#include <math.h>
 #include <string.h>
 
 #define FETCH_IT "'benchfeed backfill' fetches"
 
-typedef BF_LIST(const bf_trace *) trace_list;
+/* Each costs statements, or room in the answer. */
+enum { MOST_CONTESTS = 1000, MOST_ATTEMPTS = 10000 };
 
 typedef struct {
-  const json_t *contest;    /* the benchmark and its board, from bf_query_contest */
-  trace_list traces;        /* at least one */
-  const bf_trace **of_case; /* the trace that counts for each case; NULL for one that was not measured */
-  trace_list strays;        /* those that fit no case */
+  const json_t *contest; /* the benchmark and its board, from bf_query_contest */
+  bf_trace_list traces;  /* at least one */
+  bf_attempts attempts;
 } solution;
 
 typedef struct {
@@ -23,63 +22,8 @@ typedef struct {
   double slowdown;
   json_t *contests; /* by benchmark and GPU, as the traces name them */
   bf_map solutions;
+  size_t attempt_count;
 } estimator;
-
-/* ---- Which trace counts for each case ---- */
-
-/* A trace may leave out the axes that the operation fixes or derives, and so may a case. */
-static bool fits(const bf_trace *trace, json_t *axes, const json_t *declared) {
-  const char *name;
-  json_t *value;
-  json_object_foreach (trace->axes, name, value) {
-    const json_t *expected = bf_json_get(axes, name);
-    if (!expected)
-      expected = bf_json_get(bf_json_get(declared, name), "value");
-    if (expected && bf_json_as_integer(expected) != json_integer_value(value))
-      return false;
-  }
-  json_object_foreach (axes, name, value) {
-    const json_t *axis = bf_json_get(declared, name);
-    bool is_free = axis && !bf_json_get(axis, "value") && !bf_json_get(axis, "expression");
-    if (is_free && !bf_json_get(trace->axes, name))
-      return false;
-  }
-  return true;
-}
-
-/* Among the traces with one set of axes: a known id keeps its turn, and any other trace takes the next. */
-static size_t turn_of(bf_arena *arena, trace_list *seen, const bf_trace *trace) {
-  for (size_t i = 0; trace->case_id && i < seen->count; i++)
-    if (bf_text_equal(seen->items[i]->case_id, trace->case_id))
-      return i;
-  BF_PUSH(arena, *seen, trace);
-  return seen->count - 1;
-}
-
-/* Cases with equal axes pair up in order. Of two traces for one case, the later counts. */
-static void pair_traces(bf_arena *arena, solution *self) {
-  const json_t *cases = bf_json_get(self->contest, "cases"), *declared = bf_json_get(self->contest, "axes");
-  size_t count = json_array_size(cases), *fitting = bf_arena_alloc(arena, count * sizeof *fitting);
-  self->of_case = bf_arena_alloc(arena, count * sizeof(const bf_trace *));
-  trace_list *seen = bf_arena_alloc(arena, count * sizeof *seen);
-  BF_EACH (item, self->traces) {
-    const bf_trace *trace = *item;
-    size_t found = 0;
-    BF_JSON_EACH (each, cases)
-      if (fits(trace, bf_json_get(each, "axes"), declared))
-        fitting[found++] = each_index;
-    if (!found) {
-      BF_PUSH(arena, self->strays, trace);
-      continue;
-    }
-    size_t turn = 0;
-    if (found > 1)
-      turn = turn_of(arena, &seen[fitting[0]], trace) % found;
-    const bf_trace **kept = &self->of_case[fitting[turn]];
-    if (!*kept || trace->measured_at == BF_NONE || trace->measured_at >= (*kept)->measured_at)
-      *kept = trace;
-  }
-}
 
 /* ---- What keeps a solution from being scored ---- */
 
@@ -92,7 +36,7 @@ static bool check_contest(const solution *self, bf_arena *arena, bf_error *error
     return BF_FAIL(error, BF_ERROR_INVALID, "several stored benchmarks have this name");
   if (json_array_size(gpus) && !bf_json_get(contest, "gpu"))
     return BF_FAIL(error, BF_ERROR_INVALID, "measured on another GPU: %.100s, while the board is for %s",
-                   self->traces.items[0]->gpu, bf_format_list(arena, gpus, ", "));
+                   self->traces.items[0]->trace.gpu, bf_format_list(arena, gpus, ", "));
   size_t count = json_array_size(bf_json_get(contest, "cases"));
   if (!count || count != json_array_size(bf_json_get(contest, "case_bounds")))
     return BF_FAIL(error, BF_ERROR_NOT_FOUND, "its baselines and bounds are not stored; " FETCH_IT " them");
@@ -104,12 +48,12 @@ static const char *name_case(bf_arena *arena, const json_t *cases, size_t index)
   return bf_phrase(arena, NULL, "%s[ (%s)]", bf_arena_format(arena, "workload %zu", index + 1), axes);
 }
 
-static const char *about_strays(bf_arena *arena, trace_list strays) {
+static const char *about_strays(bf_arena *arena, bf_trace_list strays) {
   if (!strays.count)
     return NULL;
   return bf_arena_format(arena, "%s with axes that no workload has, such as {%s}",
                          bf_format_count(arena, (int64_t)strays.count, "trace"),
-                         bf_text_or(bf_format_list(arena, strays.items[0]->axes, ", "), ""));
+                         bf_text_or(bf_format_list(arena, strays.items[0]->trace.axes, ", "), ""));
 }
 
 static const char *fault_of(const bf_trace *trace, const bf_timed_case *timed) {
@@ -126,18 +70,18 @@ static const char *fault_of(const bf_trace *trace, const bf_timed_case *timed) {
 
 /* The error names the first fault, but a failed case before a missing one: a harness may stop at a failure.
  */
-static bool time_cases(const solution *self, bf_arena *arena, double slowdown, bf_timed_case *timed,
-                       bf_error *error) {
+static bool time_cases(const solution *self, const bf_attempt *attempt, bf_arena *arena, double slowdown,
+                       bf_timed_case *timed, bf_error *error) {
   const json_t *cases = bf_json_get(self->contest, "cases");
   size_t faults = 0, named = 0;
   BF_JSON_EACH (bounds, bf_json_get(self->contest, "case_bounds")) {
-    const bf_trace *trace = self->of_case[bounds_index];
+    const bf_trace *trace = attempt->of_case[bounds_index];
     timed[bounds_index] =
         (bf_timed_case){trace ? trace->latency_ms * slowdown : NAN,
                         bf_json_number(bounds, "baseline_latency_ms"), bf_json_number(bounds, "bound_ms")};
     if (!fault_of(trace, &timed[bounds_index]))
       continue;
-    if (!faults || (trace && !self->of_case[named]))
+    if (!faults || (trace && !attempt->of_case[named]))
       named = bounds_index;
     faults++;
   }
@@ -148,11 +92,11 @@ static bool time_cases(const solution *self, bf_arena *arena, double slowdown, b
     total = bf_arena_format(arena, "%zu of %zu workloads cannot be scored", faults, json_array_size(cases));
   return BF_FAIL(error, BF_ERROR_INVALID, "%s",
                  bf_phrase(arena, NULL, "%s %s[; %s][; %s]", name_case(arena, cases, named),
-                           fault_of(self->of_case[named], &timed[named]), total,
-                           about_strays(arena, self->strays)));
+                           fault_of(attempt->of_case[named], &timed[named]), total,
+                           about_strays(arena, self->attempts.strays)));
 }
 
-/* ---- One solution's estimate ---- */
+/* ---- One attempt's estimate ---- */
 
 static int by_score(const void *left, const void *right, void *timed) {
   size_t a = *(const size_t *)left, b = *(const size_t *)right;
@@ -160,10 +104,6 @@ static int by_score(const void *left, const void *right, void *timed) {
   if (cases[a].score != cases[b].score)
     return BF_COMPARE(cases[a].score, cases[b].score);
   return BF_COMPARE(a, b);
-}
-
-static json_t *nanoseconds(double milliseconds) {
-  return json_integer(llround(milliseconds * 1e6));
 }
 
 static json_t *workloads_of(bf_arena *arena, const json_t *cases, bf_timed_case *timed) {
@@ -178,9 +118,10 @@ static json_t *workloads_of(bf_arena *arena, const json_t *cases, bf_timed_case 
         workloads,
         json_pack("{sI so so? so? so? sf sf sb}", "position", (json_int_t)order[i] + 1, "axes",
                   bf_varying_axes(cases, bf_json_get(json_array_get(cases, order[i]), "axes")), "latency_ns",
-                  nanoseconds(each->latency_ms), "baseline_ns", nanoseconds(each->baseline_ms), "bound_ns",
-                  nanoseconds(each->bound_ms), "score", each->score, "loss",
-                  (1 - each->score) / (double)count, "under_bound", each->latency_ms < each->bound_ms));
+                  bf_nanoseconds_of(each->latency_ms), "baseline_ns", bf_nanoseconds_of(each->baseline_ms),
+                  "bound_ns", bf_nanoseconds_of(each->bound_ms), "score", each->score, "loss",
+                  (1 - each->score) / (double)count, "under_bound",
+                  bf_is_above(each->bound_ms, each->latency_ms)));
   }
   return workloads;
 }
@@ -196,7 +137,7 @@ static json_t *change_for_user(const json_t *contest, const json_t *own, double 
                    "collection_change", bf_json_of_number(gain));
 }
 
-/* An equal score that came earlier stays ahead. */
+/* An equal score that came earlier stays ahead. An entry whose run was retracted is no rival. */
 static json_t *place_of(const json_t *contest, bool has_user, double score) {
   const json_t *own = NULL, *leader = NULL, *next = NULL;
   json_int_t rank = 1, rivals = 0;
@@ -206,6 +147,8 @@ static json_t *place_of(const json_t *contest, bool has_user, double score) {
         own = entry;
       continue;
     }
+    if (bf_json_holds(entry, "retracted"))
+      continue;
     if (++rivals == 1)
       leader = entry;
     if (bf_json_number(entry, "score") >= score) {
@@ -225,47 +168,62 @@ static json_t *place_of(const json_t *contest, bool has_user, double score) {
   return place;
 }
 
-static json_t *warnings_of(bf_arena *arena, const solution *self) {
+static const char *about_bound(bf_arena *arena, const json_t *workloads) {
+  int64_t under = 0;
+  BF_JSON_EACH (each, workloads)
+    under += bf_json_holds(each, "under_bound");
+  if (!under)
+    return NULL;
+  return bf_phrase(
+      arena, NULL,
+      "%s ran under the speed-of-light bound, which scores 1 and no more. Check the measurement.",
+      bf_format_count(arena, under, "workload"));
+}
+
+static const char *about_retracted(bf_arena *arena, const json_t *contest, double score) {
+  int64_t ahead = 0;
+  BF_JSON_EACH (entry, bf_json_get(contest, "standings"))
+    ahead += bf_json_holds(entry, "retracted") && !bf_json_holds(entry, "is_own") &&
+             bf_json_number(entry, "score") >= score;
+  if (!ahead)
+    return NULL;
+  return bf_phrase(arena, NULL, "The rank leaves out %s retracted here, which the source still ranks higher.",
+                   bf_format_count(arena, ahead, "run"));
+}
+
+static json_t *warnings_of(bf_arena *arena, const solution *self, const json_t *estimate) {
   json_t *warnings =
-      json_pack("[s*]", bf_phrase(arena, NULL, "Left out: %s.", about_strays(arena, self->strays)));
+      json_pack("[s* s* s*]", about_bound(arena, bf_json_get(estimate, "workloads")),
+                about_retracted(arena, self->contest, bf_json_number(estimate, "score")),
+                bf_phrase(arena, NULL, "Left out: %s.", about_strays(arena, self->attempts.strays)));
   if (!bf_json_holds(self->contest, "has_board"))
     json_array_append_new(warnings, json_string("No board is stored, so there is no rank; " FETCH_IT " it."));
   if (!bf_json_get(self->contest, "bound_ms"))
-    json_array_append_new(
-        warnings, json_string("The source's bounds for this benchmark are provisional or incomplete."));
+    json_array_append_new(warnings, json_string(BF_PROVISIONAL_BOUNDS));
   if (bf_json_get(self->contest, "removed_at"))
     json_array_append_new(warnings, json_string("The source has removed this benchmark."));
   return warnings;
 }
 
 /* A new item of `estimates`, or NULL with the cause. */
-static json_t *estimate_solution(estimator *all, solution *self, bf_error *error) {
+static json_t *estimate_attempt(estimator *all, const solution *self, const bf_attempt *attempt,
+                                bf_error *error) {
   bf_arena *arena = &all->asking.arena;
-  if (!check_contest(self, arena, error))
-    return NULL;
   const json_t *contest = self->contest, *cases = bf_json_get(contest, "cases");
   size_t count = json_array_size(cases);
-  pair_traces(arena, self);
   bf_timed_case *timed = bf_arena_alloc(arena, count * sizeof *timed);
-  if (!time_cases(self, arena, all->slowdown, timed, error))
+  if (!time_cases(self, attempt, arena, all->slowdown, timed, error))
     return NULL;
   bf_estimate estimate = all->scoring->estimate(timed, count);
-  for (size_t i = 0; i < count; i++) {
-    if (!isfinite(timed[i].score)) {
-      bf_error_set(error, BF_ERROR_INVALID, "%s is so far under its bound that it has no score",
-                   name_case(arena, cases, i));
-      return NULL;
-    }
-  }
-
-  json_t *result =
-      json_pack("{sO sO ss? sO? sO? sf so?}", "benchmark", bf_json_get(contest, "benchmark"), "benchmark_key",
-                bf_json_get(contest, "benchmark_key"), "solution", self->traces.items[0]->solution, "gpu",
-                bf_json_get(contest, "gpu"), "stack", bf_json_get(contest, "stack"), "score", estimate.score,
-                "latency_ns", nanoseconds(estimate.latency_ms));
+  json_t *result = json_pack("{sO sO ss? ss? sO? sO? sf so?}", "benchmark", bf_json_get(contest, "benchmark"),
+                             "benchmark_key", bf_json_get(contest, "benchmark_key"), "solution",
+                             attempt->first->trace.solution, "attempt", attempt->name, "gpu",
+                             bf_json_get(contest, "gpu"), "stack", bf_json_get(contest, "stack"), "score",
+                             estimate.score, "latency_ns", bf_nanoseconds_of(estimate.latency_ms));
   json_object_update_new(result, place_of(contest, all->asking.query.user != NULL, estimate.score));
-  json_object_set_new(result, "warnings", warnings_of(arena, self));
+  json_object_set(result, "doubt", bf_json_get(contest, "doubt"));
   json_object_set_new(result, "workloads", workloads_of(arena, cases, timed));
+  json_object_set_new(result, "warnings", warnings_of(arena, self, result));
   return result;
 }
 
@@ -277,15 +235,22 @@ static const char *key_of(bf_arena *arena, const char *first, const char *second
 
 static const json_t *contest_of(estimator *self, const bf_trace *trace) {
   const char *key = key_of(&self->asking.arena, trace->benchmark, trace->gpu);
-  if (!json_object_get(self->contests, key))
-    json_object_set_new(
-        self->contests, key,
-        bf_query_contest(&self->asking, self->asking.query.source, trace->benchmark, trace->gpu));
+  if (json_object_get(self->contests, key))
+    return json_object_get(self->contests, key);
+  if (json_object_size(self->contests) == MOST_CONTESTS) {
+    bf_error_set(self->asking.error, BF_ERROR_LIMIT,
+                 "the traces name more benchmarks and GPUs than the limit of %d", MOST_CONTESTS);
+    return NULL;
+  }
+  json_object_set_new(
+      self->contests, key,
+      bf_query_contest(&self->asking, self->asking.query.source, trace->benchmark, trace->gpu));
   return json_object_get(self->contests, key);
 }
 
 /* Traces from another GPU form a solution of their own, so that they displace none from the right one. */
-static bool add_trace(estimator *self, const bf_trace *trace) {
+static bool add_trace(estimator *self, const bf_found_trace *each) {
+  const bf_trace *trace = &each->trace;
   bf_arena *arena = &self->asking.arena;
   const json_t *contest = contest_of(self, trace);
   if (!contest)
@@ -299,42 +264,63 @@ static bool add_trace(estimator *self, const bf_trace *trace) {
     found->contest = contest;
     bf_map_put(&self->solutions, arena, key, found);
   }
-  BF_PUSH(arena, found->traces, trace);
+  BF_PUSH(arena, found->traces, each);
   return true;
 }
 
-static void add_estimates(estimator *self, const bf_traces *traces) {
-  json_t *estimates = json_array(), *problems = json_array();
-  BF_EACH (problem, traces->problems)
-    json_array_append_new(problems, json_pack("{ss}", "error", *problem));
-  BF_EACH (entry, self->solutions) {
-    solution *each = entry->value;
-    const bf_trace *first = each->traces.items[0];
-    bf_error cause;
-    if (json_array_append_new(estimates, estimate_solution(self, each, &cause)) != 0)
-      json_array_append_new(problems, json_pack("{ss ss? ss}", "benchmark", first->benchmark, "solution",
-                                                first->solution, "error", cause.message));
-  }
-  bf_query_add(&self->asking, NULL, json_pack("{so so}", "estimates", estimates, "problems", problems));
+static void add_problem(estimator *self, const bf_trace *trace, const char *attempt, const char *cause) {
+  json_array_append_new(json_object_get(self->asking.document, "problems"),
+                        json_pack("{ss ss? ss* ss}", "benchmark", trace->benchmark, "solution",
+                                  trace->solution, "attempt", attempt, "error", cause));
 }
 
-json_t *bf_answer_score(bf_db *db, const bf_query *query, bf_error *error) {
-  estimator self = {bf_query_begin(db, query, error), query->traces->scoring, 1, json_object()};
+static bool add_solution(estimator *all, solution *self) {
+  bf_arena *arena = &all->asking.arena;
+  bf_error cause;
+  if (check_contest(self, arena, &cause))
+    self->attempts = bf_attempts_of(arena, self->contest, self->traces);
+  else
+    add_problem(all, &self->traces.items[0]->trace, NULL, cause.message);
+  all->attempt_count += BF_MAX(self->attempts.list.count, 1);
+  if (all->attempt_count > MOST_ATTEMPTS)
+    return BF_FAIL(all->asking.error, BF_ERROR_LIMIT, "the traces hold more attempts than the limit of %d",
+                   MOST_ATTEMPTS);
+  BF_EACH (attempt, self->attempts.list) {
+    json_t *estimate = estimate_attempt(all, self, attempt, &cause);
+    if (estimate)
+      json_array_append_new(json_object_get(all->asking.document, "estimates"), estimate);
+    else
+      add_problem(all, &attempt->first->trace, attempt->name, cause.message);
+  }
+  return true;
+}
+
+json_t *bf_answer_score(bf_db *db, const bf_query *asked, bf_error *error) {
+  const bf_traces *traces = asked->traces;
+  bf_query query = *asked;
+  query.source = traces->adapter->name;
+  query.sources = traces->sources;
+  estimator self = {bf_query_begin(db, &query, error), traces->adapter->scoring, 1, json_object()};
   const char *note = bf_arena_format(
       &self.asking.arena, "This is an estimate from local times. %s: --slowdown FACTOR allows for that.",
       self.scoring->about_slowdown);
-  if (query->slowdown != 0) {
-    self.slowdown = query->slowdown;
+  if (query.slowdown != 0) {
+    self.slowdown = query.slowdown;
     note = bf_arena_format(&self.asking.arena, "This is an estimate from local times, multiplied by %g.",
                            self.slowdown);
   }
+  json_t *problems = json_array();
+  BF_EACH (problem, traces->problems)
+    json_array_append_new(problems, json_pack("{ss}", "error", *problem));
   bf_query_add(&self.asking, NULL,
-               json_pack("{ss sf ss}", "source", query->source, "slowdown", self.slowdown, "note", note));
-  BF_EACH (found, query->traces->list)
-    if (self.asking.document && !add_trace(&self, &found->trace))
+               json_pack("{ss sf ss s[] so}", "source", query.source, "slowdown", self.slowdown, "note", note,
+                         "estimates", "problems", problems));
+  BF_EACH (found, traces->list)
+    if (self.asking.document && !add_trace(&self, found))
       bf_query_add(&self.asking, NULL, NULL);
-  if (self.asking.document)
-    add_estimates(&self, query->traces);
+  BF_EACH (entry, self.solutions)
+    if (self.asking.document && !add_solution(&self, entry->value))
+      bf_query_add(&self.asking, NULL, NULL);
   json_decref(self.contests);
   return bf_query_end(&self.asking);
 }

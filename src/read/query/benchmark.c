@@ -105,14 +105,3 @@ json_t *bf_answer_board(bf_db *db, const bf_query *query, bf_error *error) {
   bf_query_warnings(&self, self.document);
   return bf_query_end(&self);
 }
-
-json_t *bf_query_contest(const bf_query_context *context, const char *source, const char *name,
-                         const char *gpu) {
-  bf_query_context narrowed = *context;
-  narrowed.query.search = name;
-  narrowed.query.gpu = gpu;
-  bf_params params = bf_query_params(&narrowed);
-  bf_params_text(&params, source);
-  bf_params_collection_size(&params, source);
-  return bf_query_document(context->db, bf_sql_contest, &params, context->error);
-}

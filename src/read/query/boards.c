@@ -5,12 +5,41 @@
 
 enum { RECENT_EVENTS = 8, RECENT_RUNS = 10, LONGEST_SEARCH = 300, SHORTEST_DIGEST_LISTED = 8 };
 
+/* The {source_id, key} of each collection that has the query's name for one, as JSON text. NULL on an error.
+ */
+static const char *resolve_collection(bf_query_context *self) {
+  bf_query_context named = *self;
+  named.query.search = self->query.collection;
+  bf_params params = bf_query_params(&named);
+  json_t *all = bf_query_document(self->db, bf_sql_collections, &params, self->error), *found = json_array();
+  bf_buffer known = {0};
+  BF_JSON_EACH (each, all) {
+    bf_buffer_format(&known, "%s%s", known.size ? ", " : "", bf_json_text(each, "name"));
+    if (bf_json_holds(each, "is_named"))
+      json_array_append(found, each);
+  }
+  const char *text = NULL;
+  if (json_array_size(found))
+    text = bf_canonical_text(&self->arena, found);
+  else if (all)
+    bf_error_set(self->error, BF_ERROR_NOT_FOUND, "no collection matches '%s'; the stored ones are: %s",
+                 self->query.collection, known.size ? known.data : "none");
+  bf_buffer_free(&known);
+  json_decref(found);
+  json_decref(all);
+  return text;
+}
+
 static void add_boards(bf_query_context *self) {
+  const char *collections = NULL;
+  if (self->document && self->query.collection && !(collections = resolve_collection(self)))
+    bf_query_add(self, NULL, NULL);
   if (!self->document)
     return;
   bf_params params = bf_query_params(self);
   bf_params_boolean(&params, bf_text_equal(self->query.sort, BF_SORT_GAIN));
-  bf_params_collection_size(&params, bf_json_text(self->user, "source"));
+  bf_params_collection_sizes(&params);
+  bf_params_text(&params, collections);
   bf_query_add(self, "boards", bf_query_document(self->db, bf_sql_boards, &params, self->error));
   bf_cut_to_limit(self->document, "boards", self->query.limit);
 }

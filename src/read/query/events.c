@@ -27,10 +27,6 @@ static json_t *read_page(bf_db *db, const bf_query *query, const bf_names *filte
   return page;
 }
 
-json_t *bf_event_page(bf_db *db, const bf_query *query, const bf_names *filter, bf_error *error) {
-  return read_page(db, query, filter, false, NULL, error);
-}
-
 /* The user, the benchmark and the kinds, as far as the filter has them. */
 static json_t *names_in(const bf_query *query, const bf_names *filter) {
   json_t *user = bf_json_read_text(filter->user), *benchmarks = bf_json_read_text(filter->benchmarks);
@@ -43,15 +39,40 @@ static json_t *names_in(const bf_query *query, const bf_names *filter) {
   return names;
 }
 
+/* The same filter by ids and keys, with which a follower outlasts a rename. */
+static json_t *ids_in(const bf_names *filter) {
+  json_t *user = bf_json_read_text(filter->user), *benchmarks = bf_json_read_text(filter->benchmarks);
+  json_t *ids = json_pack("{sO* sO* s[]}", "source", bf_json_get(user, "source"), "participant_id",
+                          bf_json_get(user, "id"), "benchmarks");
+  BF_JSON_EACH (each, benchmarks)
+    json_array_append_new(json_object_get(ids, "benchmarks"),
+                          json_pack("{sO sO}", "source", bf_json_get(each, "source"), "benchmark_key",
+                                    bf_json_get(each, "key")));
+  json_decref(user);
+  json_decref(benchmarks);
+  return ids;
+}
+
+static json_t *reversed(const json_t *list) {
+  json_t *copy = json_array();
+  for (size_t left = json_array_size(list); left > 0; left--)
+    json_array_append(copy, json_array_get(list, left - 1));
+  return copy;
+}
+
 json_t *bf_answer_events(bf_db *db, const bf_query *query, bf_error *error) {
   bf_arena arena = {0};
   bf_names filter;
   json_t *page = NULL;
   /* An old board that is imported late has its lead changes stored last. */
-  bool by_time = query->after == BF_NONE && bf_text_equal(query->kinds, "leader.changed");
+  bool by_time =
+      !query->as_command && query->after == BF_NONE && bf_text_equal(query->kinds, "leader.changed");
   if (bf_resolve_names(db, &arena, query, &filter, error)) {
     page = read_page(db, query, &filter, by_time, NULL, error);
     json_object_set_new(page, "filter", names_in(query, &filter));
+    json_object_set_new(page, "filter_ids", ids_in(&filter));
+    if (query->as_command && query->after == BF_NONE)
+      json_object_set_new(page, "events", reversed(json_object_get(page, "events")));
   }
   bf_arena_free(&arena);
   return page;

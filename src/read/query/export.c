@@ -43,7 +43,8 @@ bool bf_answer_export(bf_db *db, const bf_query *query, bf_row_visitor visit, vo
                       bf_error *error) {
   bf_arena arena = {0};
   bf_names names;
-  if (!bf_begin_long_read(db, error) || !bf_resolve_names(db, &arena, query, &names, error) ||
+  if (!bf_check_sources(db, query, error) || !bf_begin_long_read(db, error) ||
+      !bf_resolve_names(db, &arena, query, &names, error) ||
       !bf_db_query(db, bf_sql_export_cursor, NULL, bf_db_read_integer, cursor, error)) {
     bf_arena_free(&arena);
     return false;

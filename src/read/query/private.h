@@ -16,8 +16,9 @@ json_t *bf_query_document(bf_db *, const char *sql, bf_params *, bf_error *);
 /* $1 sources, $2 a source's id, $3 a benchmark's key, $4 a participant's id, $5 stack, $6 GPU, $7 time,
  * $8 limit, $9 offset, $10 the group or the search. The limit is one too many, for bf_cut_to_limit. */
 bf_params bf_query_params(const bf_query_context *);
-/* Adds the metric that counts a collection's benchmarks, for SQL's collection_size(). */
-void bf_params_collection_size(bf_params *, const char *source);
+/* Adds a JSON object with each source's metric that counts a collection's benchmarks, for collection_size().
+ */
+void bf_params_collection_sizes(bf_params *);
 /* Adds `since` and `until`, each NULL if the period is open at that end. */
 void bf_params_period(bf_params *, bf_period);
 

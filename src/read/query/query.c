@@ -67,6 +67,36 @@ json_t *bf_ask(bf_db *db, bf_answerer *answer, const bf_query *query, bf_error *
   return NULL;
 }
 
+static bool is_configured(const bf_config *config, const char *name) {
+  BF_EACH (source, config->sources)
+    if (bf_text_equal(source->name, name))
+      return true;
+  return false;
+}
+
+static bool check_stored(bf_db *db, const char *source, bf_error *error) {
+  json_t *stored = bf_query_document(db, bf_sql_source_names, NULL, error);
+  bool is_stored = bf_json_find_text(stored, source) >= 0;
+  bf_buffer names = {0};
+  BF_JSON_EACH (each, stored)
+    bf_buffer_format(&names, "%s%s", names.size ? ", " : "; the stored ones are ", json_string_value(each));
+  if (stored && !is_stored)
+    bf_error_set(error, BF_ERROR_USAGE, "unknown source '%.100s'%s", source, bf_buffer_string(&names));
+  bf_buffer_free(&names);
+  json_decref(stored);
+  return is_stored;
+}
+
+bool bf_check_sources(bf_db *db, const bf_query *query, bf_error *error) {
+  json_t *named = bf_json_read_text(query->sources);
+  bool are_known = true;
+  BF_JSON_EACH (each, named)
+    if (are_known && !is_configured(query->config, json_string_value(each)))
+      are_known = check_stored(db, json_string_value(each), error);
+  json_decref(named);
+  return are_known;
+}
+
 bf_params bf_query_params(const bf_query_context *self) {
   const bf_query *query = &self->query;
   bf_params params = {0};
@@ -83,9 +113,14 @@ bf_params bf_query_params(const bf_query_context *self) {
   return params;
 }
 
-void bf_params_collection_size(bf_params *params, const char *source) {
-  const bf_adapter *adapter = bf_adapter_named(source);
-  bf_params_text(params, adapter && adapter->scoring ? adapter->scoring->collection_size : NULL);
+void bf_params_collection_sizes(bf_params *params) {
+  bf_arena arena = {0};
+  json_t *metrics = json_object();
+  for (const bf_adapter *const *adapter = bf_adapters; *adapter; adapter++)
+    if ((*adapter)->scoring)
+      json_object_set_new(metrics, (*adapter)->name, json_string((*adapter)->scoring->collection_size));
+  bf_params_text(params, bf_canonical_text_of_new(&arena, metrics));
+  bf_arena_free(&arena);
 }
 
 void bf_params_period(bf_params *params, bf_period period) {

@@ -14,8 +14,11 @@ typedef BF_LIST(const char *) bf_texts;
  * reader typed them. Text is borrowed, and NULL if absent. */
 typedef struct {
   const char *sources; /* those to look at, as a JSON array of names; NULL is all */
-  const char *source;  /* the one that a page's address names, or that scores the traces */
+  const char *source;  /* those that an address or a tool's call names, between commas */
   const char *report_url, *public_url;
+  const bf_config *config; /* of the program that answers */
+  bool as_command;         /* the answer is a command's: without pages, and with events in their order */
+  bool is_public;          /* anybody may be asking, so the operator's details are withheld */
 
   const char *benchmark, *user, *run, *rival;
   union {
@@ -30,6 +33,7 @@ typedef struct {
   const char *shape;  /* axes as batch=8,length=128 */
   const char *search; /* a part of a name */
   const char *sort;   /* of the boards */
+  const char *collection;
   bf_time at;
   bf_period period;
   int64_t limit; /* of a list; 0 is none */
@@ -46,11 +50,13 @@ typedef struct {
   /* status and rejects */
   bf_duration max_age; /* overrides when a source is stale */
   bool check, strict, with_resolved;
+  json_t *(*ask_targets)(bf_db *, const bf_config *, bf_error *); /* how the notifications are doing */
 
   /* export */
   const char *view, *format;
 
-  /* score */
+  /* score and beat */
+  int64_t rank; /* to pass; 0 if none was given */
   bf_texts paths;
   const struct bf_traces *traces; /* read from the paths */
   double slowdown;                /* of their times; 0 if none was given */
@@ -71,9 +77,15 @@ json_t *bf_ask(bf_db *, bf_answerer *, const bf_query *, bf_error *);
 /* Starts such a snapshot, which bf_db_end ends. */
 BF_MUST_CHECK bool bf_begin_asking(bf_db *, bf_error *);
 
-/* The JSON Schema of each type that answers/ describes, by its name. The caller owns them. One type refers to
- * another by its name after the prefix; with NULL, it says no more than that the other is an object. */
+/* The JSON Schema of each type that answers/ describes, by its name. One type refers to another by its name
+ * after the prefix. The caller owns them. */
 json_t *bf_answer_schemas(const char *prefix);
+/* The schema of one type, such as Board or [Reject]. With a NULL prefix it stands alone: it has the type's
+ * own members, and says of the types within no more than that they are objects. */
+json_t *bf_answer_schema(const char *type, const char *prefix);
+
+/* Fails as BF_ERROR_USAGE if one of the query's sources is neither configured nor stored. */
+BF_MUST_CHECK bool bf_check_sources(bf_db *, const bf_query *, bf_error *);
 
 /* answers/ describes their documents. */
 bf_answerer bf_answer_groups, bf_answer_board;
@@ -105,7 +117,9 @@ json_t *bf_query_end(bf_query_context *);
 /* All that a solution is up against: a benchmark's cases with their baselines and bounds, and its current
  * board. It takes the benchmark's whole name, and the GPU as a harness names it; `gpu` is null in the result
  * if none of its `gpus` is that one. JSON's null for an unknown benchmark. The caller owns it. */
-json_t *bf_query_contest(const bf_query_context *, const char *source, const char *name, const char *gpu);
+json_t *bf_query_contest(bf_query_context *, const char *source, const char *name, const char *gpu);
+/* {cases, case_bounds, bound_ms, has_board} of the context's benchmark. The caller owns it. */
+json_t *bf_query_cases(const bf_query_context *);
 
 /* Answers that come row by row */
 
@@ -150,11 +164,7 @@ BF_MUST_CHECK bool bf_resolve_names(bf_db *, bf_arena *, const bf_query *, bf_na
  * A candidate has a `label`, a `source` and an `exact_name`. */
 bf_answerer bf_answer_unresolved;
 
-/* Events for followers and targets. Call these after bf_begin_asking. The caller owns the results. */
-
-/* {events, more, next}: the oldest events after the query's `after`, or without one the newest, newest
- * first. `next` is the `after` from which to go on. */
-json_t *bf_event_page(bf_db *, const bf_query *, const bf_names *, bf_error *);
+/* Events for targets. Call these after bf_begin_asking. The caller owns the results. */
 
 typedef struct {
   const char *name;
@@ -169,5 +179,5 @@ typedef struct {
  *   unmatched  the user or the benchmark, if nothing stored has that name
  *   next       those of the oldest pass among them, and any in between: {id, pass_has_ended, side} */
 json_t *bf_backlog(bf_db *, const bf_target_filter *, bf_error *);
-/* The first of `next` in full, at most `limit`, as bf_event_page gives them. */
+/* The first of `next` in full, at most `limit`, as bf_answer_events gives them. */
 json_t *bf_backlog_events(bf_db *, const json_t *next, size_t limit, bf_error *);

@@ -138,3 +138,11 @@ json_t *bf_answer_schemas(const char *prefix) {
   bf_arena_free(&all.arena);
   return schemas;
 }
+
+json_t *bf_answer_schema(const char *type, const char *prefix) {
+  descriptions all = read_descriptions(prefix);
+  json_t *schema =
+      !prefix && bf_map_get(&all.types, type) ? object_schema(&all, type) : schema_of(&all, type);
+  bf_arena_free(&all.arena);
+  return schema;
+}

@@ -4,12 +4,18 @@
 #include "read/estimate/estimate.h"
 
 static bool check_sort(const bf_query *query, bf_error *error) {
-  bool by_gain = bf_text_equal(query->sort, BF_SORT_GAIN);
-  if (by_gain && !query->user)
-    return BF_FAIL(error, BF_ERROR_USAGE, "sorting by gain needs a user");
-  if (!by_gain && !bf_text_equal(query->sort, BF_SORT_GAP))
+  if (!bf_text_is_one_of(query->sort, BF_SORT_GAIN " " BF_SORT_GAP))
     return BF_FAIL(error, BF_ERROR_USAGE, "sort: '%s' is neither gap nor gain", query->sort);
   return true;
+}
+
+static bool check_one_target(const bf_query *query, bf_error *error) {
+  return !query->user || BF_FAIL(error, BF_ERROR_USAGE, "give a rank or a rival, not both");
+}
+
+static bool check_period(const bf_query *query, bf_error *error) {
+  return query->period.since <= query->period.until ||
+         BF_FAIL(error, BF_ERROR_USAGE, "since is later than until");
 }
 
 static bool check_kinds(const bf_query *query, bf_error *error) {
@@ -25,7 +31,7 @@ static bool check_view(const bf_query *query, bf_error *error) {
 static bool check_format(const bf_query *query, bf_error *error) {
   if (bf_text_equal(query->format, "jsonl") || bf_text_equal(query->format, "csv"))
     return true;
-  return BF_FAIL(error, BF_ERROR_USAGE, "--format: '%s' is neither jsonl nor csv", query->format);
+  return BF_FAIL(error, BF_ERROR_USAGE, "format: '%s' is neither jsonl nor csv", query->format);
 }
 
 static bool score_fails(const bf_query *query, const json_t *document) {
@@ -54,11 +60,16 @@ static bool status_fails(const bf_query *query, const json_t *document) {
 #define GROUP(place) {"group", BF_TYPE_TEXT, BF_IN_QUERY(group), place, "KEY", \
                       "Only the group whose comparison key starts so"}
 #define SORT {"sort", BF_TYPE_TEXT, BF_IN_QUERY(sort), BF_OPTION, "gap|gain", \
-              "The order with --user (default: gap)", .check = check_sort}
+              "gain: by what matching the leader would add to the collection's score. gap: by the user's gap to " \
+              "the next rank (the default)", .check = check_sort}
+#define COLLECTION {"collection", BF_TYPE_TEXT, BF_IN_QUERY(collection), BF_OPTION, "NAME", \
+                    "Only the kernels of this collection, such as L1"}
+#define SLOWDOWN(help) {"slowdown", BF_TYPE_FACTOR, BF_IN_QUERY(slowdown), BF_OPTION, "FACTOR", help}
 #define SEARCH {"q", BF_TYPE_TEXT, BF_IN_QUERY(search), BF_ADDRESS_OPTION, "WORDS", "Only what these words fit"}
 #define SINCE(help) {"since", BF_TYPE_TIME, BF_IN_QUERY(period.since), BF_OPTION, "WHEN", help}
 #define PERIOD SINCE("Only from this time on"), \
-               {"until", BF_TYPE_TIME, BF_IN_QUERY(period.until), BF_OPTION, "WHEN", "Only before this time"}
+               {"until", BF_TYPE_TIME, BF_IN_QUERY(period.until), BF_OPTION, "WHEN", "Only before this time", \
+                .check = check_period}
 #define AFTER(help) {"after", BF_TYPE_COUNT, BF_IN_QUERY(after), BF_OPTION, "ID", help}
 #define BENCHMARKS(help) {"benchmark", BF_TYPE_LIST, BF_IN_QUERY(benchmarks), BF_OPTION, "NAME", help, \
                           .alias = "kernel"}
@@ -73,18 +84,27 @@ const bf_question bf_questions[] = {
     "keys are listed apart.",
     "benchfeed find rmsnorm 4096 bf16\n"
     "benchfeed find llama --gpu B200",
-    BF_PARAMETERS({"query", BF_TYPE_WORDS, BF_IN_QUERY(search), BF_ARGUMENT, "WORD", "What to look for"},
-                  STACK, GPU, LIMIT("50", "At most N kernels and N participants; 0 is all"))},
+    BF_PARAMETERS({"query", BF_TYPE_WORDS, BF_IN_QUERY(search), BF_ARGUMENT, "WORD", "What to look for",
+                   .alias = "q"},
+                  STACK, GPU, LIMIT("50", "At most N kernels and N participants; 0 is all"), PAGE)},
+   .route = "/find", .has_no_page = true, .example = "?query=rmsnorm+bf16&gpu=B200",
+   .advice = "Start here when you know an operation, a dtype or a shape but not a kernel's exact name. The names "
+             "that it returns are the `name` of the other tools.",
    .answer = bf_answer_find, .schema = "Found", .lay_out = bf_lay_out_find},
 
   {{"boards", "List every board with its leader, or with one user's place",
     "With --user it shows the gaps to the next rank and to the leader, closest first, and then the boards "
     "that the user has not tried. --sort gain lists the benchmarks by what matching their leader would add "
-    "to the user's collection score.",
+    "to the collection's score, for that user or for a newcomer.",
     "benchfeed boards\n"
+    "benchfeed boards --sort gain --collection L1\n"
     "benchfeed boards --user id:5 --sort gain",
-    BF_PARAMETERS(ANY_USER, SORT, STACK, GPU, SEARCH, PAGE)},
-   .route = "/boards", .answer = bf_answer_boards, .schema = "Boards", .lay_out = bf_lay_out_boards},
+    BF_PARAMETERS(ANY_USER, SORT, COLLECTION, STACK, GPU, SEARCH, LIMIT(NULL, "At most N boards (default: all)"),
+                  PAGE)},
+   .route = "/boards", .example = "?sort=gain&collection=L1&limit=10",
+   .advice = "Use it to choose a kernel to work on (sort: gain, which needs no user), or to see where one user "
+             "stands on all boards.",
+   .answer = bf_answer_boards, .schema = "Boards", .lay_out = bf_lay_out_boards},
 
   {{"board", "Print one board's official standings, now or then",
     "NAME is a name, a unique part of one, or a key such as kernel/4. Without --stack it shows the current "
@@ -97,7 +117,9 @@ const bf_question bf_questions[] = {
                   USER("Mark this user's row, and list how their rank has moved"),
                   LIMIT(NULL, "At most N rows (default: all)"),
                   SHAPE(BF_ADDRESS_OPTION), GROUP(BF_ADDRESS_OPTION), PAGE)},
-   .route = "/boards/", .answer = bf_answer_board, .schema = "Board", .word = bf_word_legend,
+   .route = "/boards/", .example = "025_rmsnorm_h4096?at=2026-07-05",
+   .advice = "Use it to see who leads one kernel or collection and with what score, now or on a past day.",
+   .answer = bf_answer_board, .schema = "Board", .word = bf_word_legend,
    .lay_out = bf_lay_out_board},
 
   {{"runs", "List a benchmark's comparison groups, ranked by latency",
@@ -108,7 +130,10 @@ const bf_question bf_questions[] = {
     BF_PARAMETERS(NAME, STACK, GPU, USER("Only this user's runs, with their ranks among all"),
                   SHAPE(BF_OPTION), GROUP(BF_OPTION), LIMIT("200", "At most N runs of each group; 0 is all"),
                   PAGE)},
-   .route = "/benchmarks/", .answer = bf_answer_groups, .schema = "Groups", .word = bf_word_legend,
+   .route = "/benchmarks/", .example = "025_rmsnorm_h4096?stack=v1.1",
+   .advice = "Use it to find the fastest stored results or the best solution for one kernel, also where the "
+             "source has no board. Narrow it with gpu or shape.",
+   .answer = bf_answer_groups, .schema = "Groups", .word = bf_word_legend,
    .lay_out = bf_lay_out_groups},
 
   {{"show", "Print all that is known of one run",
@@ -117,7 +142,9 @@ const bf_question bf_questions[] = {
     "benchfeed show 17405\n"
     "benchfeed show sha256:c37324d6 --json",
     BF_PARAMETERS(RUN), BF_FOR_READERS},
-   .route = "/runs/", .answer = bf_answer_run, .schema = "Run", .word = bf_word_run, .explain = bf_explain_absent_run,
+   .route = "/runs/", .example = "17405",
+   .advice = "Use it for the figures, state, ranks and citation of one run whose id or digest you have.",
+   .answer = bf_answer_run, .schema = "Run", .word = bf_word_run, .explain = bf_explain_absent_run,
    .lay_out = bf_lay_out_run},
 
   {{"why", "Say what became of a result, stored or not",
@@ -126,7 +153,9 @@ const bf_question bf_questions[] = {
     "benchfeed why 17405\n"
     "benchfeed why submission/17405 --json",
     BF_PARAMETERS(RUN)},
-   .route = "/why/", .answer = bf_answer_why, .schema = "Why", .word = bf_word_why, .lay_out = bf_lay_out_why},
+   .route = "/why/", .example = "17405",
+   .advice = "Use it when a submission is missing or not ranked, or when `show` does not find it.",
+   .answer = bf_answer_why, .schema = "Why", .word = bf_word_why, .lay_out = bf_lay_out_why},
 
   {{"compare", "Put two runs side by side, by default against latency rank 1",
     "Only ranked runs with one comparison key have a winner; for others it says which part of the key "
@@ -135,20 +164,41 @@ const bf_question bf_questions[] = {
     "benchfeed compare 17405 18319",
     BF_PARAMETERS(RUN, {"with", BF_TYPE_TEXT, BF_IN_QUERY(rival), BF_OPTIONAL_ARGUMENT, "RUN", "The other run"}),
     BF_FOR_READERS},
-   .route = "/compare/", .answer = bf_answer_comparison, .schema = "Comparison", .word = bf_word_comparison,
+   .route = "/compare/", .example = "17405?with=18319",
+   .advice = "Use it to learn whether one run is faster than another, and whether the two can be compared.",
+   .answer = bf_answer_comparison, .schema = "Comparison", .word = bf_word_comparison,
    .lay_out = bf_lay_out_comparison},
+
+  {{"beat", "Work out the time that each workload needs to pass an entry",
+    "By default that is the best entry that is neither under the speed-of-light bound nor retracted. On a "
+    "board of times it gives the time to beat, and the cases.",
+    "benchfeed beat 025_rmsnorm_h4096 --slowdown 1.2\n"
+    "benchfeed beat kernel/4 --rank 3\n"
+    "benchfeed beat kernel/4 --rival id:5",
+    BF_PARAMETERS(NAME,
+                  {"rank", BF_TYPE_PAGE, BF_IN_QUERY(rank), BF_OPTION, "N", "Pass the entry at this rank",
+                   .check = check_one_target},
+                  {"rival", BF_TYPE_TEXT, BF_IN_QUERY(user), BF_OPTION, "USER", "Pass this user's entry",
+                   .alias = "user"},
+                  SLOWDOWN("Divide the needed times by this, to get those on your own machine"), STACK, GPU)},
+   .route = "/beat/", .example = "025_rmsnorm_h4096?rank=3&slowdown=1.2",
+   .advice = "Use it before you optimize a kernel: it gives each workload's axes, baseline, speed-of-light bound "
+             "and target time.",
+   .answer = bf_answer_beat, .schema = "Needs", .lay_out = bf_lay_out_needs},
 
   {{"score", "Estimate the score and rank of traces from your own machine",
     "A PATH is a file that the harness wrote, a folder with such files, or - for standard input. Nothing is "
-    "stored. A solution with a failed or missing workload, another GPU or an unknown benchmark gets no "
-    "estimate, and the exit code is 1; the others are still scored.",
+    "stored. A workload that comes again starts a new attempt. An attempt with a failed or missing workload, "
+    "another GPU or an unknown benchmark gets no estimate, and the exit code is 1; the others are still scored.",
     "benchfeed score traces.jsonl --slowdown 1.2\n"
     "benchfeed score out/ --user id:5",
     BF_PARAMETERS({"paths", BF_TYPE_LIST, BF_IN_QUERY(paths), BF_ARGUMENT, "PATH", "Files or folders of traces"},
-                  {"slowdown", BF_TYPE_FACTOR, BF_IN_QUERY(slowdown), BF_OPTION, "FACTOR",
-                   "Multiply the local times by this"},
+                  SLOWDOWN("Multiply the local times by this"),
                   USER("Show the change for this user, whose own entry is no rival"))},
-   .answer = bf_answer_score, .lay_out = bf_lay_out_estimates, .fails = score_fails},
+   .route = "/score", .has_no_page = true, .takes_traces = true, .example = "?slowdown=1.2&user=id:5",
+   .advice = "Use it after a local run of the harness, before you submit: it reads the trace files, and says what "
+             "they would score and which workloads lose the most. Nothing is stored or submitted.",
+   .answer = bf_answer_score, .schema = "Estimates", .lay_out = bf_lay_out_estimates, .fails = score_fails},
 
   {{"events", "Tell what changed",
     "It prints the newest events, oldest first. With --after it prints every later one, and logs the next "
@@ -169,7 +219,10 @@ const bf_question bf_questions[] = {
                    "Whether to list runs that were found more than a day after they ran"},
                   LIMIT("1000", "At most N; 0 is all, and so is --after without a limit"),
                   FLAG("follow", follow, "Keep printing new events; with --json, one object per line"))},
-   .route = "/events", .answer = bf_answer_events, .schema = "Events", .word = bf_word_events, .lay_out = bf_lay_out_events},
+   .route = "/events", .example = "?user=id:5&after=1200",
+   .advice = "Use it to learn what is new, such as whether a user was passed. Give the `next` of the last "
+             "answer as `after`, and you get each event once.",
+   .answer = bf_answer_events, .schema = "Events", .word = bf_word_events, .lay_out = bf_lay_out_events},
 
   {{"status", "Show how polling is doing, and what history is missing", NULL,
     "benchfeed status\n"
@@ -178,19 +231,23 @@ const bf_question bf_questions[] = {
     BF_PARAMETERS(SINCE("Add the passes, failures and outages from this time on"),
                   FLAG("check", check, "Exit with 1 if polling is stale"),
                   FLAG("strict", strict,
-                       "As --check, and also if anything is missing or has a warning, or a reject is open"),
+                       "As --check, and also if anything has a warning; with --since, only what went missing "
+                       "since then"),
                   {"max-age", BF_TYPE_DURATION, BF_IN_QUERY(max_age), BF_OPTION, "DURATION",
                    "Stale is this long without a successful poll (default: three of the daemon's intervals, "
                    "or 18h with the timer)"})},
-   .answer = bf_answer_status, .lay_out = bf_lay_out_status, .fails = status_fails},
+   .route = "/polling", .has_no_page = true, .example = "?since=12h",
+   .advice = "Use it when figures look old or an answer has warnings, to learn how fresh and complete the archive is.",
+   .answer = bf_answer_whole_status, .schema = "Status", .lay_out = bf_lay_out_status, .fails = status_fails},
 
   {{"rejects", "List what could not be ingested, and why",
     "A reject is resolved when the source mends the row, or when a replay understands it. --json adds each "
     "one's URL.",
     "benchfeed rejects\n"
     "benchfeed rejects --all --json",
-    BF_PARAMETERS(FLAG("all", with_resolved, "Include the resolved ones"))},
-   .answer = bf_answer_rejects, .lay_out = bf_lay_out_rejects},
+    BF_PARAMETERS({"all", BF_TYPE_FLAG, BF_IN_QUERY(with_resolved), BF_OPTION, NULL, "Include the resolved ones"})},
+   .route = "/rejects", .has_no_page = true, .example = "?all=true",
+   .answer = bf_answer_shown_rejects, .schema = "[Reject]", .lay_out = bf_lay_out_rejects},
 
   {{"export", "Write a view's rows, from one snapshot and in a fixed order",
     "By default the manifests, one per line as {digest, manifest}, each after those it points to. To stay in "
@@ -204,11 +261,13 @@ const bf_question bf_questions[] = {
                    "JSON Lines (the default), or CSV for a spreadsheet", .check = check_format},
                   AFTER("Only what was added or changed after this cursor"), PERIOD,
                   BENCHMARKS("A name, a unique part of one, kernel/4 or a glob; may be repeated"), ANY_USER)},
-   .answer_in_rows = bf_answer_export},
+   .route = "/export/", .has_no_page = true, .example = "runs?format=csv&after=0",
+   .answer_in_rows = bf_answer_export, .schema = "Row"},
 
   {{"overview", "Show the sources, the latest lead changes and the boards, or the results of a search",
-    .parameters = BF_PARAMETERS(SEARCH, ANY_USER, SORT, STACK, GPU, PAGE)},
-   .is_only_page = true, .route = "/", .answer = bf_answer_overview, .schema = "Overview", .word = bf_word_overview,
+    .parameters = BF_PARAMETERS(SEARCH, ANY_USER, SORT, COLLECTION, STACK, GPU, PAGE)},
+   .is_only_page = true, .route = "/", .example = "?q=rmsnorm",
+   .answer = bf_answer_overview, .schema = "Overview", .word = bf_word_overview,
    .lay_out = bf_lay_out_overview},
 
   {{"health", "Show what is missing or out of date, without the details that are the operator's alone",
@@ -218,13 +277,15 @@ const bf_question bf_questions[] = {
   {{"participant", "Show one participant's places, latest runs and events",
     .parameters = BF_PARAMETERS({"user", BF_TYPE_TEXT, BF_IN_QUERY(user), BF_ARGUMENT, "USER",
                                  "A present or former name, or id:5"},
-                                SORT, STACK, GPU, SEARCH, PAGE)},
-   .is_only_page = true, .route = "/users/", .answer = bf_answer_participant, .schema = "Participant", .word = bf_word_participant,
+                                SORT, COLLECTION, STACK, GPU, SEARCH, PAGE)},
+   .is_only_page = true, .route = "/users/", .example = "id:5?sort=gain",
+   .answer = bf_answer_participant, .schema = "Participant", .word = bf_word_participant,
    .lay_out = bf_lay_out_participant},
 
   {{"participant-runs", "List one participant's runs, newest first",
     .parameters = BF_PARAMETERS(ANY_USER, STACK, GPU, SEARCH, PAGE)},
-   .is_only_page = true, .route = "/runs", .answer = bf_answer_participant_runs, .schema = "OwnRuns",
+   .is_only_page = true, .route = "/runs", .example = "?user=id:5",
+   .answer = bf_answer_participant_runs, .schema = "OwnRuns",
    .lay_out = bf_lay_out_participant_runs},
 
   {{0}},
@@ -232,6 +293,8 @@ const bf_question bf_questions[] = {
 /* clang-format on */
 
 json_t *bf_question_ask(bf_db *db, const bf_question *question, const bf_query *query, bf_error *error) {
+  if (!bf_check_sources(db, query, error))
+    return NULL;
   json_t *document = bf_ask(db, question->answer, query, error);
   if (document && question->word)
     question->word(document);

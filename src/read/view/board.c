@@ -37,6 +37,9 @@ static void add_tabs(bf_sheet *sheet, const json_t *document) {
   if (json_array_size(boards) && !bf_json_holds(document, "is_collection"))
     bf_sheet_tab(sheet, "Runs by latency", bf_link_own_benchmark(arena, "/benchmarks", document, &same),
                  false);
+  same.stack = sheet->query->stack;
+  if (json_array_size(boards) && !bf_json_holds(document, "is_collection"))
+    bf_sheet_tab(sheet, "What it takes", bf_link_own_benchmark(arena, "/beat", document, &same), false);
   bf_lay_out_event_links(sheet, document);
 }
 

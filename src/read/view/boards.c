@@ -1,6 +1,8 @@
 /* The list of boards, with each one's leader or with one participant's place. */
 #include "private.h"
 
+#include <math.h>
+
 static bool varies(const json_t *document, const char *key) {
   const char *first = NULL;
   BF_JSON_EACH (board, bf_json_get(document, "boards")) {
@@ -62,6 +64,8 @@ static void remark_on(bf_sheet *sheet, const json_t *board) {
   const char *warning = bf_label_warnings(arena, board);
   if (bf_json_holds(board, "leader.under_bound"))
     warning = BF_JOIN(arena, "; ", warning, "the leader is " BF_UNDER_BOUND);
+  if (bf_json_holds(board, "leader.retracted"))
+    warning = BF_JOIN(arena, "; ", warning, "the leader's run is retracted here");
   bf_sheet_remark(sheet, warning ? BF_TONE_WARNING : BF_TONE_FAINT,
                   BF_JOIN(arena, "; ", describe_try(arena, board), warning));
 }
@@ -75,9 +79,12 @@ static void add_leader(bf_sheet *sheet, const json_t *document, const json_t *bo
     BF_CELL(sheet, "Source", BF_MINOR, board, "{source}");
   BF_CELL(sheet, "Stack", BF_MINOR, board, "{stack}");
   bf_sheet_cell(sheet, "Leader", BF_WORDS, leader_of(arena, board));
-  bf_sheet_cell(sheet, "Score", BF_FIGURES, (bf_cell){bf_format_score(arena, leader, unit)});
-  bf_sheet_cell(sheet, "Latency", BF_FIGURES | BF_MINOR,
-                (bf_cell){bf_format_latency_beside(arena, leader, unit)});
+  bf_sheet_score(sheet, "Score", BF_FIGURES, bf_json_number(leader, "score"), unit, (bf_cell){0});
+  bf_sheet_time(sheet, "Latency", BF_FIGURES | BF_MINOR,
+                bf_unit_is_time(unit) ? NAN : bf_json_number(leader, "latency_ns"), (bf_cell){0});
+  bf_sheet_cell(sheet, "Gain", BF_FIGURES,
+                (bf_cell){bf_format_gap(arena, bf_json_number(board, "gain"), unit)});
+  BF_CELL(sheet, "Collection", BF_MINOR, board, "{collection}");
   BF_CELL(sheet, "Submitted", BF_MINOR, leader, "{submitted_at:day}");
   BF_CELL(sheet, "Comparison groups", BF_FIGURES | BF_MINOR, board, "{comparison_groups}");
 }
@@ -112,14 +119,15 @@ static void add_place(bf_sheet *sheet, const json_t *document, const json_t *boa
     to_leader.text = bf_format_gap(arena, bf_json_number(place, "gap_to_leader"), unit);
   bf_sheet_cell(sheet, "Board", BF_WORDS, name_of(sheet, document, board));
   bf_sheet_cell(sheet, "Official rank", BF_FIGURES, rank_on(arena, document, board));
-  bf_sheet_cell(sheet, "Score", BF_FIGURES | BF_MINOR, (bf_cell){bf_format_score(arena, place, unit)});
+  bf_sheet_score(sheet, "Score", BF_FIGURES | BF_MINOR, bf_json_number(place, "score"), unit, (bf_cell){0});
   bf_sheet_cell(sheet, "Gap to next", BF_FIGURES, to_next);
   bf_sheet_cell(sheet, "Gap to leader", BF_FIGURES | BF_MINOR, to_leader);
   bf_sheet_cell(sheet, "Gain", BF_FIGURES,
                 (bf_cell){bf_format_gap(arena, bf_json_number(board, "gain"), unit)});
   BF_CELL(sheet, "Collection", BF_MINOR, board, "{collection}");
   bf_sheet_cell(sheet, "Leader", BF_MINOR, leader_of(arena, board));
-  bf_sheet_cell(sheet, "Best score", BF_FIGURES | BF_MINOR, (bf_cell){bf_format_score(arena, leader, unit)});
+  bf_sheet_score(sheet, "Best score", BF_FIGURES | BF_MINOR, bf_json_number(leader, "score"), unit,
+                 (bf_cell){0});
 }
 
 static void add_order_tab(bf_sheet *sheet, const char *title, const char *sort, bool is_shown) {
@@ -133,8 +141,8 @@ static const char *explain_order(const json_t *first, bool by_gain) {
   if (by_gain && !bf_json_get(first, "gain"))
     return "No stored collection has these benchmarks, so they have no gain.";
   if (by_gain)
-    return "The gain is what matching the best entry that is not under the bound would add to the "
-           "collection's score. The largest comes first.";
+    return "The gain is what matching the best entry would add to the collection's score. Entries that "
+           "are under the bound or retracted do not count. The largest comes first.";
   if (!bf_json_get(first, "place"))
     return NULL;
   if (bf_unit_is_time(bf_score_unit(first)))
@@ -147,8 +155,8 @@ void bf_lay_out_board_list(bf_sheet *sheet, const json_t *document) {
   const json_t *boards = bf_json_get(document, "boards"), *first = json_array_get(boards, 0);
   bool of_user = bf_json_get(document, "participant_id");
   bool by_gain = bf_text_equal(sheet->query->sort, BF_SORT_GAIN);
-  if (of_user && (by_gain || bf_json_holds(first, "is_collection"))) {
-    add_order_tab(sheet, "Closest to the next rank", NULL, !by_gain);
+  if (by_gain || sheet->query->collection || bf_json_holds(first, "is_collection")) {
+    add_order_tab(sheet, of_user ? "Closest to the next rank" : "By name", NULL, !by_gain);
     add_order_tab(sheet, "Most to gain", BF_SORT_GAIN, by_gain);
   }
   bf_sheet_table(sheet);
@@ -163,7 +171,7 @@ void bf_lay_out_board_list(bf_sheet *sheet, const json_t *document) {
   bf_sheet_pager(sheet, document);
   if (!first)
     bf_sheet_text(sheet, BF_TONE_PLAIN, "No stored board matches.");
-  else if (of_user)
+  else
     bf_sheet_text(sheet, BF_TONE_FAINT, explain_order(first, by_gain));
 }
 
@@ -202,5 +210,7 @@ void bf_lay_out_boards(bf_sheet *sheet, const json_t *document) {
   const json_t *sources = bf_json_get(document, "source_names");
   if (!sheet->query->user && (json_array_size(sources) > 1 || sheet->query->source))
     add_choices(sheet, "source", "Source", sources);
+  if (json_array_size(bf_json_get(document, "collection_names")))
+    add_choices(sheet, "collection", "Collection", bf_json_get(document, "collection_names"));
   bf_lay_out_board_list(sheet, document);
 }

@@ -31,9 +31,9 @@ static void add_workload(bf_sheet *sheet, const json_t *workload) {
   bf_sheet_row(sheet);
   BF_CELL(sheet, "Workload", BF_FIGURES, workload, "{position}");
   BF_CELL(sheet, "Axes", BF_PROSE, workload, "{axes:list}");
-  BF_CELL(sheet, "Latency", BF_FIGURES, workload, "{latency_ns:ns}");
-  BF_CELL(sheet, "Baseline", BF_FIGURES, workload, "{baseline_ns:ns}");
-  BF_CELL(sheet, "Bound", BF_FIGURES, workload, "{bound_ns:ns}");
+  bf_sheet_time(sheet, "Latency", BF_FIGURES, bf_json_number(workload, "latency_ns"), (bf_cell){0});
+  bf_sheet_time(sheet, "Baseline", BF_FIGURES, bf_json_number(workload, "baseline_ns"), (bf_cell){0});
+  bf_sheet_time(sheet, "Bound", BF_FIGURES, bf_json_number(workload, "bound_ns"), (bf_cell){0});
   bf_sheet_cell(sheet, "Score", BF_FIGURES, (bf_cell){bf_format_score(&sheet->arena, workload, NULL)});
   bf_sheet_cell(sheet, "Loses", BF_FIGURES | BF_MINOR, (bf_cell){loss});
   if (bf_json_holds(workload, "under_bound"))
@@ -43,7 +43,7 @@ static void add_workload(bf_sheet *sheet, const json_t *workload) {
 static void add_estimate(bf_sheet *sheet, const json_t *estimate) {
   bf_arena *arena = &sheet->arena;
   const json_t *own = bf_json_get(estimate, "own"), *next = bf_json_get(estimate, "next");
-  bf_sheet_section(sheet, bf_phrase(arena, estimate, "{benchmark}[ · {solution}]"));
+  bf_sheet_section(sheet, bf_phrase(arena, estimate, "{benchmark}[ · {solution}][ · {attempt}]"));
   bf_sheet_fact(sheet, "Estimated score", exact(arena, estimate, "score"));
   BF_FACT(sheet, "Latency", estimate, "{latency_ns:ns}");
   bf_sheet_fact(sheet, "Board", bf_format_platform(arena, estimate));
@@ -55,6 +55,7 @@ static void add_estimate(bf_sheet *sheet, const json_t *estimate) {
   BF_FACT(sheet, "Score change", own, "%s[ at rank {rank}]", change_of(arena, own, "score_change", "score"));
   BF_FACT(sheet, "Collection change", own, "[%s in ]{collection}",
           change_of(arena, own, "collection_change", "collection_score"));
+  bf_lay_out_warnings(sheet, estimate);
   BF_JSON_EACH (warning, bf_json_get(estimate, "warnings"))
     bf_sheet_text(sheet, BF_TONE_WARNING, json_string_value(warning));
   bf_sheet_table(sheet);
@@ -71,6 +72,7 @@ static void add_summary(bf_sheet *sheet, const json_t *estimates) {
     bf_sheet_row(sheet);
     BF_CELL(sheet, "Benchmark", BF_WORDS, each, "{benchmark}");
     BF_CELL(sheet, "Solution", BF_WORDS, each, "{solution}");
+    BF_CELL(sheet, "Attempt", BF_WORDS, each, "{attempt}");
     bf_sheet_cell(sheet, "Score", BF_FIGURES, (bf_cell){exact(arena, each, "score")});
     bf_sheet_cell(sheet, "Would rank", BF_FIGURES, (bf_cell){rank_of(arena, each)});
     bf_sheet_cell(sheet, "Collection change", BF_FIGURES, (bf_cell){change});

@@ -46,8 +46,9 @@ const char *bf_link_query(bf_arena *arena, const char *path, const bf_query *que
       parameter(arena, "group", query->group), parameter(arena, "shape", query->shape),
       parameter(arena, "user", query->user), benchmark_parameter(arena, query),
       parameter(arena, "with", query->rival), parameter(arena, "kind", query->kinds),
-      parameter(arena, "sort", query->sort), query->no_historic ? "historic=0" : NULL,
-      time_parameter(arena, "at", query->at), time_parameter(arena, "since", query->period.since),
+      parameter(arena, "collection", query->collection), parameter(arena, "sort", query->sort),
+      query->no_historic ? "historic=0" : NULL, time_parameter(arena, "at", query->at),
+      time_parameter(arena, "since", query->period.since),
       time_parameter(arena, "until", query->period.until), count_parameter(arena, "after", query->after, 0),
       count_parameter(arena, "before", query->before, 0),
       count_parameter(arena, "page", query->page, first_page_named));

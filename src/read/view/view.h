@@ -47,7 +47,7 @@ typedef void bf_layout(bf_sheet *, const json_t *document);
 bf_layout bf_lay_out_overview, bf_lay_out_boards, bf_lay_out_board, bf_lay_out_groups, bf_lay_out_run,
     bf_lay_out_comparison, bf_lay_out_why, bf_lay_out_participant, bf_lay_out_participant_runs,
     bf_lay_out_events, bf_lay_out_find, bf_lay_out_health, bf_lay_out_status, bf_lay_out_rejects,
-    bf_lay_out_estimates;
+    bf_lay_out_estimates, bf_lay_out_needs, bf_lay_out_routes;
 
 /* The finished layout as JSON, which the caller owns: {title, subtitle, sections: [{title, blocks}]}. */
 json_t *bf_sheet_of(bf_layout *, const bf_query *, const json_t *document);

@@ -31,7 +31,10 @@ static bool spoils_connection(const bf_error *error) {
 
 static void give_back(bf_pool *pool, bf_db *db) {
   pthread_mutex_lock(&pool->lock);
-  pool->idle[pool->idle_count++] = db;
+  if (pool->idle_count < BF_POOL_SIZE)
+    pool->idle[pool->idle_count++] = db;
+  else
+    bf_db_close(db);
   if (pool->failures)
     BF_LOG(BF_INFO, "db.restored", BF_NUMBER("attempts", pool->failures));
   pool->failures = 0;

@@ -1,120 +1,180 @@
 /* From an address to a question and its query. The paths and their parameters are those of the table of
- * questions. Every path also takes `source`, and ignores a parameter that its question does not have. */
+ * questions. A page ignores a parameter that its question does not have, since links and forms carry such
+ * along. Under /api that is an error, since a program would take the answer for the one that it meant. */
 #include "private.h"
 
 #include <string.h>
 
-enum { PAGE_LENGTH = 50 };
+#define FEED_PATH "/feed.atom"
 
-#define API_PREFIX "/api"
+bool bf_is_api_path(const char *path) {
+  return strcmp(path, BF_API_PREFIX) == 0 || bf_text_starts_with(path, BF_API_PREFIX "/");
+}
 
-/* Sets the rendering, and returns the path of the page that has the same content. */
-static const char *page_path(bf_route *route) {
-  if (strcmp(route->path, "/feed.atom") == 0) {
-    route->rendering = BF_AS_FEED;
+/* The path as the table has it. */
+static const char *plain_path(const char *path) {
+  if (strcmp(path, FEED_PATH) == 0)
     return "/events";
-  }
-  if (strcmp(route->path, API_PREFIX) == 0) {
-    route->rendering = BF_AS_JSON;
+  if (strcmp(path, BF_API_PREFIX) == 0)
     return "/";
-  }
-  if (bf_text_starts_with(route->path, API_PREFIX "/")) {
-    route->rendering = BF_AS_JSON;
-    return route->path + strlen(API_PREFIX);
-  }
-  route->rendering = BF_AS_PAGE;
-  return route->path;
+  return bf_is_api_path(path) ? path + strlen(BF_API_PREFIX) : path;
 }
 
-/* The parameter that ends the question's path, or NULL. */
-static const bf_parameter *path_parameter(const bf_question *question) {
-  BF_EACH_PARAMETER (parameter, &question->usage)
-    if (parameter->place == BF_ARGUMENT)
-      return parameter;
-  return NULL;
-}
-
-static const bf_question *question_at(const char *path) {
+const bf_question *bf_question_at(const char *path) {
+  const char *plain = plain_path(path);
   for (const bf_question *question = bf_questions; question->usage.name; question++) {
-    if (!question->route || !bf_text_starts_with(path, question->route))
+    if (!bf_text_starts_with(plain, question->route) || (question->has_no_page && !bf_is_api_path(path)))
       continue;
-    if (path_parameter(question) || strcmp(path, question->route) == 0)
+    if (bf_path_parameter(question) || strcmp(plain, question->route) == 0)
       return question;
   }
   return NULL;
 }
 
-const char *bf_route_given(const bf_route *route, const char *name) {
-  const bf_parameter *parameter = bf_parameter_named(&route->question->usage, name);
-  if (!parameter || parameter->place == BF_ARGUMENT || parameter->place == BF_COMMAND_OPTION)
-    return NULL;
-  if (bf_json_get(route->query.parameters, name))
-    return name;
+static bool is_called(const bf_parameter *parameter, const char *name) {
+  return name && (bf_text_equal(parameter->name, name) || bf_text_equal(parameter->alias, name));
+}
+
+static const char *given_name(const bf_route *route, const bf_parameter *parameter) {
+  if (bf_json_get(route->query.parameters, parameter->name))
+    return parameter->name;
   if (parameter->alias && bf_json_get(route->query.parameters, parameter->alias))
     return parameter->alias;
   return NULL;
 }
 
-static bool read_source(bf_route *route, bf_arena *arena, bf_error *error) {
-  bf_query *query = &route->query;
-  query->source = bf_json_text(query->parameters, "source");
-  if (!query->source)
+const char *bf_route_given(const bf_route *route, const char *name) {
+  BF_EACH_PARAMETER (parameter, &route->question->usage)
+    if (is_called(parameter, name) && parameter != bf_path_parameter(route->question))
+      return given_name(route, parameter);
+  return NULL;
+}
+
+static bool read_value(bf_route *route, const bf_parameter *parameter, const char *name, const char *text,
+                       bf_arena *arena, bf_error *error) {
+  if (bf_parameter_read(parameter, text, &route->query, arena, error))
     return true;
-  json_t *allowed = bf_json_read_text(query->sources);
-  bool shown = !allowed || bf_json_find_text(allowed, query->source) >= 0;
-  json_decref(allowed);
-  if (!shown) {
-    route->unreadable = "source";
-    return BF_FAIL(error, BF_ERROR_NOT_FOUND, "no source here is called '%s'", query->source);
-  }
-  query->sources = bf_canonical_text_of_new(arena, json_pack("[s]", query->source));
-  return true;
+  route->unreadable = name;
+  bf_error_wrap(error, "%s", name);
+  return false;
 }
 
-static bool read_parameters(bf_route *route, bf_arena *arena, bf_error *error) {
-  const bf_usage *usage = &route->question->usage;
-  bf_query *query = &route->query;
-  query->limit = PAGE_LENGTH;
-  query->page = 1;
+static bool read_for_page(bf_route *route, bf_parameter_list known, bf_arena *arena, bf_error *error) {
   /* People are spared the historic runs unless they ask for them. A program gets every event. */
-  query->no_historic = route->rendering != BF_AS_JSON && bf_parameter_named(usage, "historic");
-  BF_EACH_PARAMETER (parameter, usage) {
-    const char *name = bf_route_given(route, parameter->name);
-    if (name && !bf_parameter_read(parameter, bf_json_text(query->parameters, name), query, arena, error)) {
-      route->unreadable = name;
-      bf_error_wrap(error, "%s", name);
+  route->query.no_historic = bf_parameter_named(&route->question->usage, "historic");
+  BF_EACH (parameter, known) {
+    const char *name = given_name(route, *parameter);
+    if (name &&
+        !read_value(route, *parameter, name, bf_json_text(route->query.parameters, name), arena, error))
       return false;
-    }
   }
   return true;
 }
 
-static bool check_parameters(bf_route *route, bf_error *error) {
-  BF_EACH_PARAMETER (parameter, &route->question->usage) {
-    const char *name = bf_route_given(route, parameter->name);
-    if (name && parameter->check && !parameter->check(&route->query, error)) {
+static const char *part_of(const json_t *pair, size_t index) {
+  return json_string_value(json_array_get(pair, index));
+}
+
+static bool refuse_unknown(bf_route *route, bf_parameter_list known, bf_arena *arena, bf_error *error) {
+  BF_JSON_EACH (pair, route->pairs) {
+    bool is_known = false;
+    BF_EACH (parameter, known)
+      is_known |= is_called(*parameter, part_of(pair, 0));
+    if (is_known)
+      continue;
+    route->unreadable = part_of(pair, 0);
+    BF_EACH (parameter, known)
+      BF_PUSH(arena, route->known, (*parameter)->name);
+    return BF_FAIL(error, BF_ERROR_USAGE, "unknown parameter '%.100s'; this route takes %s",
+                   route->unreadable, bf_format_join(arena, ", ", route->known.items, route->known.count));
+  }
+  return true;
+}
+
+/* A blank value stands for none, as from a form, unless the parameter is required. */
+static bool read_each_value(bf_route *route, const bf_parameter *parameter, bf_arena *arena,
+                            bf_error *error) {
+  bool is_given = false, is_required = parameter->place == BF_ARGUMENT;
+  BF_JSON_EACH (pair, route->pairs) {
+    const char *name = part_of(pair, 0), *text = part_of(pair, 1);
+    if (!is_called(parameter, name) || (!is_required && !text[strspn(text, " \t")]))
+      continue;
+    if (is_given && !bf_takes_several(parameter)) {
+      route->unreadable = name;
+      return BF_FAIL(error, BF_ERROR_USAGE, "%s is given twice, and takes one value", name);
+    }
+    if (!read_value(route, parameter, name, text, arena, error))
+      return false;
+    is_given = true;
+  }
+  if (is_given || !is_required)
+    return true;
+  route->unreadable = parameter->name;
+  return BF_FAIL(error, BF_ERROR_USAGE, "the parameter %s is required", parameter->name);
+}
+
+static bool read_for_api(bf_route *route, bf_parameter_list known, bf_arena *arena, bf_error *error) {
+  bf_query *query = &route->query;
+  if (!refuse_unknown(route, known, arena, error))
+    return false;
+  BF_EACH (parameter, known)
+    if (!read_each_value(route, *parameter, arena, error))
+      return false;
+  if (!bf_json_get(query->parameters, BF_UNPAGED))
+    return true;
+  query->as_command = true;
+  query->page = 0;
+  if (!bf_json_get(query->parameters, "limit") && !bf_json_get(query->parameters, "page"))
+    return true;
+  route->unreadable = BF_UNPAGED;
+  return BF_FAIL(error, BF_ERROR_USAGE, BF_UNPAGED " goes with neither limit nor page");
+}
+
+static bool check_parameters(bf_route *route, bf_parameter_list known, bf_arena *arena, bf_error *error) {
+  BF_EACH (parameter, known) {
+    const char *name = given_name(route, *parameter);
+    if (name && (*parameter)->check && !(*parameter)->check(&route->query, error)) {
       route->unreadable = name;
       return false;
     }
   }
-  return true;
+  if (bf_narrow_sources(&route->query, arena, error))
+    return true;
+  route->unreadable = "source";
+  return false;
+}
+
+static bool read_path(bf_route *route, bf_arena *arena, bf_error *error) {
+  const bf_parameter *parameter = bf_path_parameter(route->question);
+  if (!parameter)
+    return true;
+  const char *text = plain_path(route->path) + strlen(route->question->route);
+  if (!bf_parameter_read(parameter, text, &route->query, arena, error))
+    return false;
+  if (!parameter->check || parameter->check(&route->query, error))
+    return true;
+  route->unreadable = parameter->name;
+  return false;
 }
 
 bool bf_route_find(bf_route *route, bf_arena *arena, bf_error *error) {
-  const char *path = page_path(route);
-  const bf_question *question = route->question = question_at(path);
+  bool is_api = bf_is_api_path(route->path);
+  route->rendering = is_api ? BF_AS_JSON : BF_AS_PAGE;
+  if (strcmp(route->path, FEED_PATH) == 0)
+    route->rendering = BF_AS_FEED;
+  const bf_question *question = route->question = bf_question_at(route->path);
+  if (!question && is_api)
+    return BF_FAIL(error, BF_ERROR_NOT_FOUND, "there is no such route; " BF_OPENAPI_PATH " lists them");
   if (!question)
     return BF_FAIL(error, BF_ERROR_NOT_FOUND, "there is no page at this address");
-  route->stem = question->route;
-  if (route->rendering == BF_AS_JSON)
-    route->stem = bf_arena_format(arena, API_PREFIX "%s", question->route);
-  if (!read_source(route, arena, error) || !read_parameters(route, arena, error))
+  route->stem = BF_JOIN(arena, "", is_api ? BF_API_PREFIX : NULL, question->route);
+  route->query.limit = BF_PAGE_LENGTH;
+  route->query.page = 1;
+  bf_parameter_list known = bf_address_parameters(question, is_api, arena);
+  bool is_read =
+      is_api ? read_for_api(route, known, arena, error) : read_for_page(route, known, arena, error);
+  if (!is_read || !read_path(route, arena, error) || !check_parameters(route, known, arena, error))
     return false;
-  /* The link is made before the name is read, which it has in its path already. */
-  const char *api_path = bf_arena_format(arena, API_PREFIX "%s", bf_link_encode(arena, path));
-  route->api_link = bf_link_query(arena, api_path, &route->query);
-  const bf_parameter *name = path_parameter(question);
-  if (name && !bf_parameter_read(name, path + strlen(question->route), &route->query, arena, error))
-    return false;
-  return check_parameters(route, error);
+  route->api_link = bf_api_address(question, &route->query, arena);
+  return true;
 }

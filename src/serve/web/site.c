@@ -1,5 +1,5 @@
-/* Answers requests: with a file from assets/, or with the answer to a question as a page, as JSON or as a
- * feed. */
+/* Answers requests: with a file from assets/, or with the answer to a question as a page or as a feed.
+ * What is under /api goes to api.c. */
 #include "http/http.h"
 #include "private.h"
 
@@ -20,12 +20,6 @@ static bool send_asset(const char *path, bf_http_response *response) {
     return false;
   bf_buffer_text(&response->body, bf_asset(path + 1));
   return true;
-}
-
-static void send_json(const json_t *document, bf_http_response *response) {
-  response->content_type = "application/json";
-  bf_json_write(&response->body, document, false);
-  bf_buffer_char(&response->body, '\n');
 }
 
 /* Takes the sheet over. */
@@ -73,17 +67,12 @@ static void send_feed(const char *host, const bf_query *query, const json_t *doc
 
 static void send_mistake(const bf_route *route, const json_t *mistake, bf_http_response *response) {
   response->status = (unsigned)bf_json_integer(mistake, "status");
-  if (route->rendering == BF_AS_JSON)
-    send_json(mistake, response);
-  else
-    send_page(bf_sheet_of(bf_lay_out_mistake, &route->query, mistake), response);
+  send_page(bf_sheet_of(bf_lay_out_mistake, &route->query, mistake), response);
 }
 
 static void send_answer(const bf_route *route, const char *host, const json_t *document,
                         const json_t *mistakes, bf_http_response *response) {
-  if (route->rendering == BF_AS_JSON) {
-    send_json(document, response);
-  } else if (route->rendering == BF_AS_FEED) {
+  if (route->rendering == BF_AS_FEED) {
     send_feed(host, &route->query, document, response);
   } else {
     json_t *sheet = bf_sheet_of(route->question->lay_out, &route->query, document);
@@ -126,10 +115,20 @@ static bool answer(bf_site *site, const bf_http_request *request, const bf_query
   return !wrong;
 }
 
-static void handle(void *context, const bf_http_request *request, bf_http_response *response) {
+static void handle(void *context, bf_http_request *request, bf_http_response *response) {
   bf_site *site = context;
   if (send_asset(bf_http_path(request), response))
     return;
+  if (bf_is_api_path(bf_http_path(request))) {
+    bf_api_answer(&site->pool, &site->base, request, response);
+    return;
+  }
+  if (strcmp(bf_http_path(request), "/routes") == 0) {
+    json_t *openapi = bf_openapi();
+    send_page(bf_sheet_of(bf_lay_out_routes, &BF_QUERY, openapi), response);
+    json_decref(openapi);
+    return;
+  }
   bf_query query = site->base;
   query.parameters = bf_http_parameters(request);
   query.mistyped = json_object();
@@ -144,8 +143,11 @@ static void handle(void *context, const bf_http_request *request, bf_http_respon
 bf_site *bf_site_start(const char *address, bf_db_options database, const bf_query *base, bf_error *error) {
   bf_site *site = bf_alloc(sizeof *site);
   site->base = *base;
+  site->base.as_command = false;
+  site->base.is_public = true;
   bf_pool_init(&site->pool, database);
-  site->listener = bf_listener_start(address, BF_POOL_SIZE, handle, site, error);
+  site->listener = bf_listener_start(
+      address, (bf_http_service){handle, site, BF_POOL_SIZE, bf_api_lane_of, bf_api_refuse}, error);
   if (site->listener)
     return site;
   free(site);

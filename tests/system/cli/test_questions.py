@@ -12,7 +12,8 @@ def test_a_command_and_its_route_give_the_same_json(benchfeed, rows):
     for command, path in [(["boards", "--gpu", "B200"], "/boards?gpu=B200"),
                           (["board", "kernel/1", "--at", "2100-01-01"], "/boards/kernel/1?at=2100-01-01"),
                           (["runs", "kernel/1"], "/benchmarks/kernel/1"), (["show", first], f"/runs/{first}"),
-                          (["why", "999999"], "/why/999999"),
+                          (["why", "999999"], "/why/999999"), (["beat", "rms", "--rank", "2"], "/beat/rms?rank=2"),
+                          (["find", "rms", "bf16"], "/find?query=rms+bf16"), (["rejects"], "/rejects"),
                           (["compare", first, second], f"/compare/{first}?with={second}")]:
         assert json.loads(benchfeed(*command, "--json").stdout) == fetch(f"{address}/api{path}").json
 
@@ -22,7 +23,8 @@ def test_a_wrong_value_is_refused_alike_and_names_its_parameter(benchfeed):
     for command, name, value, cause in [("events", "after", "-1", "'-1' is not a whole number, 0 or more"),
                                         ("events", "until", "2026-02-30", "not a time"),
                                         ("events", "kind", "nonesuch", "leader.changed"),
-                                        ("boards", "sort", "gain", "needs a user")]:
+                                        ("events", "kind", ",", "names nothing"),
+                                        ("boards", "sort", "luck", "neither gap nor gain")]:
         assert cause in benchfeed(command, f"--{name}={value}", code=2).stderr
         mistake = fetch(f"{address}/api/{command}?{name}={value}", 400).json
         assert cause in mistake["error"] and mistake["parameter"] == name

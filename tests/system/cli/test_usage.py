@@ -28,3 +28,16 @@ def test_bad_usage_names_its_cause(benchfeed, site, arguments, cause):
 def test_digest_refuses_what_is_no_manifest(benchfeed, tmp_path, text, cause):
     (tmp_path / "bad.json").write_text(text)
     assert cause in benchfeed("digest", tmp_path / "bad.json", code=1).stderr
+
+
+def test_a_list_that_names_nothing_is_refused(benchfeed, site, tmp_path):
+    for command in "backfill", "boards", "status", "export":
+        for names in ",", " , ", "", " ":
+            assert "source" in benchfeed(command, "--source", names, code=2).stderr
+    assert "BENCHFEED_SOURCE" in benchfeed("backfill", env={"BENCHFEED_SOURCE": ","}, code=2).stderr
+    (tmp_path / "conf").write_text("source = ,\n")
+    assert "conf:1" in benchfeed("backfill", "--config", tmp_path / "conf", code=2).stderr
+    for arguments in (["events", "--kind", ","], ["events", "--benchmark", ""], ["export", "--user", " "],
+                      ["boards", "--gpu", ""], ["boards", "--collection", ""], ["boards", "--stack", ""]):
+        assert arguments[1] in benchfeed(*arguments, code=2).stderr
+    assert site.requests == []

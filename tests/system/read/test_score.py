@@ -90,16 +90,55 @@ def test_what_cannot_be_scored_is_named_and_the_rest_is_scored(rows, score):
 
 def test_lines_printed_among_the_traces_are_named_and_cost_none(rows, score):
     output = score("Compiling...\ndone\n" + "".join(f"{lines([trace])}ok\n" for trace in GOOD + GOOD), "--json", code=1)
-    assert scores(output) == approx([SCORE])
+    assert scores(output) == approx([SCORE, SCORE])
     assert [int(each["error"].split(":")[1]) for each in output.json["problems"]] == [1, *range(4, 20, 2)]
     assert scores(score("Warning: slow\n" + json.dumps(GOOD, indent=2), "--json", code=1)) == approx([SCORE])
     assert "too many faults" in score("1\n{}\n" * 100_000, code=1).stderr
 
 
-def test_the_later_measurement_counts(rows, score):
-    earlier = changed(traces_of(FIRST, [9] * 4, at="2026-03-01T09:00:00"), 0, status="TIMEOUT")
-    for traces in earlier + GOOD, GOOD + earlier, traces_of(FIRST, [9] * 4) + GOOD:
-        assert scores(score(traces, "--json")) == approx([SCORE])
+def test_a_time_under_the_bound_scores_one_and_is_warned_of(rows, score):
+    for first in 0.0093, 0.000001:
+        estimate, = score(traces_of(FIRST, [first] + TIMES[1:]), "--json").json["estimates"]
+        assert estimate["score"] == approx(SCORE) and "1 workload ran under" in estimate["warnings"][0]
+        assert [(each["score"], each["loss"]) for each in estimate["workloads"] if each["under_bound"]] == [(1, 0)]
+    assert scores(score(traces_of(FIRST, [0.0002] * 4), "--json")) == [1]
+    assert score(GOOD, "--json").json["estimates"][0]["warnings"] == []
+
+
+SLOW = traces_of(FIRST, [0.08, 0.16, 0.24, 0.32], at="2026-03-01T09:00:00")
+FAST = traces_of(FIRST, [0.01, 0.02, 0.03, 0.04], at="2026-03-01T11:00:00")
+EARLY = traces_of(FIRST, [0.01, 0.02, 0.03, 0.04], at="2026-03-01T08:00:00")
+
+
+def test_attempts_are_never_blended(rows, benchfeed, tmp_path):
+    for number, (files, expected, incomplete) in enumerate([
+            ([SLOW + FAST[:3]], [0.5], 1), ([SLOW, FAST[1:]], [0.5], 1), ([FAST[1:], SLOW], [0.5], 1),
+            ([EARLY[2:] + SLOW], [0.5], 1), ([EARLY[2:], SLOW[::-1]], [0.5], 1),
+            ([SLOW + GOOD + FAST], [0.5, SCORE, 1], 0), ([FAST, SLOW], [0.5, 1], 0),
+            ([SLOW[::-1] + FAST[::-1]], [0.5, 1], 0), ([SLOW[:1], SLOW[1:], FAST[2:], FAST[:2]], [0.5, 1], 0),
+            ([[trace] for trace in SLOW + FAST], [0.5, 1], 0), ([changed(SLOW, 0, status="TIMEOUT"), FAST], [1], 1)]):
+        folder = tmp_path / str(number)
+        folder.mkdir()
+        for name, traces in enumerate(files):
+            (folder / f"{name}.jsonl").write_text(lines(traces))
+        output = benchfeed("score", folder, "--json", code=incomplete)
+        assert scores(output) == approx(expected) and len(output.json["problems"]) == incomplete, number
+        names = [each["attempt"] for each in output.json["estimates"] + output.json["problems"]]
+        assert len(set(names)) == len(names) and all("2026-03-01T" in name for name in names)
+        assert all((".jsonl" in name) == (len(files) > 1) for name in names)
+
+
+def test_attempts_with_one_time_are_numbered(rows, score):
+    assert [each["attempt"] for each in score(GOOD * 2, "--json").json["estimates"]] == [
+        "2026-03-01T10:00:00Z", "2026-03-01T10:00:00Z, attempt 2"]
+    assert "my_kernel · 2026-03-01T09:00:00Z" in score(SLOW + GOOD).stdout
+
+
+def test_a_retracted_entry_is_no_rival(rows, score, benchfeed):
+    benchfeed("retract", rows["bo"]["id"], "--reason", "it reads the answers")
+    estimate, = score(GOOD, "--json").json["estimates"]
+    assert (estimate["rank"], estimate["leader"]["participant"], estimate["gap_to_leader"]) == (1, "Ada", 0)
+    assert "1 run retracted here" in estimate["warnings"][0]
 
 
 def test_equal_axes_pair_up_in_order_and_fixed_ones_are_not_shown(benchfeed, site, score):
@@ -109,9 +148,11 @@ def test_equal_axes_pair_up_in_order_and_fixed_ones_are_not_shown(benchfeed, sit
     kernel["workloads"][0]["baseline_latency_ms"] = 0.005
     benchfeed("backfill")
     traces = traces_of(kernel, TIMES)
-    estimate, = score(changed(traces, 1, status="TIMEOUT") + traces[1:2], "--json").json["estimates"]
+    estimate, = score(traces, "--json").json["estimates"]
     assert estimate["score"] == approx(SCORE) and estimate["workloads"][-1]["axes"] == {"seq_len": 8}
     assert scores(score(traces_of(kernel, [0.011] + TIMES[1:]), "--json")) == approx([SCORE - 0.25])
+    assert scores(score(traces[:1] * 2 + traces[2:], "--json", code=1)) == []
+    assert scores(score(traces[:1] + traces + traces, "--json", code=1)) == approx([SCORE, SCORE])
     assert "workload 4 (seq_len=8) is missing" in score(traces[:3], code=1).stderr
 
 

@@ -3,13 +3,19 @@
 -- name: boards
 -- With a user, the places that are closest to the next rank come first, and what they have not tried last.
 -- Each part of the list is read only as far as the page reaches.
--- $11 asks for the benchmarks alone, by gain, and $12 is the metric for collection_size().
+-- $11 asks for the benchmarks alone, by gain, and $12 has the metrics for collection_size(). $13 is a JSON array of
+-- the {source_id, key} of the collections that the list is narrowed to.
 WITH asked AS (
   SELECT array_agg(id) AS sources FROM source WHERE ($1 IS NULL OR $1::jsonb ? name) AND ($2 IS NULL OR id = $2)
+), member AS MATERIALIZED (
+  SELECT source_id, benchmark, collection FROM collection_member
+  WHERE ($11 OR $13 IS NOT NULL) AND source_id = ANY ((SELECT sources FROM asked)::integer[])
+    AND ($13 IS NULL OR $13::jsonb @> jsonb_build_array(jsonb_build_object('source_id', source_id, 'key', collection)))
 ), shown AS NOT MATERIALIZED (
   SELECT id, source_id, key, name, gpu, stack, is_collection, lower_wins, score_unit FROM board d
   WHERE source_id = ANY ((SELECT sources FROM asked)::integer[]) AND gpu_matches($6, gpu)
     AND NOT ($11 AND is_collection) AND is_named(key, name, $10)
+    AND ($13 IS NULL OR (source_id, key) IN (SELECT source_id, benchmark FROM member))
     AND (stack = $5 OR $5 IS NULL AND (is_default OR id = (
       SELECT id FROM board WHERE (key, source_id, gpu) = (d.key, d.source_id, d.gpu)
       ORDER BY is_default DESC, stack_version(stack) DESC NULLS LAST, stack DESC LIMIT 1)))
@@ -66,30 +72,30 @@ WITH asked AS (
   (SELECT NULL, source_id, key, name, NULL, NULL, false, NULL, NULL FROM benchmark b
    WHERE $5 IS NULL AND ($8 IS NULL OR (SELECT count(*) FROM with_board) < $8 + $9)
      AND source_id = ANY ((SELECT sources FROM asked)::integer[])
-     AND is_named(key, name, $10)
+     AND is_named(key, name, $10) AND ($13 IS NULL OR (source_id, key) IN (SELECT source_id, benchmark FROM member))
      AND NOT EXISTS (SELECT FROM board WHERE (source_id, key) = (b.source_id, b.key))
      AND ($6 IS NULL OR EXISTS (SELECT FROM comparison_group
                                 WHERE (source_id, benchmark) = (b.source_id, b.key) AND gpu_matches($6, gpu)))
    ORDER BY key NOT IN (SELECT benchmark FROM tried), lower(name COLLATE "C"), source_id, key LIMIT $8 + $9)
-), member AS MATERIALIZED (
-  SELECT benchmark, collection FROM collection_member WHERE $11 AND source_id = $2
 ), collection AS MATERIALIZED (
-  SELECT DISTINCT ON (key) key, name, collection_size($2, key, $12) AS size
-  FROM board WHERE $11 AND source_id = $2 AND is_collection ORDER BY key, is_default DESC, id
+  SELECT DISTINCT ON (source_id, key) source_id, key, name,
+         collection_size(source_id, key, $12::jsonb ->> (SELECT name FROM source WHERE id = source_id)) AS size
+  FROM board WHERE is_collection AND (source_id, key) IN (SELECT source_id, collection FROM member)
+  ORDER BY source_id, key, is_default DESC, id
 ), gain AS (
-  -- An entry under the bound is no target, since no honest kernel can match it.
+  -- An entry that is under the bound or retracted is no target, since no honest kernel need match it.
   SELECT DISTINCT ON (c.id) c.id, k.name AS collection, target.score AS target_score,
-         round(greatest(target.score - coalesce(own.score, 0), 0)::numeric / k.size, 12) AS gain
+         CASE WHEN $11 THEN round(greatest(target.score - coalesce(own.score, 0), 0)::numeric / k.size, 12) END AS gain
   FROM with_board c
-  JOIN member m ON m.benchmark = c.key
-  JOIN collection k ON k.key = m.collection
+  JOIN member m ON (m.source_id, m.benchmark) = (c.source_id, c.key)
+  JOIN collection k ON (k.source_id, k.key) = (m.source_id, m.collection)
   LEFT JOIN own ON own.board_id = c.id
-  CROSS JOIN LATERAL (
+  LEFT JOIN LATERAL (
     SELECT max(score) AS score FROM standing
-    WHERE board_id = c.id AND coalesce(valid_to, 'infinity') = 'infinity' AND rank IS NOT NULL AND NOT is_reference
+    WHERE $11 AND board_id = c.id AND coalesce(valid_to, 'infinity') = 'infinity' AND rank IS NOT NULL
+      AND NOT is_reference AND id NOT IN (SELECT standing FROM retracted_entries(c.id))
       AND (latency_ns < (SELECT min(bound_ns) FROM board_bound
-                         WHERE board_id = c.id AND valid_to = 'infinity')) IS NOT TRUE) target
-  WHERE $11
+                         WHERE board_id = c.id AND valid_to = 'infinity')) IS NOT TRUE) target ON true
   ORDER BY c.id, k.size, k.key
 ), page AS (
   SELECT c.*, own.rank, own.score, own.latency_ns, own.gap_to_next, e.stack AS other_stack, e.rank AS other_rank,
@@ -133,6 +139,7 @@ SELECT coalesce(json_agg(json_build_object(
   'leader', CASE WHEN top.id IS NOT NULL THEN json_build_object(
     'participant_id', top.participant_id, 'participant', coalesce(p.name, top.name), 'score', top.score,
     'latency_ns', top.latency_ns, 'submitted_at', instant_text(top.submitted_at),
+    'retracted', top.id IN (SELECT standing FROM retracted_entries(c.id)),
     'under_bound', coalesce(top.latency_ns < (SELECT min(bound_ns) FROM board_bound
                                               WHERE board_id = c.id AND valid_to = 'infinity'), false)) END,
   'place', CASE WHEN c.rank IS NOT NULL THEN json_build_object(
@@ -147,6 +154,15 @@ LEFT JOIN LATERAL (SELECT * FROM standing
                    ORDER BY rank, valid_from LIMIT 1) top ON true
 LEFT JOIN participant p ON (p.source_id, p.id) = (c.source_id, top.participant_id)
 
+-- name: collections
+-- Those of the sources in $1, and whether $10 is their key or name. Letter case and separators do not count.
+SELECT to_json(ARRAY(
+  SELECT json_build_object('source_id', source_id, 'key', key, 'name', min(name), 'is_named', key = $10 OR bool_or(
+           translate(lower(name COLLATE "C"), '-_ ', '') = translate(lower($10 COLLATE "C"), '-_ ', '')))
+  FROM board
+  WHERE is_collection AND source_id IN (SELECT id FROM source WHERE $1 IS NULL OR $1::jsonb ? name)
+  GROUP BY source_id, key ORDER BY source_id, key))
+
 -- name: board_list_context
 -- What a list of boards can be narrowed to, and the sources in it that are no longer read as they should be.
 WITH asked AS (
@@ -158,7 +174,12 @@ SELECT json_build_object(
   'source_names', ARRAY(SELECT name FROM asked ORDER BY id),
   'stacks', ARRAY(SELECT stack FROM platform WHERE stack <> ''
                   GROUP BY stack ORDER BY stack_version(stack) DESC NULLS LAST, stack DESC),
+  'collection_names', ARRAY(SELECT DISTINCT name FROM board WHERE is_collection AND source_id IN (SELECT id FROM asked)
+                            ORDER BY name),
   'gpus', ARRAY(SELECT DISTINCT gpu FROM platform ORDER BY gpu),
   'stale_sources', ARRAY(SELECT json_build_object('source', s.name, 'at', instant_text(s.last_success_at))
                          FROM asked s JOIN freshness f ON f.source_id = s.id
                          WHERE f.stale AND f.fed_by IS NOT NULL ORDER BY s.id))
+
+-- name: source_names
+SELECT to_json(ARRAY(SELECT name FROM source ORDER BY id))

@@ -1,6 +1,6 @@
 -- name: contest
 -- The parameters are those of bf_query_params, with a benchmark's name as $10. $11 is the source's name, and $12 the
--- metric for collection_size().
+-- metrics for collection_size().
 WITH named AS (
   SELECT b.* FROM benchmark b
   WHERE source_id = (SELECT id FROM source WHERE name = $11) AND lower(name COLLATE "C") = lower($10 COLLATE "C")
@@ -25,13 +25,14 @@ SELECT json_build_object(
     SELECT json_build_object('rank', t.rank, 'participant_id', t.participant_id,
                              'participant', coalesce(p.name, t.name), 'score', t.score,
                              'is_own', t.participant_id = $4,
+                             'retracted', t.id IN (SELECT standing FROM retracted_entries(c.id)),
                              'under_bound', coalesce(t.latency_ns < u.bound_ns, false))
     FROM standing t LEFT JOIN participant p ON (p.source_id, p.id) = (b.source_id, t.participant_id)
     WHERE t.board_id = c.id AND coalesce(t.valid_to, 'infinity') = 'infinity' AND NOT t.is_reference
       AND t.score IS NOT NULL
     ORDER BY t.score DESC, t.rank),
   'collection', (
-    SELECT json_build_object('name', d.name, 'size', collection_size(d.source_id, d.key, $12), 'own_score', (
+    SELECT json_build_object('name', d.name, 'size', collection_size(d.source_id, d.key, $12::jsonb ->> $11), 'own_score', (
              SELECT max(score) FROM standing
              WHERE board_id = d.id AND participant_id = $4 AND coalesce(valid_to, 'infinity') = 'infinity'))
     FROM collection_member m JOIN board d ON (d.source_id, d.key) = (m.source_id, m.collection)
@@ -41,3 +42,11 @@ FROM named b
 LEFT JOIN chosen c ON true
 CROSS JOIN LATERAL (SELECT min(bound_ns) AS bound_ns FROM board_bound WHERE board_id = c.id AND valid_to = 'infinity') u
 LIMIT 1
+
+-- name: benchmark_cases
+-- The parameters are those of bf_query_params.
+SELECT json_build_object(
+  'cases', whole_manifest(b.suite) #> '{spec,cases}', 'case_bounds', b.facts -> 'cases',
+  'bound_ms', (SELECT bound_ms FROM suite WHERE (source_id, benchmark, digest) = (b.source_id, b.key, b.suite)),
+  'has_board', EXISTS (SELECT FROM board WHERE (source_id, key) = ($2, $3)))
+FROM (SELECT) one LEFT JOIN benchmark b ON (b.source_id, b.key) = ($2, $3)
