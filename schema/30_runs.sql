@@ -172,12 +172,6 @@ FROM benchfeed.run_record r
 WHERE NOT benchfeed.is_replaced(state, reason);
 COMMENT ON VIEW benchfeed.runs IS 'Every run, with its state and its rank among comparable runs.';
 
--- A solution's own name. A submission has none: its number names it.
-CREATE OR REPLACE FUNCTION benchfeed.solution_name(implementation bytea, ordinal bigint) RETURNS text
-LANGUAGE sql STABLE PARALLEL SAFE
-AS $$ SELECT coalesce(metadata::json ->> 'title', metadata::json ->> 'name') FROM benchfeed.manifest
-      WHERE digest = implementation AND ordinal IS NULL $$;
-
 -- The source's own metrics in which two runs differ, as {name: [old, new]}. Null if there are none.
 CREATE OR REPLACE FUNCTION benchfeed.changed_metrics(old_run text, new_run text) RETURNS json
 LANGUAGE sql STABLE STRICT PARALLEL SAFE

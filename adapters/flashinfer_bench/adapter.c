@@ -146,7 +146,7 @@ const bf_adapter bf_flashinfer_bench_adapter = {
     .map = map,
     .credit = {FIB_HOST FIB_DATASET, "FlashInfer-Bench", "Apache-2.0"},
     .polling = &(const bf_polling){.token_variable = "HF_TOKEN", .known_fields = known_fields},
-    .display = &(const bf_display){metrics},
+    .display = &(const bf_display){metrics, .reference_metric = "reference_latency_ms"},
     .files = &(const bf_files){recognise},
     .dataset = &(const bf_dataset){fib_folders, (const char *const[]){"blob", "workloads", NULL}},
 };

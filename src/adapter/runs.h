@@ -113,6 +113,7 @@ typedef struct {
 
 /* Each member is optional. */
 typedef struct bf_display {
-  const bf_metric *metrics; /* ends with a NULL key; metrics that it lacks follow as key=value */
-  const char *about_ranks;  /* a sentence on why a rank by score can differ from a rank by latency */
+  const bf_metric *metrics;     /* ends with a NULL key; metrics that it lacks follow as key=value */
+  const char *about_ranks;      /* a sentence on why a rank by score can differ from a rank by latency */
+  const char *reference_metric; /* the key of the metric that has a reference solution's time, in ms */
 } bf_display;

@@ -67,11 +67,11 @@ def serve(benchfeed, *arguments, **options):
 
 
 def crawl(address):
-    """Every page that links lead to, each of which must answer 200."""
+    """Every page of ours that links lead to, each of which must answer 200."""
     pages, waiting = {}, [address + "/"]
     while waiting:
         url = urldefrag(waiting.pop()).url
         if url not in pages:
             pages[url] = fetch(url)
-            waiting += pages[url].links
+            waiting += [link for link in pages[url].links if link.startswith(address)]
     return pages

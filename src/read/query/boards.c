@@ -1,9 +1,7 @@
-/* Questions across benchmarks: the list of boards, a participant's pages, a search, and the overview. */
+/* Questions across benchmarks: the list of boards, a participant's pages, and the overview. */
 #include "private.h"
 
-#include <string.h>
-
-enum { RECENT_EVENTS = 8, RECENT_RUNS = 10, LONGEST_SEARCH = 300, SHORTEST_DIGEST_LISTED = 8 };
+enum { RECENT_EVENTS = 8, RECENT_RUNS = 10 };
 
 /* The {source_id, key} of each collection that has the query's name for one, as JSON text. NULL on an error.
  */
@@ -72,38 +70,6 @@ json_t *bf_answer_participant(bf_db *db, const bf_query *query, bf_error *error)
   self.query.limit = query->limit;
   self.query.page = query->page;
   add_boards(&self);
-  return bf_query_end(&self);
-}
-
-/* A word such as bf16 is the start of many digests, and means none of them. */
-static void add_runs_named(bf_query_context *self) {
-  const char *typed = self->query.search;
-  if (!self->document)
-    return;
-  json_t *runs = bf_find_runs(self->db, self->query.sources, typed, self->error);
-  bool is_word = strlen(typed) < SHORTEST_DIGEST_LISTED && strpbrk(typed, "abcdefABCDEF");
-  if (json_array_size(runs) == 1)
-    bf_query_add(self, "run", json_incref(json_object_get(json_array_get(runs, 0), "digest")));
-  else if (is_word)
-    json_array_clear(runs);
-  bf_query_add(self, "runs", json_is_null(runs) ? json_array() : runs);
-}
-
-json_t *bf_answer_find(bf_db *db, const bf_query *query, bf_error *error) {
-  if (!bf_text_is_utf8(query->search) || bf_text_length(query->search) > LONGEST_SEARCH) {
-    bf_error_set(error, BF_ERROR_USAGE, "a search is UTF-8 text of at most %d characters", LONGEST_SEARCH);
-    return NULL;
-  }
-  bf_query words = *query;
-  words.user = NULL;
-  bf_query_context self = bf_query_begin(db, &words, error);
-  bool more = bf_query_fetch_page(&self, "benchmarks", bf_sql_find_kernels);
-  more |= bf_query_fetch_page(&self, "participants", bf_sql_find_participants);
-  bf_query_add(&self, "more", json_boolean(more));
-  bf_query_fetch(&self, "collections", bf_sql_find_collections);
-  add_runs_named(&self);
-  BF_JSON_EACH (benchmark, json_object_get(self.document, "benchmarks"))
-    bf_query_warnings(&self, benchmark);
   return bf_query_end(&self);
 }
 

@@ -48,7 +48,17 @@ static const char *plain_number(const char *text) {
   return digits;
 }
 
+/* The first digest is the run's own; that of its successor may follow. */
+const char *bf_cited_digest(bf_arena *arena, const char *typed) {
+  const char *digest = strstr(typed, BF_DIGEST_PREFIX);
+  if (!digest || !memchr(typed, ' ', (size_t)(digest - typed)))
+    return NULL;
+  size_t prefix = strlen(BF_DIGEST_PREFIX);
+  return bf_arena_copy(arena, digest, prefix + strspn(digest + prefix, "0123456789abcdefABCDEF"));
+}
+
 const char *bf_plain_run_name(bf_arena *arena, const char *typed) {
+  typed = bf_text_or(bf_cited_digest(arena, typed), typed);
   char *name = name_in_link(arena, without_padding(bf_arena_text(arena, typed)));
   char *joint = name + strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
   if (joint == name || !*joint || !strchr("-_ /", *joint))

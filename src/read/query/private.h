@@ -39,6 +39,10 @@ void bf_query_recent_events(bf_query_context *, const char *member, bf_query rec
  * `gpu` and `stack`, if it has them, narrow that to one board. The JSON calls these warnings `doubt`. */
 void bf_query_warnings(bf_query_context *, json_t *object);
 
+/* Replaces the `conditions` of each ranking in an array by `differs_in`: those that another ranking with the
+ * same `section` does not share. */
+void bf_tell_apart(const json_t *rankings);
+
 /* Names */
 
 /* All the runs that a name could mean, each with a `digest` and a `label`. The caller owns them. */
@@ -46,3 +50,5 @@ json_t *bf_find_runs(bf_db *, const char *sources, const char *run, bf_error *);
 /* A run's name from what people paste: a link to its page, spaces around it, #7 for 7, or Submission-7 for
  * submission/7. */
 const char *bf_plain_run_name(bf_arena *, const char *typed);
+/* The run's digest in a pasted citation. NULL if the text is none. */
+const char *bf_cited_digest(bf_arena *, const char *typed);

@@ -28,7 +28,7 @@ typedef struct {
       size_t pattern_count;
     };
   };
-  const char *stack, *gpu;
+  const char *stack, *gpu, *solution;
   const char *group;  /* the start of a comparison key */
   const char *shape;  /* axes as batch=8,length=128 */
   const char *search; /* a part of a name */
@@ -132,7 +132,8 @@ typedef bool bf_row_answerer(bf_db *, const bf_query *, bf_row_visitor, void *co
 /* Starts a snapshot in which the server may be silent for long, as while it sorts a whole table. */
 BF_MUST_CHECK bool bf_begin_long_read(bf_db *, bf_error *);
 
-#define BF_EXPORT_VIEWS "manifests|runs|standings|events|benchmarks|workloads"
+#define BF_EXPORT_VIEWS                                                                                      \
+  "manifests|runs|standings|events|benchmarks|workloads|sources|boards|participants|gaps|records"
 
 bf_row_answerer bf_answer_export;
 /* A view's columns for CSV, which end with NULL. NULL if there is no such view. */

@@ -57,6 +57,8 @@ static bool status_fails(const bf_query *query, const json_t *document) {
              "Only this GPU, with or without its maker's name"}
 #define SHAPE(place) {"shape", BF_TYPE_TEXT, BF_IN_QUERY(shape), place, "AXES", \
                       "Only the shapes with these axes, such as batch_size=8,seq_len=128"}
+#define SOLUTION(place) {"solution", BF_TYPE_TEXT, BF_IN_QUERY(solution), place, "SOLUTION", \
+                         "Only this solution, shape by shape and over time"}
 #define GROUP(place) {"group", BF_TYPE_TEXT, BF_IN_QUERY(group), place, "KEY", \
                       "Only the group whose comparison key starts so"}
 #define SORT {"sort", BF_TYPE_TEXT, BF_IN_QUERY(sort), BF_OPTION, "gap|gain", \
@@ -79,18 +81,18 @@ static bool status_fails(const bf_query *query, const json_t *document) {
 
 const bf_question bf_questions[] = {
   {{"find", "Find kernels with their best known results, and participants",
-    "Each word must fit a kernel's name, a tag, a dtype or an axis value. A kernel comes with its lowest "
-    "latency for each GPU and stack, from a stored run or from its board. Results under different comparison "
-    "keys are listed apart.",
+    "Each word must fit a kernel's name, a tag, a dtype or a size; synonyms such as matmul and gemm do too. "
+    "A GPU's name keeps the kernels on that GPU. Each comes with its lowest latency for each GPU and stack. "
+    "It also finds solutions, participants, a submission's number and a pasted citation.",
     "benchfeed find rmsnorm 4096 bf16\n"
-    "benchfeed find llama --gpu B200",
+    "benchfeed find attention b200",
     BF_PARAMETERS({"query", BF_TYPE_WORDS, BF_IN_QUERY(search), BF_ARGUMENT, "WORD", "What to look for",
                    .alias = "q"},
                   STACK, GPU, LIMIT("50", "At most N kernels and N participants; 0 is all"), PAGE)},
    .route = "/find", .has_no_page = true, .example = "?query=rmsnorm+bf16&gpu=B200",
    .advice = "Start here when you know an operation, a dtype or a shape but not a kernel's exact name. The names "
              "that it returns are the `name` of the other tools.",
-   .answer = bf_answer_find, .schema = "Found", .lay_out = bf_lay_out_find},
+   .answer = bf_answer_find, .word = bf_word_find, .schema = "Found", .lay_out = bf_lay_out_find},
 
   {{"boards", "List every board with its leader, or with one user's place",
     "With --user it shows the gaps to the next rank and to the leader, closest first, and then the boards "
@@ -128,8 +130,8 @@ const bf_question bf_questions[] = {
     "benchfeed runs 025_rmsnorm_h4096\n"
     "benchfeed runs kernel/4 --stack v1.0 --user id:5",
     BF_PARAMETERS(NAME, STACK, GPU, USER("Only this user's runs, with their ranks among all"),
-                  SHAPE(BF_OPTION), GROUP(BF_OPTION), LIMIT("200", "At most N runs of each group; 0 is all"),
-                  PAGE)},
+                  SOLUTION(BF_OPTION), SHAPE(BF_OPTION), GROUP(BF_OPTION),
+                  LIMIT("200", "At most N runs of each group; 0 is all"), PAGE)},
    .route = "/benchmarks/", .example = "025_rmsnorm_h4096?stack=v1.1",
    .advice = "Use it to find the fastest stored results or the best solution for one kernel, also where the "
              "source has no board. Narrow it with gpu or shape.",

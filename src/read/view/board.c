@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { LEADERS_LISTED = 10, RANKS_ON_A_PAGE = 25 };
+enum { RANKS_ON_A_PAGE = 25 };
 
 static bool same_text(const json_t *one, const json_t *other, const char *key) {
   return bf_text_equal(bf_json_text(one, key), bf_json_text(other, key));
@@ -41,6 +41,7 @@ static void add_tabs(bf_sheet *sheet, const json_t *document) {
   if (json_array_size(boards) && !bf_json_holds(document, "is_collection"))
     bf_sheet_tab(sheet, "What it takes", bf_link_own_benchmark(arena, "/beat", document, &same), false);
   bf_lay_out_event_links(sheet, document);
+  bf_link_to_source(sheet, document, NULL);
 }
 
 /* ---- A date on which the board was not read ---- */
@@ -151,29 +152,17 @@ static void add_standings(bf_sheet *sheet, const json_t *document) {
            bf_explain_ranks(arena, document));
 }
 
-/* ---- Over time: the user's ranks, or else the leaders ---- */
+/* ---- Over time: the user's ranks, and the record ---- */
 
 static void add_chart(bf_sheet *sheet, const json_t *document) {
   const json_t *ranks = bf_json_get(document, "rank_history");
-  bf_chart chart = {"Best score over time", .unit = bf_score_unit(document)};
-  bf_chart_line polled = {"Best score, as polled", .unread = bf_json_get(document, "unread")};
+  bf_chart chart = {bf_phrase(&sheet->arena, document, "The rank of {participant} over time"),
+                    .of_ranks = true, .unit = bf_score_unit(document)};
+  bf_chart_line polled = {bf_json_text(document, "participant"), .unread = bf_json_get(document, "unread")};
   bf_time end = bf_json_time(document, "last_read_at");
   if (bf_json_get(document, "at"))
     end = BF_MIN(end, bf_json_time(document, "at"));
-  if (json_array_size(ranks)) {
-    chart.description = bf_phrase(&sheet->arena, document, "The rank of {participant} over time");
-    chart.of_ranks = true;
-    polled.name = bf_json_text(document, "participant");
-    bf_chart_add_line(sheet, &chart, polled, ranks, end);
-  } else {
-    bf_chart_line estimate = {"Lower bound before the first poll, from submission times", true};
-    if (bf_json_holds(document, "lower_wins"))
-      estimate.name = "At most, before the first poll, from submission times";
-    chart.marks = bf_json_get(document, "references");
-    bf_chart_add_line(sheet, &chart, estimate, bf_json_get(document, "lower_bound"),
-                      BF_MIN(end, bf_json_time(document, "first_read_at")));
-    bf_chart_add_line(sheet, &chart, polled, bf_json_get(document, "leaders"), end);
-  }
+  bf_chart_add_line(sheet, &chart, polled, ranks, end);
   bf_sheet_chart(sheet, &chart);
 }
 
@@ -206,14 +195,12 @@ static void add_periods(bf_sheet *sheet, const json_t *document, const json_t *p
 }
 
 static void add_history(bf_sheet *sheet, const json_t *document) {
-  const json_t *ranks = bf_json_get(document, "rank_history"), *leaders = bf_json_get(document, "leaders");
+  const json_t *ranks = bf_json_get(document, "rank_history");
   if (json_array_size(ranks)) {
     bf_sheet_section(sheet, bf_phrase(&sheet->arena, document, "The ranks of {participant}"));
     add_periods(sheet, document, ranks, sheet->query->page ? RANKS_ON_A_PAGE : SIZE_MAX);
-  } else if (sheet->query->page && !bf_json_get(document, "at") && json_array_size(leaders) > 1) {
-    bf_sheet_section(sheet, "Latest leaders");
-    add_periods(sheet, document, leaders, LEADERS_LISTED);
   }
+  bf_lay_out_records(sheet, document, document);
 }
 
 /* ---- The page ---- */

@@ -1,5 +1,5 @@
-/* Step charts of scores or ranks over time, worked out for the SVG template. Positions are percentages, so
- * that a chart fits any width and its text stays legible. */
+/* Charts, worked out for the SVG template: steps of scores or ranks over time, and plots of latencies.
+ * Positions are percentages, so that a chart fits any width and its text stays legible. */
 #include "private.h"
 
 #include <math.h>
@@ -138,10 +138,7 @@ static void draw_lines(bf_arena *arena, const frame *box, const bf_chart *chart,
   json_t *lines = json_array();
   size_t number = 0;
   BF_EACH (line, chart->lines) {
-    const char *class = "estimate";
-    if (!line->is_estimate)
-      class = bf_arena_format(arena, "line-%zu", ++number);
-    json_t *drawn = draw_line(box, line, class);
+    json_t *drawn = draw_line(box, line, bf_arena_format(arena, "line-%zu", ++number));
     /* Side by side, so that one does not hide another at the same rank. */
     double shift = 0;
     if (chart->of_ranks)
@@ -216,4 +213,142 @@ void bf_sheet_chart(bf_sheet *sheet, const bf_chart *chart) {
   draw_lines(&sheet->arena, &box, chart, figure);
   draw_marks(&sheet->arena, &box, chart, figure);
   bf_sheet_block(sheet, "chart", figure);
+}
+
+/* ---- Plots ---- */
+
+enum { LOGARITHMIC_FROM = 10, LABEL_WIDTH_PERCENT = 14, LONGEST_MILESTONE = 12 };
+
+/* An axis. One that spans a wide range of positive values is logarithmic. */
+typedef struct {
+  double low, high;
+  bool is_logarithmic;
+} scale;
+
+static void widen(scale *axis, double value) {
+  axis->low = fmin(axis->low, value);
+  axis->high = fmax(axis->high, value);
+  axis->is_logarithmic = axis->low > 0 && axis->high > LOGARITHMIC_FROM * axis->low;
+}
+
+static double position_on(const scale *axis, double value) {
+  if (axis->is_logarithmic)
+    return 100 * log(value / axis->low) / log(axis->high / axis->low);
+  if (axis->high == axis->low)
+    return 50;
+  return 100 * (value - axis->low) / (axis->high - axis->low);
+}
+
+/* Widens the axis to round values, and returns their grid lines. */
+static json_t *draw_latency_grid(bf_arena *arena, scale *axis) {
+  if (!axis->is_logarithmic) {
+    double step = round_step(axis->high / VALUE_STEPS);
+    *axis = (scale){0, step * ceil(axis->high / step)};
+    return draw_grid(arena, &(frame){.top = axis->high, .step = step}, "ns");
+  }
+  int first = (int)floor(log10(axis->low)), last = (int)ceil(log10(axis->high));
+  *axis = (scale){pow(10, first), pow(10, last), true};
+  json_t *grid = json_array();
+  for (int power = first; power <= last; power++) {
+    double value = pow(10, power);
+    json_array_append_new(grid, json_pack("{so ss}", "y", percent(100 - position_on(axis, value)), "label",
+                                          bf_format_axis_value(arena, value, value, "ns")));
+  }
+  return grid;
+}
+
+static const char *anchor_at(double x) {
+  if (x < 1)
+    return "start";
+  return x > 99 ? "end" : "middle";
+}
+
+/* Both ends, and those of the longest line's sizes that have room. */
+static json_t *draw_sizes(bf_arena *arena, const scale *axis, const bf_plot *plot) {
+  const bf_plot_line *longest = plot->lines.items;
+  BF_EACH (line, plot->lines)
+    if (line->points.count > longest->points.count)
+      longest = line;
+  BF_LIST(double) sizes = {0};
+  BF_PUSH(arena, sizes, axis->low);
+  double last = 0;
+  BF_EACH (point, longest->points) {
+    double x = position_on(axis, point->x);
+    if (axis->high > axis->low && x >= last + LABEL_WIDTH_PERCENT && x <= 100 - LABEL_WIDTH_PERCENT) {
+      BF_PUSH(arena, sizes, point->x);
+      last = x;
+    }
+  }
+  if (axis->high > axis->low)
+    BF_PUSH(arena, sizes, axis->high);
+  json_t *labels = json_array();
+  BF_EACH (size, sizes) {
+    double x = position_on(axis, *size);
+    json_array_append_new(labels, json_pack("{so so ss}", "x", percent(x), "label",
+                                            json_sprintf("%.15g", *size), "anchor", anchor_at(x)));
+  }
+  return labels;
+}
+
+/* Each has a line. From the newest back, those that have room have their name too. */
+static json_t *draw_milestones(bf_arena *arena, const scale *axis, const bf_plot_line *line) {
+  json_t *milestones = json_array();
+  double last_named = INFINITY;
+  for (size_t i = line->points.count; i--;) {
+    const char *name = line->points.items[i].milestone;
+    double x = position_on(axis, line->points.items[i].x);
+    if (!name)
+      continue;
+    name = bf_arena_copy(arena, name, bf_text_prefix_characters(name, LONGEST_MILESTONE));
+    if (x > last_named - 2 * LABEL_WIDTH_PERCENT)
+      name = NULL;
+    else
+      last_named = x;
+    json_array_append_new(milestones,
+                          json_pack("{so ss* ss}", "x", percent(x), "label", name, "anchor", anchor_at(x)));
+  }
+  return milestones;
+}
+
+static json_t *draw_points(const scale *across, const scale *up, const bf_plot_line *line, size_t number) {
+  bf_buffer path = {0};
+  json_t *points = json_array();
+  BF_EACH (point, line->points) {
+    double x = position_on(across, point->x), y = 100 - position_on(up, point->nanoseconds);
+    bf_buffer_format(&path, "%c%.2f %.2f", path.size ? 'L' : 'M', x, y);
+    json_array_append_new(points,
+                          json_pack("{so so ss*}", "x", percent(x), "y", percent(y), "label", point->label));
+  }
+  json_t *drawn = json_pack("{ss so ss ss so}", "name", line->name, "class", json_sprintf("line-%zu", number),
+                            "shift", "0", "path", bf_buffer_string(&path), "points", points);
+  bf_buffer_free(&path);
+  return drawn;
+}
+
+void bf_sheet_plot(bf_sheet *sheet, const bf_plot *plot) {
+  bf_arena *arena = &sheet->arena;
+  if (!plot->lines.count)
+    return;
+  scale across = {INFINITY, -INFINITY}, up = across;
+  BF_EACH (line, plot->lines) {
+    BF_EACH (point, line->points) {
+      widen(&across, point->x);
+      widen(&up, point->nanoseconds);
+    }
+  }
+  json_t *labels;
+  if (plot->is_over_time) {
+    across = (scale){fmin(across.low, across.high - (double)((TIME_LABELS - 1) * BF_MINUTE)), across.high};
+    labels = draw_times(&(frame){(bf_time)across.low, (bf_time)across.high});
+  } else {
+    labels = draw_sizes(arena, &across, plot);
+  }
+  json_t *grid = draw_latency_grid(arena, &up), *lines = json_array();
+  BF_EACH (line, plot->lines)
+    json_array_append_new(lines, draw_points(&across, &up, line, json_array_size(lines) + 1));
+  bf_sheet_section(sheet, plot->description);
+  bf_sheet_block(sheet, "chart",
+                 json_pack("{ss so so so so}", "description", plot->description, "grid", grid, "times",
+                           labels, "lines", lines, "milestones",
+                           draw_milestones(arena, &across, plot->lines.items)));
 }

@@ -44,11 +44,11 @@ const char *bf_link_query(bf_arena *arena, const char *path, const bf_query *que
       arena, "&", parameter(arena, "source", query->source), parameter(arena, "q", query->search),
       parameter(arena, "stack", query->stack), parameter(arena, "gpu", query->gpu),
       parameter(arena, "group", query->group), parameter(arena, "shape", query->shape),
-      parameter(arena, "user", query->user), benchmark_parameter(arena, query),
-      parameter(arena, "with", query->rival), parameter(arena, "kind", query->kinds),
-      parameter(arena, "collection", query->collection), parameter(arena, "sort", query->sort),
-      query->no_historic ? "historic=0" : NULL, time_parameter(arena, "at", query->at),
-      time_parameter(arena, "since", query->period.since),
+      parameter(arena, "solution", query->solution), parameter(arena, "user", query->user),
+      benchmark_parameter(arena, query), parameter(arena, "with", query->rival),
+      parameter(arena, "kind", query->kinds), parameter(arena, "collection", query->collection),
+      parameter(arena, "sort", query->sort), query->no_historic ? "historic=0" : NULL,
+      time_parameter(arena, "at", query->at), time_parameter(arena, "since", query->period.since),
       time_parameter(arena, "until", query->period.until), count_parameter(arena, "after", query->after, 0),
       count_parameter(arena, "before", query->before, 0),
       count_parameter(arena, "page", query->page, first_page_named));
@@ -104,6 +104,28 @@ const char *bf_link_own_benchmark(bf_arena *arena, const char *route, const json
                                   const bf_query *query) {
   return bf_link_benchmark(arena, route, bf_json_text(object, "source"), bf_json_text(object, "benchmark"),
                            bf_json_text(object, "benchmark_key"), query);
+}
+
+bf_cell bf_cell_of_solution(bf_arena *arena, const json_t *benchmark, const json_t *object, const char *gpu) {
+  bf_query one = BF_QUERY;
+  one.solution = bf_json_text(object, "solution");
+  one.gpu = gpu;
+  return (bf_cell){one.solution, bf_link_own_benchmark(arena, "/benchmarks", benchmark, &one)};
+}
+
+/* An address may come from a snapshot that someone else wrote, so only one of the web becomes a link. */
+static void link_outside(bf_sheet *sheet, const char *text, const char *url) {
+  if (!text || !url || !(bf_text_starts_with(url, "https://") || bf_text_starts_with(url, "http://")))
+    return;
+  if (sheet->query->page)
+    bf_sheet_link(sheet, (bf_cell){bf_phrase(&sheet->arena, NULL, "%s ↗", text), url});
+  else
+    bf_sheet_fact(sheet, text, url);
+}
+
+void bf_link_to_source(bf_sheet *sheet, const json_t *document, const char *code_url) {
+  link_outside(sheet, "Its code", code_url);
+  link_outside(sheet, bf_phrase(&sheet->arena, document, "On {source_title}"), bf_json_text(document, "url"));
 }
 
 const char *bf_link_event(bf_arena *arena, const json_t *event) {

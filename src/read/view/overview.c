@@ -73,6 +73,7 @@ void bf_lay_out_health(bf_sheet *sheet, const json_t *document) {
 
 void bf_word_overview(json_t *document) {
   bf_add_sentences(json_object_get(document, "lead_changes"));
+  bf_word_find(document);
 }
 
 static void add_lead_changes(bf_sheet *sheet, const json_t *changes) {

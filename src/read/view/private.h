@@ -65,7 +65,7 @@ void bf_form_choice(bf_sheet *, const char *value, const char *text);
 void bf_form_keep(bf_sheet *, const char *name, const char *value);
 void bf_form_help(bf_sheet *, const char *text);
 
-/* ---- Step charts over time (chart.c) ---- */
+/* ---- Charts (chart.c) ---- */
 
 typedef struct {
   bf_time from, to;
@@ -75,7 +75,6 @@ typedef struct {
 
 typedef struct {
   const char *name;
-  bool is_estimate;
   const json_t *unread; /* periods with `from` and `to`, in order, in which nothing was read */
   BF_LIST(bf_chart_step) steps;
 } bf_chart_line;
@@ -93,6 +92,27 @@ typedef struct {
 void bf_chart_add_line(bf_sheet *, bf_chart *, bf_chart_line, const json_t *periods, bf_time end);
 /* Starts a section under the chart's description, unless the chart has no line. */
 void bf_sheet_chart(bf_sheet *, const bf_chart *);
+
+/* Where a chart has steps, a plot has latencies that were measured at single sizes or times. */
+typedef struct {
+  double x, nanoseconds;
+  const char *label;
+  const char *milestone; /* named at the top of the plot; may be NULL */
+} bf_plot_point;
+
+typedef struct {
+  const char *name;
+  BF_LIST(bf_plot_point) points; /* by x */
+} bf_plot_line;
+
+typedef struct {
+  const char *description;
+  bool is_over_time; /* x is a bf_time; else a size */
+  BF_LIST(bf_plot_line) lines;
+} bf_plot;
+
+/* As bf_sheet_chart. */
+void bf_sheet_plot(bf_sheet *, const bf_plot *);
 
 /* ---- Figures (format.c) ---- */
 
@@ -161,6 +181,11 @@ const char *bf_format_user_id(bf_arena *, const json_t *object);
 bf_cell bf_cell_of_run(bf_arena *, const json_t *run);
 /* The object's participant. `owner` has the `source`. */
 bf_cell bf_cell_of_participant(bf_arena *, const json_t *owner, const json_t *object);
+/* The object's `solution`. `benchmark` is as for bf_link_own_benchmark. The GPU may be NULL. */
+bf_cell bf_cell_of_solution(bf_arena *, const json_t *benchmark, const json_t *object, const char *gpu);
+/* Links to the document's `url` at its source, and to a solution's code, which may be NULL. A terminal prints
+ * the addresses. */
+void bf_link_to_source(bf_sheet *, const json_t *document, const char *code_url);
 
 /* ---- Warnings (warnings.c) ---- */
 
@@ -193,6 +218,15 @@ bf_layout bf_lay_out_board_list, bf_lay_out_group_list, bf_lay_out_event_list;
 void bf_lay_out_filter(bf_sheet *, const json_t *document, const char *any_stack);
 /* Links to the events of the document's participant or benchmark, and to their feed. */
 bf_layout bf_lay_out_event_links;
+
+/* The `records` of a ranking, which is the document's board or one of its groups, as a chart and a table. */
+void bf_lay_out_records(bf_sheet *, const json_t *document, const json_t *ranking);
+/* The document's `solutions`, best first; and the page of its one `solution`. */
+bf_layout bf_lay_out_solutions, bf_lay_out_solution;
+/* A form that narrows the page to one of the document's `shapes`. */
+bf_layout bf_lay_out_shape_form;
+/* A ranking's `differs_in`, as "triton 3.4.0, cuda 12.8". */
+const char *bf_format_differences(bf_arena *, const json_t *ranking);
 
 /* Empty for a live run that passed. */
 bf_cell bf_cell_of_state(const json_t *run);

@@ -136,6 +136,7 @@ static void add_links(bf_sheet *sheet, const json_t *run) {
   bf_sheet_link(sheet, (bf_cell){peers, bf_link_own_benchmark(arena, "/benchmarks", run, &group)});
   if (bf_json_holds(run, "has_board"))
     bf_sheet_link(sheet, (bf_cell){"Official board", bf_link_own_benchmark(arena, "/boards", run, &board)});
+  bf_link_to_source(sheet, run, bf_json_text(run, "solution_url"));
 }
 
 static void add_identity(bf_sheet *sheet, const json_t *run) {
@@ -149,6 +150,7 @@ static void add_identity(bf_sheet *sheet, const json_t *run) {
   bf_sheet_linked_fact(
       sheet, "Benchmark",
       (bf_cell){bf_json_text(run, "benchmark"), bf_link_own_benchmark(arena, "/boards", run, NULL)});
+  bf_sheet_linked_fact(sheet, "Solution", bf_cell_of_solution(arena, run, run, NULL));
   bf_sheet_fact(sheet, "Implementation",
                 bf_text_or(bf_json_text(metadata, "title"), bf_json_text(metadata, "name")));
   bf_sheet_fact(sheet, "Project", bf_text_or(bf_json_text(revision, "repository"), author));

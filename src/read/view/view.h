@@ -16,7 +16,7 @@
 
 typedef void bf_wording(json_t *document);
 bf_wording bf_word_overview, bf_word_run, bf_word_comparison, bf_word_why, bf_word_participant,
-    bf_word_events;
+    bf_word_events, bf_word_find;
 /* Adds `legend`: what the source's own metrics and ranks mean, for a board, a run or a list of runs. */
 bf_wording bf_word_legend;
 

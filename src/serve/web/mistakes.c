@@ -27,8 +27,10 @@ static void add_unresolved_name(json_t *mistake, bf_pool *pool, const bf_route *
   bf_error ignored = {0};
   json_t *name = bf_pool_ask(pool, &which_name, &route->query, &ignored);
   const char *parameter = bf_route_given(route, bf_json_text(name, "parameter"));
-  /* If every name means something, then a board was asked for that does not exist. */
+  /* If every name means something, then a solution or a board was asked for that does not exist. */
   if (!json_object_size(name))
+    parameter = bf_route_given(route, "solution");
+  if (!json_object_size(name) && !parameter)
     parameter = bf_text_or(bf_route_given(route, "stack"), bf_route_given(route, "gpu"));
   json_t *candidates = json_array();
   BF_JSON_EACH (each, bf_json_get(name, "candidates"))

@@ -73,11 +73,11 @@ def test_charts_dot_what_was_not_read_and_end_in_time(benchfeed, long_unread):
                        ("/boards/rms?at=2026-01-01", "2025-11-24"), ("/users/Ada", "2025-11-24"),
                        ("/boards/rms?user=Ada&at=2025-10-02", "2025-10-02")):
         page = fetch(address + path)
-        assert labels(page, "end") == [last] and "Not read in between" in page.text
+        assert set(labels(page, "end")) == {last} and "Not read in between" in page.text
         assert any("H100.00" in drawn for drawn in paths(page, "unread"))
     before = fetch(address + "/boards/rms?at=2025-08-25")
     assert labels(before, "end") == ["2025-08-25"] and "as polled" not in before.text
-    assert "or earlier: the board had not been read since 2025-09-06" in fetch(address + "/boards/rms").text
+    assert "or earlier: the board had not been read since" in fetch(address + "/boards/rms?user=Bo").text
 
 
 def test_stored_runs_give_the_lower_bound_before_the_first_poll(benchfeed, site, read_on):
@@ -127,7 +127,8 @@ def test_a_users_row_is_marked_on_every_page_and_a_link_reaches_it(benchfeed, si
     for number, count in ((1, 51), (2, 50), (3, 11)):
         page = fetch(f"{address}/boards/rms?user=id:57&page={number}")
         (marked,) = re.findall(r'<tr id="marked">.*', page.body)
-        assert "Entrant 57<" in marked and len(re.findall(r">Entrant \d+</a></td>", page.body)) == count
+        standings = page.body.partition("</table>")[0]
+        assert "Entrant 57<" in marked and len(re.findall(r">Entrant \d+</a></td>", standings)) == count
         (link,) = [link for link in page.links if link.endswith("#marked")]
         assert "page=2" in link
     text = benchfeed("board", "rms", "--user", "id:57", "--limit", "3").stdout

@@ -71,8 +71,7 @@ def test_the_overview_its_search_and_the_charts(benchfeed, db, rows):
     assert f"{address}/runs/{db.run_of(rows['bo'])['digest']}" in fetch(f"{address}/?q={rows['bo']['id']}").links
 
     board = fetch(address + "/boards/001_rms_norm")
-    assert "Lower bound before the first poll" in board.text
-    assert sum(tag == "circle" for tag, _ in board.tags) == 4
+    assert sum(tag == "circle" for tag, _ in board.tags) == 3
     assert sum(tag == "line" and attributes["class"] == "mark" for tag, attributes in board.tags) == 2
     history = fetch(address + "/api/boards/001_rms_norm").json
     assert [each["score"] for each in history["lower_bound"] + history["leaders"]] == [0.7, 0.8, 0.8, 0.9]

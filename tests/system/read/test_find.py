@@ -3,6 +3,7 @@ from urllib.parse import quote
 
 import pytest
 from support.flashinfer_site import FlashinferSite
+from support.gpu_mode_site import GpuModeSite
 from support.pages import ADA, BO, fetch, line_with, serve
 from support.sol_site import made_up_kernel
 
@@ -55,7 +56,7 @@ def test_a_kernel_is_found_by_its_saved_board_alone(benchfeed, site, tmp_path):
     benchfeed("import", tmp_path / "board.json")
     assert [(each["from"], each["submission_id"]) for each in found(benchfeed, "gated", "2")["002_gated_mlp"]] == [
         ("board", fastest["id"])]
-    assert found(benchfeed, "gated", "bf16") == found(benchfeed, "gated", "3") == {}
+    assert list(found(benchfeed, "gated", "bf16")) == ["002_gated_mlp"] and found(benchfeed, "gated", "3") == {}
     assert "No result is known on T4 with stack v1.1." in benchfeed(
         "find", "gated", "--gpu", "T4", "--stack", "v1.1").stdout
 
@@ -121,3 +122,102 @@ def test_a_search_is_paged(benchfeed, site):
     second = fetch(next(link for link in first.links if "page=2" in link))
     assert len({link for link in first.links + second.links if "/users/" in link}) == 70
     assert "--limit 0 shows all" in benchfeed("find", "heron").stdout
+
+
+@pytest.fixture
+def field(benchfeed, site):
+    """Kernels with the names of the field, and boards that state no dtype."""
+    site.kernels.clear()
+    site.rows.clear()
+    for number, (name, dtype, tags) in enumerate((
+            ("gqa_paged_decode", "bfloat16", []), ("mla_prefill", "bfloat16", []), ("FlashAttn", "float16", []),
+            ("gemm_n2048_k4096", "float16", []), ("gemm_n4096_k4096", "float16", []), ("hgemm_add", "bfloat16", []),
+            ("gemma_mlp", "bfloat16", ["model:gemma-3"]), ("depthwise_conv1d", "bfloat16", []),
+            ("convnext_block", "bfloat16", []), ("Écart_łuk", "float8_e4m3fn", [])), 1):
+        tensor = {"shape": ["batch_size"], "dtype": dtype}
+        site.add_kernel({**made_up_kernel(number, 1), "name": name, "tags": tags, "inputs": {"x": tensor},
+                         "outputs": {"y": tensor}}, 1)
+    benchfeed("backfill")
+    with GpuModeSite() as boards:
+        for number, name in (7, "matmul"), (8, "amd-fp8-mm"):
+            boards.add_board(number, name)
+        boards.submit(7, "100", H100=0.5, A100=0.9)
+        boards.submit(8, "100", MI300=0.5)
+        benchfeed("backfill", "--source", "gpu-mode", "--base-url", boards.url)
+
+
+def test_it_knows_the_words_of_the_field(benchfeed, field):
+    squares = ["gemm_n2048_k4096", "gemm_n4096_k4096"]
+    gemms = {*squares, "hgemm_add", "matmul", "amd-fp8-mm"}
+    for words, names in (("attention", {"gqa_paged_decode", "mla_prefill", "FlashAttn"}), ("mla", {"mla_prefill"}),
+                         ("gemm", gemms), ("matmul", gemms), ("matrix multiplication kernels", gemms),
+                         ("gemma", {"gemma_mlp"}), ("convolution", {"depthwise_conv1d"}),
+                         ("convn", {"convnext_block"}), ("gemm half", {*squares, "matmul"}),
+                         ("f16 GEMM", {*squares, "matmul"}), ("gemm bf16", {"hgemm_add", "matmul"}),
+                         ("gemm fp8", {"amd-fp8-mm", "matmul"}), ('"paged decode" kernel', {"gqa_paged_decode"}),
+                         ("“gqa”", {"gqa_paged_decode"}), ("ecart LUK float8", {"Écart_łuk"}), ("", set())):
+        assert set(found(benchfeed, words)) == names, words
+    for words in "gemm_n 4096x4096", "gemm_n 4096 × 4096":
+        assert list(found(benchfeed, words))[:2] == squares[::-1]
+    assert list(found(benchfeed, "matmul fp16"))[0] == "matmul"
+    assert "states no dtype" in benchfeed("find", "matmul", "bf16").stdout
+    assert benchfeed("board", "ecart", "--json").json["benchmark"] == "Écart_łuk"
+
+
+def test_a_gpu_among_the_words_filters_and_the_page_has_a_list_of_them(benchfeed, field):
+    def gpus(words):
+        return {name: [each["gpu"] for each in results] for name, results in found(benchfeed, words).items()}
+    assert gpus("gemm h100") == gpus("NVIDIA H100 matmul") == gpus("matmul on 'h100'") == {"matmul": ["H100"]}
+    assert gpus("gemm AMD Instinct MI300X") == {"amd-fp8-mm": ["MI300"]}
+    assert gpus("h100 a100 gemm") == {"matmul": ["A100", "H100"]} and gpus("a100")["matmul"] == ["A100"]
+    address = serve(benchfeed)
+    options = [attributes["value"] for tag, attributes in fetch(address + "/?q=gemm").tags if tag == "option"]
+    assert options[0] == "" and {"A100", "B200", "H100", "MI300"} <= set(options)
+    text = fetch(address + "/?q=gemm+h100&gpu=A100").text
+    assert "900.0 ms" in text and "500.0 ms" not in text and "No result is known on A100." in text
+    assert "H100" not in fetch(address + "/?q=gemm&source=sol-execbench").body
+
+
+def test_a_search_without_results_names_the_word_that_failed(benchfeed, field):
+    assert "no kernel has 'zebra' in its name" in benchfeed("find", "gemm zebra half").stdout
+    assert "Try without 'fp8'." in benchfeed("find", "paged decode fp8").stdout
+    assert "Nothing was found on H100." in benchfeed("find", "attention h100").stdout
+
+
+def test_the_search_follows_a_renamed_kernel_and_a_changed_definition(benchfeed, site):
+    benchfeed("backfill")
+    site.kernels[1].update(name="001_swiglu", tags=["model:heron"])
+    site.kernels[1]["workloads"][0]["axes"]["seq_len"] = 777
+    benchfeed("backfill")
+    assert list(found(benchfeed, "swiglu heron 777")) == ["001_swiglu"] and found(benchfeed, "rms") == {}
+
+
+def test_a_number_without_a_run_gets_the_answer_of_why(benchfeed, site, rows):
+    failed = site.submit(1, status="FAILED", is_correct=None)["id"]
+    benchfeed("backfill")
+    address = serve(benchfeed)
+    for typed in failed, f"#{failed}", f"submission/{failed}", 987654:
+        why = benchfeed("why", typed, "--json").json
+        page = fetch(f"{address}/?q={quote(str(typed))}")
+        assert why["verdict"] == benchfeed("find", typed, "--json").json["why"]["verdict"] != "stored"
+        (link,) = [link for link in page.links if "/why/" in link]
+        assert fetch(link.replace("/why/", "/api/why/")).json["text"] in page.text
+    assert "why" not in benchfeed("find", "768", "--json").json
+
+
+def test_a_pasted_citation_finds_its_run(benchfeed, site, rows):
+    old = benchfeed("show", rows["ada"]["id"], "--json").json["digest"]
+    rows["ada"]["sol_score"] = 0.75
+    benchfeed("backfill")
+    citation = benchfeed("show", old, "--json", "--public-url", "https://bench.example").json["citation"]["text"]
+    assert len(citation) > 300 and citation.count("sha256:") == 3
+    assert benchfeed("find", citation, "--json").json["run"] == old
+    assert benchfeed("show", citation, "--json").json["digest"] == old
+    address = serve(benchfeed)
+    assert f"{address}/runs/{old}" in fetch(f"{address}/?q={quote(citation)}").links
+
+
+def test_accents_and_quotes_do_not_hide_a_participant(benchfeed, namesakes):
+    for typed in "emile", '"Émile Z"':
+        assert "id:7" in benchfeed("find", typed).stdout
+    assert benchfeed("boards", "--user", "Emile_Z", "--json").json["participant_id"] == "7"

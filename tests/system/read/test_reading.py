@@ -152,7 +152,7 @@ def test_a_note_is_shown_as_text_and_outlasts_new_figures(benchfeed, rows):
 
 
 def test_columns_line_up_after_wide_names(benchfeed, rows):
-    text = benchfeed("board", "rms").stdout
+    text = benchfeed("board", "rms").stdout.partition("Best score over time")[0]
     before_scores = [line[:line.index(score)] for score in ("0.8000", "0.7000", "0.6500")
                      for line in text.splitlines() if score in line]
     widths = [sum(1 + (unicodedata.east_asian_width(character) == "W") for character in part) for part in before_scores]

@@ -85,34 +85,6 @@ SELECT to_json(document) FROM (
            ORDER BY valid_from) END AS rank_history
   FROM chosen c) document
 
--- name: board_lower_bound
--- Each new best among the stored runs and the entries of the first reading, which are only each entrant's best.
-WITH chosen AS (
-  SELECT id, lower_wins, (SELECT min(first_read_at) FROM board_span WHERE board_id = d.id) AS first_read_at
-  FROM board d WHERE (source_id, key, stack, gpu) = ($2, $3, $5, $6)
-), first_reading AS (
-  SELECT t.participant_id, t.name, NULL::text AS external_id, t.score, t.submitted_at AS at
-  FROM chosen c JOIN standing t ON t.board_id = c.id AND t.valid_from = c.first_read_at AND NOT t.is_reference
-), submitted AS (
-  SELECT * FROM first_reading
-  UNION ALL
-  SELECT r.participant_id, NULL, r.external_id, r.score, r.observed_at
-  FROM comparison_group g JOIN run r ON r.comparison_key = g.key AND is_ranked(r.state, r.status, r.latency_ns)
-  WHERE (g.source_id, g.benchmark, g.gpu, coalesce(g.stack, '')) = ($2, $3, $6, $5)
-    -- A run that beats the whole first reading did not count on the board then.
-    AND merit(r.score, (SELECT lower_wins FROM chosen)) <= (SELECT max(merit(score, lower_wins)) FROM first_reading, chosen)
-)
-SELECT to_json(ARRAY(
-  SELECT json_build_object('participant_id', t.participant_id, 'participant', coalesce(
-           (SELECT name FROM participant WHERE (source_id, id) = ($2, t.participant_id)), t.name,
-           (SELECT participant_name FROM result WHERE (source_id, external_id) = ($2, t.external_id))),
-         'score', t.score, 'from', instant_text(t.at))
-  FROM (SELECT *, max(merit) OVER (ORDER BY at, merit DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS best_before
-        FROM (SELECT *, merit(score, (SELECT lower_wins FROM chosen)) FROM submitted
-              WHERE score IS NOT NULL AND at < least((SELECT first_read_at FROM chosen), $7)) early) t
-  WHERE t.best_before IS NULL OR t.merit > t.best_before
-  ORDER BY t.at))
-
 -- name: board_at
 -- The readings on either side of the time, and the best that is known to have come between the first of them and it.
 WITH chosen AS (

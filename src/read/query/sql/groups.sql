@@ -1,9 +1,10 @@
 -- name: comparison_groups
 -- $1 to $10 are those of bf_query_params; the page is one of each group's runs, and $10 is the start of a
--- comparison key. The sections after $11 and up to $12 are wanted, and $13 is a shape or some of its axes.
+-- comparison key. The sections after $11 and up to $12 are wanted, $13 is a shape or some of its axes, and
+-- $14 a solution.
 -- Each variant is a group of its own. A section has the groups of one shape, or of one suite on one platform.
 WITH shaped AS (
-  SELECT g.*, g.workload = b.suite AS is_current_suite, s.shape, s.sizes
+  SELECT g.*, g AS whole_group, g.workload = b.suite AS is_current_suite, b.facts -> 'baselines' AS baselines, s.shape, s.sizes
   FROM comparison_group g
   JOIN benchmark b ON (b.source_id, b.key) = (g.source_id, g.benchmark)
   CROSS JOIN shape_of(CASE WHEN b.suite IS NULL THEN g.workload END) s
@@ -21,12 +22,13 @@ WITH shaped AS (
                       (SELECT NULL FROM runs_with_key(g.key) WHERE variant IS NULL LIMIT 1)) v
   LEFT JOIN board d ON (d.source_id, d.key, d.gpu, d.stack) = (g.source_id, g.benchmark, g.gpu, coalesce(g.stack, ''))
   LEFT JOIN LATERAL (SELECT d.is_default, g.stack, g.gpu WHERE g.shape IS NULL) suite ON true
-  WHERE ($13 IS NULL OR array_remove(regexp_split_to_array(regexp_replace($13, ' *= *', '=', 'g'), '[, ]'), '')
-                        <@ string_to_array(g.shape, ','))
+  WHERE ($13 IS NULL OR has_axes(g.shape, $13))
     AND ($10 IS NULL OR starts_with(digest_text(g.key), $10) OR starts_with(encode(g.key, 'hex'), $10))
     -- Look through the group, and not through all of the participant's runs.
     AND ($4 IS NULL OR $4 IN (SELECT participant_id FROM runs_with_key(g.key)
                               WHERE state <> 'superseded' AND variant IS NOT DISTINCT FROM v.variant))
+    AND ($14 IS NULL OR $14 IN (SELECT solution FROM runs_with_key(g.key)
+                                WHERE state NOT IN ('superseded', 'outdated') AND variant IS NOT DISTINCT FROM v.variant))
 ), chosen AS (
   -- A run without a timing has a key of its own. Its group follows the ranking that it would have been in.
   SELECT *, count(*) OVER (PARTITION BY section) > 1 AS has_neighbours,
@@ -41,28 +43,33 @@ SELECT json_build_object(
   'gpu', g.gpu, 'stack', g.stack, 'is_current_suite', g.is_current_suite,
   'axes', CASE WHEN g.is_current_suite IS NULL THEN whole_manifest(g.workload) #> '{spec,axes}' END,
   'shape', g.shape, 'section', g.section,
-  'conditions', CASE WHEN g.has_neighbours THEN jsonb_strip_nulls(jsonb_build_object(
-    'gpu', g.gpu, 'variant', g.variant, 'protocol', whole_manifest(g.protocol) -> 'spec',
-    'environment', (whole_manifest(g.environment) -> 'spec') - 'hardware',
-    'workload', CASE WHEN g.shape IS NULL THEN to_jsonb(left(digest_text(g.workload), 23))
-                     ELSE whole_manifest(g.workload) -> 'spec' END)) END,
+  'conditions', CASE WHEN g.has_neighbours THEN conditions_of(g.whole_group, g.variant) END,
   'faster_entry', CASE WHEN g.board_id IS NOT NULL AND g.is_current_suite IS NOT FALSE
                         AND (g.has_ranking OR NOT g.joins_ranking) THEN faster_entry(g.board_id, peers.best) END,
   'bound_ms', (SELECT bound_ms FROM suite WHERE (source_id, benchmark, digest) = ($2, $3, g.workload)),
   'score_unit', CASE WHEN g.board_id IS NULL THEN (SELECT score_unit FROM scoring_of($2, $3)) ELSE g.score_unit END,
-  'ranked_runs', peers.count, 'best_latency_ns', peers.best,
+  'ranked_runs', peers.count, 'best_latency_ns', peers.best, 'baseline', base.baseline, 'baseline_ns', base.baseline_ns,
+  'unranked_runs', (SELECT count(*) FROM run
+                    WHERE comparison_key = g.key AND NOT is_ranked(state, status, latency_ns)
+                      AND state NOT IN ('superseded', 'outdated') AND variant IS NOT DISTINCT FROM g.variant),
+  -- Only where one shape is shown. A board has those of its scored runs.
+  'records', CASE WHEN g.shape IS NOT NULL AND $14 IS NULL AND (SELECT max(section) FROM placed) = 1 THEN ARRAY(
+    SELECT record_json(r, NULL) FROM (
+      SELECT r, r.set_at FROM best_result r
+      WHERE r.source_id = $2 AND r.benchmark = $3 AND r.comparison_key = g.key AND r.variant IS NOT DISTINCT FROM g.variant
+      ORDER BY r.set_at DESC LIMIT 500) latest ORDER BY set_at) END,
   'runs', ARRAY(
     SELECT to_json(listed) FROM (
       SELECT r.latency_rank,
              (SELECT min(rank) FROM standing
               WHERE board_id = g.board_id AND coalesce(valid_to, 'infinity') = 'infinity'
-                AND submission_id = x.ordinal) AS official_rank,
+                AND submission_id = x.ordinal AND r.state <> 'retracted') AS official_rank,
              digest_text(r.digest) AS digest, r.external_id, r.participant_id,
              coalesce(p.name, x.participant_name) AS participant,
              CASE WHEN x.ordinal IS NULL THEN
                (SELECT metadata::json ->> 'name' FROM manifest WHERE digest = r.implementation)
              END AS implementation,
-             CASE WHEN x.ordinal IS NULL THEN solution_name(r.implementation, NULL) END AS solution,
+             r.solution, r.is_baseline,
              (SELECT json_build_object('digest', digest_text(digest), 'latency_ns', latency_ns, 'score', score, 'status', status)
               FROM run o
               WHERE (external_id, source_id) = (r.external_id, r.source_id) AND nullif(state <> 'superseded', false) IS NULL
@@ -72,12 +79,13 @@ SELECT json_build_object(
       FROM ((SELECT * FROM (SELECT dense_rank() OVER (ORDER BY latency_ns) AS latency_rank, *
                             FROM run WHERE comparison_key = g.key AND is_ranked(state, status, latency_ns)
                               AND variant IS NOT DISTINCT FROM g.variant) ranked
-             WHERE $4 IS NULL OR participant_id = $4
+             WHERE ($4 IS NULL OR participant_id = $4) AND ($14 IS NULL OR solution = $14)
              ORDER BY latency_ns, observed_at, digest LIMIT $8 + $9)
             UNION ALL
             (SELECT NULL, * FROM run
-             WHERE comparison_key = g.key AND NOT is_ranked(state, status, latency_ns) AND state <> 'superseded'
-               AND variant IS NOT DISTINCT FROM g.variant AND ($4 IS NULL OR participant_id = $4)
+             WHERE comparison_key = g.key AND NOT is_ranked(state, status, latency_ns)
+               AND state NOT IN ('superseded', 'outdated') AND variant IS NOT DISTINCT FROM g.variant
+               AND ($4 IS NULL OR participant_id = $4) AND ($14 IS NULL OR solution = $14)
              ORDER BY observed_at, digest LIMIT $8 + $9)
             ORDER BY latency_rank, observed_at, digest LIMIT $8 OFFSET $9) r
       LEFT JOIN LATERAL (SELECT ordinal, participant_name FROM result
@@ -87,6 +95,7 @@ SELECT json_build_object(
   ORDER BY g.section, g.joins_ranking DESC, g.gpu COLLATE "C", stack_version(g.stack) DESC NULLS LAST, g.workload,
            g.variant, g.environment, g.protocol, g.has_ranking DESC, g.key), '[]'))
 FROM chosen g
+LEFT JOIN LATERAL (SELECT * FROM baseline_of(g.key, g.variant, g.baselines) WHERE g.shape IS NOT NULL) base ON true
 CROSS JOIN LATERAL (SELECT count(*), min(latency_ns) AS best FROM run
                     WHERE comparison_key = g.key AND is_ranked(state, status, latency_ns)
                       AND variant IS NOT DISTINCT FROM g.variant) peers
@@ -101,3 +110,7 @@ SELECT coalesce(json_agg(json_build_object(
       AND g.workload = coalesce(b.suite, g.workload)) THEN faster_entry(id, NULL) END)
   ORDER BY is_default DESC, stack_version(stack) DESC, gpu), '[]')
 FROM board d WHERE (source_id, key) = ($2, $3) AND ($5 IS NULL OR stack = $5) AND gpu_matches($6, gpu)
+
+-- name: page_at_source
+-- The parameters are those of bf_query_params.
+SELECT json_build_object('source_title', title, 'url', coalesce(page_url(benchmark_pages, $3), url)) FROM source WHERE id = $2

@@ -23,7 +23,7 @@ FROM (SELECT DISTINCT ON (source_id, key) *
             UNION ALL
             SELECT * FROM named
             WHERE NOT EXISTS (SELECT FROM exact)
-              AND ($2 ~ '[*?[]' OR key = btrim($2) OR strpos(folded(name), nullif(folded($2), '')) > 0)) matching
+              AND ($2 ~ '[*?[]' OR key = btrim($2) OR strpos(unaccented(name), nullif(unaccented($2), '')) > 0)) matching
       ORDER BY source_id, key, preference) candidate
 
 -- name: find_users
@@ -39,6 +39,7 @@ FROM (SELECT p.source_id, s.name AS source, p.id, p.name
         WHEN p.name = btrim($2) THEN 4
         WHEN folded(p.name) = folded($2) THEN 5
         WHEN p.former_names <> '{}' AND folded($2) IN (SELECT folded(n) FROM unnest(p.former_names) n) THEN 6
+        WHEN unaccented(p.name) = unaccented($2) THEN 7
       END AS distance) d
       WHERE d.distance IS NOT NULL AND (NOT starts_with($2, 'id:') OR p.id = btrim(substr($2, 4)))
         AND ($1 IS NULL OR $1::jsonb ? s.name)

@@ -10,7 +10,7 @@ SELECT to_json(found) FROM (
            json_build_object('digest', digest_text(present.digest), 'latency_ns', present.latency_ns, 'score', present.score,
                              'state', present.state, 'status', present.status,
                              'changed_metrics', changed_metrics(digest_text(r.digest), digest_text(present.digest))) END AS successor,
-         solution_name(r.implementation, x.ordinal) AS solution,
+         r.solution, r.is_baseline, r.solution_url, coalesce(r.url, page_url(s.benchmark_pages, r.benchmark), s.url) AS url,
          CASE WHEN b.suite IS NULL THEN (SELECT shape FROM shape_of(g.workload)) END AS shape,
          d.id IS NOT NULL AS has_board,
          CASE WHEN d.id IS NOT NULL AND is_ranked(r.state, r.status, r.latency_ns) AND g.workload = coalesce(b.suite, g.workload)
