@@ -5,6 +5,13 @@
 #include <math.h>
 #include <string.h>
 
+static bool fail_as_another_kind(const fib_file *file, const json_t *document, const char *key,
+                                 const char *kind) {
+  bf_fail_member(file->error, document, key, "text");
+  bf_error_wrap(file->error, "not a %s", kind);
+  return false;
+}
+
 /* ---- Definitions ---- */
 
 static bool emit_operation(const fib_file *file, const json_t *definition, json_t *spec, bf_error *error) {
@@ -26,7 +33,7 @@ static bool emit_operation(const fib_file *file, const json_t *definition, json_
 bool fib_map_definition(const fib_file *file, const json_t *definition) {
   const char *name = bf_json_text(definition, "name");
   if (!name)
-    return BF_FAIL(file->error, BF_ERROR_INVALID, "not a definition: it has no name");
+    return fail_as_another_kind(file, definition, "name", "definition");
   bf_error error;
   json_t *spec = NULL;
   if (fib_check_definition(file, name, &error))
@@ -58,22 +65,29 @@ static bool is_list_of_text(const json_t *list) {
   return !list || json_is_array(list);
 }
 
-static const char *problem_with(const json_t *solution) {
+static bool check_solution(const json_t *solution, bf_error *error) {
   const json_t *spec = bf_json_get(solution, "spec"), *sources = bf_json_get(solution, "sources");
   if (strlen(bf_json_text(solution, "name")) > MAX_NAME_BYTES)
-    return "its name is too long";
+    return bf_fail_member(error, solution, "name", "within the limit of 400 bytes");
+  if (spec && !json_is_object(spec))
+    return bf_fail_value(error, "spec", spec, "an object");
   if (!bf_json_text(spec, "entry_point"))
-    return "spec.entry_point is missing or not text";
+    return bf_fail_member(error, solution, "spec.entry_point", "text");
   if (bf_json_get(spec, "language") && !bf_json_text(spec, "language"))
-    return "spec.language is not text";
+    return bf_fail_member(error, solution, "spec.language", "text");
   if (!is_list_of_text(bf_json_get(spec, "target_hardware")))
-    return "spec.target_hardware is not a list of names";
+    return bf_fail_member(error, solution, "spec.target_hardware", "a list of names");
   if (!json_array_size(sources))
-    return "sources is missing or empty";
-  BF_JSON_EACH (source, sources)
-    if (!bf_json_text(source, "path") || !bf_json_text(source, "content"))
-      return "a source lacks its path or its content";
-  return NULL;
+    return bf_fail_member(error, solution, "sources", "a list of files");
+  BF_JSON_EACH (source, sources) {
+    const char *key = bf_json_text(source, "path") ? "content" : "path";
+    if (!bf_json_text(source, key)) {
+      bf_fail_member(error, source, key, "text");
+      bf_error_wrap(error, "sources[%zu]", source_index);
+      return false;
+    }
+  }
+  return true;
 }
 
 static const json_t *main_file(const json_t *sources, const char *path) {
@@ -151,12 +165,11 @@ static bf_digest content_of(const json_t *solution) {
 }
 
 static bool emit_implementation(const fib_file *file, const json_t *solution, bf_error *error) {
-  const char *problem = problem_with(solution);
   const char *subject = fib_solution_subject(file->arena, bf_json_text(solution, "name"));
-  if (problem) {
+  if (!check_solution(solution, error)) {
     if (strlen(bf_json_text(solution, "name")) <= MAX_NAME_BYTES)
       fib_note_unusable(file, subject);
-    return BF_FAIL(error, BF_ERROR_INVALID, "%s", problem);
+    return false;
   }
   const json_t *definition = fib_recall(file, FIB_THE_DEFINITION, error);
   if (!definition)
@@ -175,7 +188,7 @@ static bool emit_implementation(const fib_file *file, const json_t *solution, bf
 bool fib_map_solution(const fib_file *file, const json_t *solution) {
   const char *definition = bf_json_text(solution, "definition");
   if (!definition || !bf_json_text(solution, "name"))
-    return BF_FAIL(file->error, BF_ERROR_INVALID, "not a solution: it lacks its name or its definition");
+    return fail_as_another_kind(file, solution, definition ? "name" : "definition", "solution");
   bf_error error;
   if (!fib_check_definition(file, definition, &error) || !emit_implementation(file, solution, &error))
     bf_reject(file->sink, file->path, error.message);

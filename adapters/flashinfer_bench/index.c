@@ -102,7 +102,7 @@ static bool map_commit(const json_t *index, bf_sink *sink, bf_error *error) {
   bf_arena *arena = bf_sink_arena(sink);
   const char *revision = bf_json_text(index, "sha");
   if (!bf_is_commit(revision))
-    return BF_FAIL(error, BF_ERROR_INVALID, "sha is missing or not 40 hex digits");
+    return bf_fail_member(error, index, "sha", "40 hex digits");
   /* Without definitions there is no dataset. */
   for (const char *const *folder = fib_folders; *folder; folder++)
     follow_page(sink, *folder, 1,

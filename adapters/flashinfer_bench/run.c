@@ -14,13 +14,14 @@ static bool copy_number(json_t *to, const char *new_name, const json_t *from, co
       bf_text_is_one_of(bf_json_as_text(value), "NaN Infinity -Infinity"))
     return true;
   if (json_object_set_new(to, new_name, bf_json_of_number(bf_json_as_number(value))) != 0)
-    return BF_FAIL(error, BF_ERROR_INVALID, "%s is not a number", name);
+    return bf_fail_value(error, name, value, "a number");
   return true;
 }
 
-static bool add_status(bf_arena *arena, json_t *spec, const char *status, bf_error *error) {
+static bool add_status(bf_arena *arena, json_t *spec, const json_t *evaluation, bf_error *error) {
+  const char *status = bf_json_text(evaluation, "status");
   if (!status)
-    return BF_FAIL(error, BF_ERROR_INVALID, "status is missing or not text");
+    return bf_fail_member(error, evaluation, "status", "text");
   if (bf_text_equal(status, "REWARD_HACK"))
     status = "suspected_reward_hack";
   else if (!bf_text_is_one_of(status, "PASSED INCORRECT_SHAPE INCORRECT_NUMERICAL INCORRECT_DTYPE "
@@ -32,7 +33,7 @@ static bool add_status(bf_arena *arena, json_t *spec, const char *status, bf_err
 
 static bool add_correctness(json_t *spec, const json_t *given, bf_error *error) {
   if (!json_is_object(given))
-    return !given || BF_FAIL(error, BF_ERROR_INVALID, "correctness is not an object");
+    return !given || bf_fail_value(error, "correctness", given, "an object");
   json_t *correctness = json_pack("{ss}", "comparator", "sol_execbench_eval");
   json_object_set_new(spec, "correctness", correctness);
   return copy_number(correctness, "maximumAbsoluteError", given, "max_absolute_error", error) &&
@@ -43,14 +44,16 @@ static bool add_performance(json_t *spec, const json_t *given, bf_error *error) 
   static const char *const metric_names[] = {"latency_ms", "reference_latency_ms", "speedup_factor"};
   if (!given)
     return true;
+  if (!json_is_object(given))
+    return bf_fail_value(error, "performance", given, "an object");
   double latency = bf_json_number(given, "latency_ms");
   if (isnan(latency))
-    return BF_FAIL(error, BF_ERROR_INVALID, "latency_ms is missing or not a finite number");
+    return bf_fail_member(error, given, "latency_ms", "a finite number");
   if (bf_nanoseconds(latency) == BF_NONE)
-    return BF_FAIL(error, BF_ERROR_INVALID, "latency_ms is negative or too large");
+    return bf_fail_member(error, given, "latency_ms", "between 0 and 2^53 ns");
   /* The harness writes zero for what it did not measure, and that would rank first. */
   if (latency == 0 && bf_text_equal(bf_json_text(spec, "status"), "passed"))
-    return BF_FAIL(error, BF_ERROR_INVALID, "latency_ms is not positive");
+    return bf_fail_member(error, given, "latency_ms", "positive");
   json_object_set_new(spec, "timing",
                       json_pack("{ss s{sI}}", "primaryStatistic", "mean", "latencyNs", "mean",
                                 (json_int_t)bf_nanoseconds(latency)));
@@ -65,7 +68,7 @@ static bool add_performance(json_t *spec, const json_t *given, bf_error *error) 
 static bool add_log(json_t *spec, const json_t *log, bf_error *error) {
   const char *text = bf_json_as_text(log);
   if (log && !text)
-    return BF_FAIL(error, BF_ERROR_INVALID, "log is not text");
+    return bf_fail_value(error, "log", log, "text");
   if (text && *text) {
     bf_digest_text digest = bf_digest_format(bf_digest_of_bytes(bf_bytes_of(text)));
     json_object_set_new(
@@ -78,7 +81,7 @@ static bool add_log(json_t *spec, const json_t *log, bf_error *error) {
 json_t *fib_outcome(const fib_file *file, const json_t *evaluation, bf_error *error) {
   json_t *spec = json_pack("{s{ss ss} so}", "sourceNative", "source", FIB_SOURCE, "benchmark",
                            file->definition, "observedAt", bf_instant(bf_json_time(evaluation, "timestamp")));
-  if (add_status(file->arena, spec, bf_json_text(evaluation, "status"), error) &&
+  if (add_status(file->arena, spec, evaluation, error) &&
       add_correctness(spec, bf_json_get(evaluation, "correctness"), error) &&
       add_performance(spec, bf_json_get(evaluation, "performance"), error) &&
       add_log(spec, bf_json_get(evaluation, "log"), error))
@@ -225,7 +228,7 @@ const fib_part *fib_environment(fib_parts *parts, const json_t *environment, bf_
   if (known)
     return known;
   if (libs && !json_is_object(libs)) {
-    bf_error_set(error, BF_ERROR_INVALID, "libs is not an object");
+    bf_fail_value(error, "libs", libs, "an object");
     return NULL;
   }
   bf_gpu hardware = bf_hardware_of(arena, gpu);

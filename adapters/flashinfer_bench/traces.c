@@ -35,21 +35,22 @@ static void reject_line(const reader *self, const char *reason) {
                         bf_arena_format(self->file->arena, "line %zu: %s", self->lines.number, reason));
 }
 
-static const char *missing_from_identity(bf_arena *arena, const trace *in) {
+static bool check_identity(const json_t *line, const trace *in, bf_error *error) {
   if (!json_is_object(in->evaluation))
-    return "evaluation is not an object";
+    return bf_fail_member(error, line, "evaluation", "an object");
   if (!in->solution)
-    return "solution is missing or not text";
+    return bf_fail_member(error, line, "solution", "text");
+  if (!json_is_object(in->workload))
+    return bf_fail_member(error, line, "workload", "an object");
   if (!json_is_object(json_object_get(in->workload, "axes")))
-    return "workload.axes is missing or not an object";
+    return bf_fail_member(error, line, "workload.axes", "an object");
+  if (!json_is_object(in->environment))
+    return bf_fail_member(error, in->evaluation, "environment", "an object");
   if (!in->gpu || !*in->gpu)
-    return "environment.hardware is missing or not text";
-  const char *timestamp = bf_json_text(in->evaluation, "timestamp");
-  if (timestamp && in->row.observed_at == BF_NONE)
-    return bf_arena_format(arena, "timestamp is not a time: '%.100s'", timestamp);
+    return bf_fail_member(error, in->evaluation, "environment.hardware", "a GPU's name");
   if (in->row.observed_at == BF_NONE)
-    return "timestamp is missing or not a time";
-  return NULL;
+    return bf_fail_member(error, in->evaluation, "timestamp", "a time");
+  return true;
 }
 
 static const json_t *workload_name(const trace *in) {
@@ -159,10 +160,8 @@ static bool map_trace(reader *self, const json_t *line, bf_error *error) {
     bf_skip_row(file->sink, &in.row, BF_SKIP_UNJUDGED, "no_evaluation", NULL);
     return true;
   }
-  const char *missing = missing_from_identity(file->arena, &in);
-  if (missing)
-    return BF_FAIL(error, BF_ERROR_INVALID, "%s", missing);
-  if (!fib_check_definition(file, bf_json_text(line, "definition"), error))
+  if (!check_identity(line, &in, error) ||
+      !fib_check_definition(file, bf_json_text(line, "definition"), error))
     return false;
   in.row.external_id = external_id(file, &in);
   if (emit_run(self, &in, error))
@@ -199,7 +198,7 @@ bool fib_map_traces(const fib_file *file) {
     json_t *line = read_line(&self, &error);
     bool is_trace = bf_json_text(line, "definition") != NULL;
     if (line && !is_trace)
-      bf_error_set(&error, BF_ERROR_INVALID, "definition is missing or not text");
+      bf_fail_member(&error, line, "definition", "text");
     traces += is_trace;
     if (!belongs_elsewhere(file, line) && (!is_trace || !map_trace(&self, line, &error)))
       reject_line(&self, error.message);

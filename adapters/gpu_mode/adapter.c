@@ -30,8 +30,7 @@ static bool map_index(const gm_reply *in) {
     int64_t id = bf_json_integer(board, "id");
     const char *name = bf_json_text(board, "name");
     if (id < 0) {
-      bf_reject(in->sink, bf_unnamed_item(in->arena, in->reply->task->scope, board),
-                "a board in the index has no id");
+      bf_reject_member(in->sink, in->reply->task->scope, board, "id", "a whole number");
       continue;
     }
     usable++;

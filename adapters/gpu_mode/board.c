@@ -88,7 +88,7 @@ static void map_definition(const gm_reply *in, const char *name) {
   if (cases)
     benchmark.operation = seal_operation(in, name, cases, &error);
   else
-    bf_error_set(&error, BF_ERROR_INVALID, "benchmarks is not a list of objects");
+    bf_fail_member(&error, in->data, "benchmarks", "a list of objects");
   if (benchmark.operation && (!json_array_size(cases) || seal_suite(in, cases, &benchmark, note, &error))) {
     bf_emit_benchmark(in->sink, &benchmark);
     bf_remember(in->sink, BF_THIS_SCOPE, "definition", json_incref(note));
@@ -102,15 +102,17 @@ static void map_definition(const gm_reply *in, const char *name) {
 
 /* ---- The standings ---- */
 
-static const char *problem_with(const gm_result *entry) {
-  const char *problem = gm_problem_with(entry);
-  if (!problem && bf_json_integer(entry->fields, "rank") <= 0)
-    return "it has no rank";
-  return problem;
+static bool check_entry(const gm_result *entry, bf_error *error) {
+  if (!gm_check_result(entry, error))
+    return false;
+  if (bf_json_integer(entry->fields, "rank") <= 0)
+    return bf_fail_member(error, entry->fields, "rank", "a whole number above zero");
+  return true;
 }
 
 static bool read_entries(const gm_reply *in, json_t *rankings, gm_results *entries) {
-  const char *gpu, *problem = NULL;
+  const char *gpu;
+  bf_error problem;
   json_t *ranking;
   size_t understood = 0;
   json_object_foreach (rankings, gpu, ranking) {
@@ -121,15 +123,14 @@ static bool read_entries(const gm_reply *in, json_t *rankings, gm_results *entri
       if (entry.submission != BF_NONE)
         entry.user_id = bf_json_as_text(
             bf_recall(in->sink, BF_THIS_SCOPE, gm_submission_note(in->arena, entry.submission)));
-      problem = problem_with(&entry);
-      understood += !problem;
+      understood += check_entry(&entry, &problem);
       BF_PUSH(in->arena, *entries, entry);
     }
   }
   if (understood || entries->count < 2)
     return true;
   return BF_FAIL(in->error, BF_ERROR_INVALID, "none of the board's %zu entries can be read; of the last, %s",
-                 entries->count, problem);
+                 entries->count, problem.message);
 }
 
 /* A user whose best score occurs twice is listed twice. Without an id, only name and score show that. */
@@ -170,7 +171,8 @@ static json_t *validation_of(const gm_result *entry) {
 }
 
 static void emit_entry(const gm_reply *in, const gm_result *read, bf_map *seen) {
-  const char *problem = problem_with(read);
+  bf_error problem;
+  bool is_usable = check_entry(read, &problem);
   json_t *metrics = validation_of(read);
   bf_entry entry = {.participant_id = read->user_id,
                     .participant = name_of(in, read),
@@ -184,10 +186,11 @@ static void emit_entry(const gm_reply *in, const gm_result *read, bf_map *seen) 
     entry.rank = BF_NONE;
   const char *scope = in->reply->task->scope;
   if (read->submission == BF_NONE)
-    bf_reject_entry(in->sink, &entry, bf_unnamed_item(in->arena, scope, read->fields), problem);
-  else if (problem)
+    bf_reject_entry(in->sink, &entry, bf_unnamed_item(in->arena, scope, read->fields), problem.message);
+  else if (!is_usable)
     bf_reject_entry(in->sink, &entry,
-                    bf_arena_format(in->arena, "%s entry %s", scope, gm_entry_key(in->arena, read)), problem);
+                    bf_arena_format(in->arena, "%s entry %s", scope, gm_entry_key(in->arena, read)),
+                    problem.message);
   else if (!is_repeat(in, read, seen))
     bf_emit_entry(in->sink, &entry);
   json_decref(metrics);
@@ -217,7 +220,7 @@ bool gm_map_board(const gm_reply *in) {
   json_t *rankings = bf_data_member(in->data, "rankings", JSON_OBJECT, in->error);
   gm_results entries = {0};
   if (!name || !*name)
-    return BF_FAIL(in->error, BF_ERROR_INVALID, "the board has no name");
+    return bf_fail_member(in->error, in->data, "name", "a name");
   if (!rankings)
     return false;
   if (json_object_size(rankings) > MOST_GPUS)

@@ -134,16 +134,14 @@ gm_result gm_read_result(const json_t *fields, const char *gpu) {
   return result;
 }
 
-const char *gm_problem_with(const gm_result *result) {
-  if (!json_is_object(result->fields))
-    return "it is not an object";
+bool gm_check_result(const gm_result *result, bf_error *error) {
   if (result->submission == BF_NONE)
-    return "submission_id is missing or not a whole number";
+    return bf_fail_member(error, result->fields, "submission_id", "a whole number");
   if (gm_nanoseconds(result->score) == BF_NONE)
-    return "score is not a time above zero, in seconds";
+    return bf_fail_member(error, result->fields, "score", "a time above zero, in seconds");
   if (result->submitted_at == BF_NONE)
-    return "submission_time is missing or not a time";
-  return NULL;
+    return bf_fail_member(error, result->fields, "submission_time", "a time");
+  return true;
 }
 
 /* Not by way of milliseconds, which would round twice. */

@@ -53,8 +53,7 @@ typedef BF_LIST(gm_result) gm_results;
 
 /* common.c */
 gm_result gm_read_result(const json_t *fields, const char *gpu);
-/* Why it cannot be used, or NULL. */
-const char *gm_problem_with(const gm_result *);
+bool gm_check_result(const gm_result *, bf_error *);
 int64_t gm_nanoseconds(double seconds);
 const char *gm_entry_key(bf_arena *, const gm_result *);
 /* NULL unless the value is a string of digits, or such a number. */

@@ -146,9 +146,13 @@ static bool read_runs(const gm_reply *in, gm_results *runs) {
 
 static void map_run(run_parts *parts, const gm_result *run) {
   const gm_reply *in = parts->in;
-  const char *problem = gm_problem_with(run);
+  bf_error error;
+  bool is_usable = gm_check_result(run, &error);
+  if (is_usable && !run->user_id)
+    is_usable = bf_fail_member(&error, run->fields, "user_id", "a string of digits");
   if (run->submission == BF_NONE) {
-    bf_reject_unnamed_row(in->sink, bf_unnamed_item(in->arena, in->reply->task->scope, run->fields), problem);
+    bf_reject_unnamed_row(in->sink, bf_unnamed_item(in->arena, in->reply->task->scope, run->fields),
+                          error.message);
     return;
   }
   bf_row row = {.external_id = bf_arena_format(in->arena, "submission/%s", gm_entry_key(in->arena, run)),
@@ -158,11 +162,8 @@ static void map_run(run_parts *parts, const gm_result *run) {
                 .observed_at = run->submitted_at,
                 .participant_id = run->user_id,
                 .participant = bf_text_or(run->name, run->user_id)};
-  bf_error error;
-  if (problem)
-    bf_reject_row(in->sink, &row, problem);
-  else if (!run->user_id)
-    bf_reject_row(in->sink, &row, "user_id is not a string of digits");
+  if (!is_usable)
+    bf_reject_row(in->sink, &row, error.message);
   else if (!parts->definition)
     bf_skip_row(in->sink, &row, BF_SKIP_DEFERRED, "no_definition", NULL);
   else if (!json_object_get(parts->definition, "suite"))
@@ -179,7 +180,7 @@ static void note_owners(const gm_reply *in, const gm_results *runs, const json_t
       continue;
     const char *series = bf_arena_format(in->arena, "%s/%s", run->user_id, run->gpu);
     const gm_result *best = bf_map_get(&bests, series);
-    bool is_best = !gm_problem_with(run) && (!best || run->score <= best->score);
+    bool is_best = gm_check_result(run, &(bf_error){0}) && (!best || run->score <= best->score);
     if (is_best)
       bf_map_put(&bests, in->arena, series, run);
     if (is_best || bf_json_get(changes, gm_entry_key(in->arena, run)))

@@ -99,8 +99,7 @@ bool gm_map_users(const gm_reply *in) {
     if (!last || (bf_text_equal(last, id) && bf_json_find_text(names, last) < 0))
       last = "";
     if (!id) {
-      bf_reject(in->sink, bf_unnamed_item(in->arena, in->reply->task->scope, user),
-                "a user in the list has no id");
+      bf_reject_member(in->sink, in->reply->task->scope, user, "user_id", "a string of digits");
     } else if (bf_json_find_text(names, last) >= 0) {
       gm_trends_add(&trends, id, bf_json_integer(counts, last));
       json_object_set_new(found, last, json_true());

@@ -67,18 +67,14 @@ static bool is_reference(const json_t *row) {
 }
 
 static bool check_entry(const json_t *row, const bf_entry *entry, bf_error *error) {
-  if (!json_is_object(row))
-    return BF_FAIL(error, BF_ERROR_INVALID, "the entry is not an object");
   if (!entry->participant)
-    return BF_FAIL(error, BF_ERROR_INVALID, "the entry has no username");
-  if (!entry->is_reference && !bf_json_get(row, "rank"))
-    return BF_FAIL(error, BF_ERROR_INVALID, "the entry has no rank");
+    return bf_fail_member(error, row, "username", "text");
   if (!entry->is_reference && entry->rank == BF_NONE)
-    return sol_fail_field(row, "rank", "a whole number", error);
+    return bf_fail_member(error, row, "rank", "a whole number");
   if (bf_json_get(row, "submitted_at") && entry->submitted_at == BF_NONE)
-    return sol_fail_field(row, "submitted_at", "a time", error);
+    return bf_fail_member(error, row, "submitted_at", "a time");
   if (bf_json_get(row, "sol_score") && isnan(entry->score))
-    return sol_fail_field(row, "sol_score", "a finite number", error);
+    return bf_fail_member(error, row, "sol_score", "a finite number");
   return true;
 }
 

@@ -55,8 +55,9 @@ static const char *usable_name(const json_t *data) {
 static bool seal_operation_and_suite(kernel *self) {
   const sol_reply *in = self->in;
   if (!self->name)
-    return BF_FAIL(&self->error, BF_ERROR_INVALID,
-                   "the kernel has no name, or one past the limit of %d characters", LONGEST_NAME);
+    return bf_fail_member(&self->error, in->data, "name", "text within the limit of 200 characters");
+  if (!json_is_array(self->workloads))
+    return bf_fail_member(&self->error, in->data, "workloads", "a list");
   if (!json_array_size(self->workloads))
     return BF_FAIL(&self->error, BF_ERROR_INVALID, "the kernel has no workloads");
   self->operation_spec = bf_operation_spec(in->arena, in->data, self->fallback_tags, &self->error);

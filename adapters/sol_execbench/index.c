@@ -24,13 +24,6 @@ const char *sol_user_id(bf_arena *arena, const json_t *row) {
   return decimal(arena, sol_id(row, "user_id"));
 }
 
-bool sol_fail_field(const json_t *row, const char *key, const char *expected, bf_error *error) {
-  const char *text = bf_json_text(row, key);
-  if (text)
-    return BF_FAIL(error, BF_ERROR_INVALID, "%s is not %s: '%.100s'", key, expected, text);
-  return BF_FAIL(error, BF_ERROR_INVALID, "%s is not %s", key, expected);
-}
-
 /* ---- Addresses ---- */
 
 enum { MOST_GPU_TYPES = 16 };
@@ -153,8 +146,7 @@ bool sol_map_kernels(const sol_reply *in) {
   BF_JSON_EACH (kernel, kernels) {
     int64_t id = sol_id(kernel, "id");
     if (id == BF_NONE) {
-      bf_reject(in->sink, bf_unnamed_item(in->arena, in->reply->task->key, kernel),
-                "a kernel in the list has no id");
+      bf_reject_member(in->sink, in->reply->task->key, kernel, "id", "a whole number");
       continue;
     }
     usable++;
@@ -192,9 +184,13 @@ bool sol_map_leaderboards(const sol_reply *in) {
     json_t *collection =
         json_pack("{so ss ss}", "id", bf_json_of_integer(sol_id(board, "collection_id")), "name",
                   bf_json_text(board, "name"), "gpu", bf_json_text(board, "gpu_type"));
-    if (json_array_append_new(collections, collection) != 0)
-      bf_reject(in->sink, bf_unnamed_item(in->arena, in->reply->task->key, board),
-                "a collection's board has no collection_id, name or gpu_type");
+    if (sol_id(board, "collection_id") == BF_NONE)
+      bf_reject_member(in->sink, in->reply->task->key, board, "collection_id", "a whole number");
+    else if (!collection)
+      bf_reject_member(in->sink, in->reply->task->key, board,
+                       bf_json_text(board, "name") ? "gpu_type" : "name", "text");
+    else
+      json_array_append_new(collections, collection);
   }
   follow_collections(in, collections, NULL);
   bf_remember(in->sink, BF_WHOLE_SOURCE, "collections", collections);

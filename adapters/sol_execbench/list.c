@@ -26,12 +26,13 @@ static bool map_listed_row(sol_page *page, const json_t *row) {
     return BF_FAIL(in->error, BF_ERROR_LIMIT, "the rows' records are larger than the limit of %d MiB",
                    MOST_MIB_OF_RESULTS);
   int64_t id = sol_id(row, "id");
-  if (id == BF_NONE)
-    bf_reject_unnamed_row(in->sink, bf_unnamed_item(in->arena, in->reply->task->scope, row),
-                          json_is_object(row) ? "id is missing or not a whole number"
-                                              : "the row is not an object");
-  else
+  if (id != BF_NONE) {
     sol_map_submission(page, row, id);
+    return true;
+  }
+  bf_error problem;
+  bf_fail_member(&problem, row, "id", "a whole number");
+  bf_reject_unnamed_row(in->sink, bf_unnamed_item(in->arena, in->reply->task->scope, row), problem.message);
   return true;
 }
 

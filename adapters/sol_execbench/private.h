@@ -43,8 +43,6 @@ typedef struct {
 /* BF_NONE unless it is a whole number and not negative. */
 int64_t sol_id(const json_t *object, const char *key);
 const char *sol_user_id(bf_arena *, const json_t *row);
-/* Says that a field is not what was expected, and quotes it if it is text. Returns false. */
-bool sol_fail_field(const json_t *row, const char *key, const char *expected, bf_error *);
 void sol_follow_definition(bf_sink *, int64_t kernel);
 /* Takes the context, which may be NULL, and adds the kernel to it as `id`. `query` is escaped already. */
 void sol_follow_submissions(bf_sink *, int64_t kernel, const char *page, const char *query, json_t *context);

@@ -145,7 +145,7 @@ bool sol_read_published(const json_t *environment, bf_arena *arena, bf_row *row,
   const json_t *native = bf_json_get(run->spec, "sourceNative"), *metrics = bf_json_get(native, "metrics");
   row->ordinal = sol_id(native, "externalId");
   if (row->ordinal == BF_NONE)
-    return sol_fail_field(native, "externalId", "a submission's id", error);
+    return bf_fail_member(error, native, "externalId", "a submission's id");
   row->external_id = bf_arena_format(arena, "submission/%" PRId64, row->ordinal);
 
   const char *product = bf_json_text_at(environment, "hardware.product");
@@ -155,7 +155,7 @@ bool sol_read_published(const json_t *environment, bf_arena *arena, bf_row *row,
   if (!product || !run->stack)
     return BF_FAIL(error, BF_ERROR_INVALID, "its environment does not name both a GPU and a stack");
   if (bf_nanoseconds(run->latency_ms) <= 0)
-    return sol_fail_field(metrics, "latency_ms", "a positive number", error);
+    return bf_fail_member(error, metrics, "latency_ms", "a positive number");
   run->gpu = gpu_type(arena, product);
   run->fingerprint = fingerprint_of(metrics, bf_json_get(run->spec, "observedAt"), run->gpu, run->stack);
   return true;

@@ -75,7 +75,7 @@ static bool check_field(const json_t *row, field expected, bf_error *error) {
   if (!value && expected.required)
     return BF_FAIL(error, BF_ERROR_INVALID, "%s is missing", expected.name);
   if (value && !has_type(value, expected.type))
-    return sol_fail_field(row, expected.name, type_names[expected.type], error);
+    return bf_fail_member(error, row, expected.name, type_names[expected.type]);
   return true;
 }
 
@@ -98,9 +98,9 @@ static bool check_run_fields(const sol_page *page, const json_t *row, const bf_r
   if (common->observed_at == BF_NONE)
     return BF_FAIL(error, BF_ERROR_INVALID, "both finished_at and submitted_at are missing");
   if (bf_json_number(row, "latency_ms") <= 0)
-    return BF_FAIL(error, BF_ERROR_INVALID, "latency_ms is not positive");
+    return bf_fail_member(error, row, "latency_ms", "positive");
   if (bf_nanoseconds(bf_json_number(row, "latency_ms")) == BF_NONE)
-    return BF_FAIL(error, BF_ERROR_INVALID, "latency_ms is too large");
+    return bf_fail_member(error, row, "latency_ms", "below 2^53 ns");
   if (!*bf_json_text(row, "gpu_type"))
     return BF_FAIL(error, BF_ERROR_INVALID, "gpu_type is empty");
   const char *name = bf_json_text(row, "kernel_name");
@@ -165,14 +165,16 @@ static bool map_row(sol_page *page, const json_t *row, const bf_row *common, bf_
   const char *status = bf_json_text(row, "status");
   bool is_in_flight = bf_text_is_one_of(status, "QUEUED PENDING RUNNING EVALUATING PENDING_RESULT");
   if (!status)
-    return BF_FAIL(error, BF_ERROR_INVALID, "status is missing or not text");
+    return bf_fail_member(error, row, "status", "text");
   if (!is_in_flight && !bf_text_is_one_of(status, "COMPLETED FAILED SYSTEM_ERROR"))
     return BF_FAIL(error, BF_ERROR_INVALID, "unknown status '%.100s'", status);
   if (bf_text_equal(bf_json_text(row, "type"), "collection"))
     return skip(page, common, BF_SKIP_UNJUDGED, "collection", NULL);
-  if (bf_json_get(row, "kernel_id") && bf_json_integer(row, "kernel_id") != page->kernel_id)
-    return BF_FAIL(error, BF_ERROR_INVALID, "its kernel_id is not %" PRId64 ": it belongs to another kernel",
-                   page->kernel_id);
+  if (bf_json_get(row, "kernel_id") && bf_json_integer(row, "kernel_id") != page->kernel_id) {
+    bf_fail_member(error, row, "kernel_id", bf_arena_format(page->in->arena, "%" PRId64, page->kernel_id));
+    bf_error_wrap(error, "it belongs to another kernel");
+    return false;
+  }
   if (json_is_true(json_object_get(row, "is_disqualified")))
     return object(page, row, common, "disqualified", bf_json_text(row, "disqualification_reason"));
   if (bf_text_equal(bf_json_text(row, "submission_mode"), "private"))

@@ -78,11 +78,18 @@ json_t *bf_data_member(const json_t *data, const char *key, json_type type, bf_e
   json_t *member = json_object_get(data, key);
   if (member && json_typeof(member) == type)
     return member;
-  const char *problem = type == JSON_ARRAY ? "not a list" : "not an object";
-  bf_error_set(error, BF_ERROR_INVALID, "data.%s is %s", key, member ? problem : "missing");
+  bf_fail_value(error, key, member, type == JSON_ARRAY ? "a list" : "an object");
+  bf_error_set(error, BF_ERROR_INVALID, "data.%s", error->message);
   return NULL;
 }
 
 const char *bf_unnamed_item(bf_arena *arena, const char *owner, const json_t *row) {
   return bf_arena_format(arena, "%s row %s", owner, bf_digest_start(arena, bf_digest_of_json(row), 12));
+}
+
+void bf_reject_member(bf_sink *sink, const char *owner, const json_t *row, const char *key,
+                      const char *expected) {
+  bf_error error;
+  bf_fail_member(&error, row, key, expected);
+  bf_reject(sink, bf_unnamed_item(bf_sink_arena(sink), owner, row), error.message);
 }

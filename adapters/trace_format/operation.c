@@ -1,6 +1,7 @@
 /* A definition becomes an OperationSpec: its axes, inputs and outputs, in the order given. */
 #include "trace_format/trace_format.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const json_t *tags_of(const json_t *definition, const json_t *fallback) {
@@ -26,7 +27,9 @@ static const char *family_of(bf_arena *arena, const json_t *definition, const js
   return "uncategorized";
 }
 
-static json_t *convert_axis(bf_arena *arena, const json_t *axis) {
+/* These return NULL, and say which member of theirs is at fault. */
+
+static json_t *convert_axis(bf_arena *arena, const json_t *axis, bf_error *error) {
   const char *type = bf_json_text(axis, "type"), *expression = bf_json_text(axis, "expression");
   int64_t value = bf_json_integer(axis, "value");
   if (json_is_object(axis) && !bf_json_get(axis, "type"))
@@ -38,32 +41,47 @@ static json_t *convert_axis(bf_arena *arena, const json_t *axis) {
   if (bf_text_equal(type, "expr") && expression)
     return json_pack("{ss ss ss}", "type", "integer", "role", "derived", "expression",
                      bf_lower_case(arena, expression));
+  if (bf_text_equal(type, "const"))
+    bf_fail_member(error, axis, "value", "an integer");
+  else if (bf_text_equal(type, "expr"))
+    bf_fail_member(error, axis, "expression", "text");
+  else
+    bf_fail_member(error, axis, "type", "var, const or expr");
   return NULL;
 }
 
 static json_t *convert_dimension(bf_arena *arena, const json_t *dimension) {
   const char *text = bf_json_as_text(dimension);
-  int64_t size;
-  if (!text)
-    return bf_json_of_integer(bf_json_as_integer(dimension));
-  if (!*text || text[strspn(text, "0123456789")])
+  int64_t size = BF_NONE;
+  if (text && isalpha((unsigned char)*text) &&
+      bf_text_equal(bf_token(arena, text), bf_lower_case(arena, text)))
     return json_string(bf_lower_case(arena, text));
-  if (!bf_text_to_integer(text, &size))
+  if (!text)
+    size = bf_json_as_integer(dimension);
+  else if (text[strspn(text, "0123456789")] || !bf_text_to_integer(text, &size))
     return NULL;
-  return json_integer(size);
+  return bf_json_of_integer(size);
 }
 
-static json_t *convert_argument(bf_arena *arena, const char *name, const json_t *argument) {
+static json_t *convert_argument(bf_arena *arena, const char *name, const json_t *argument, bf_error *error) {
   const char *dtype = bf_json_text(argument, "dtype");
   const json_t *shape = bf_json_get(argument, "shape");
-  if (!dtype || (shape && !json_is_array(shape)))
+  if (!dtype) {
+    bf_fail_member(error, argument, "dtype", "text");
     return NULL;
+  }
+  if (shape && !json_is_array(shape)) {
+    bf_fail_value(error, "shape", shape, "a list");
+    return NULL;
+  }
   if (!json_array_size(shape))
     return json_pack("{ss s{ss}}", "name", bf_argument_name(arena, name), "scalar", "dtype",
                      bf_dtype(arena, dtype));
   json_t *dimensions = json_array();
   BF_JSON_EACH (dimension, shape) {
     if (json_array_append_new(dimensions, convert_dimension(arena, dimension)) != 0) {
+      bf_fail_value(error, bf_arena_format(arena, "shape[%zu]", dimension_index), dimension,
+                    "a size or the name of an axis");
       json_decref(dimensions);
       return NULL;
     }
@@ -78,14 +96,17 @@ static bool convert_members(bf_arena *arena, const json_t *definition, const cha
   json_t *members = bf_json_get(definition, part), *into = json_object_get(spec, part), *member;
   const char *name;
   if (!json_is_object(members))
-    return BF_FAIL(error, BF_ERROR_INVALID, "%s is missing or not an object", part);
+    return bf_fail_member(error, definition, part, "an object");
   json_object_foreach (members, name, member) {
-    if (json_is_object(into) &&
-        json_object_set_new(into, bf_lower_case(arena, name), convert_axis(arena, member)) != 0)
-      return BF_FAIL(error, BF_ERROR_INVALID, "%s.%.100s has an unknown type, or no value or expression",
-                     part, name);
-    if (json_is_array(into) && json_array_append_new(into, convert_argument(arena, name, member)) != 0)
-      return BF_FAIL(error, BF_ERROR_INVALID, "%s.%.100s has no dtype or a bad shape", part, name);
+    int status;
+    if (json_is_object(into))
+      status = json_object_set_new(into, bf_lower_case(arena, name), convert_axis(arena, member, error));
+    else
+      status = json_array_append_new(into, convert_argument(arena, name, member, error));
+    if (status != 0) {
+      bf_error_wrap(error, "%s.%.100s", part, name);
+      return false;
+    }
   }
   return true;
 }

@@ -21,6 +21,8 @@ void bf_set_add(json_t *set, const char *text);
 json_t *bf_data_member(const json_t *data, const char *key, json_type, bf_error *);
 /* Names a row without an id by its content, which stays the same as the row moves down its list. */
 const char *bf_unnamed_item(bf_arena *, const char *owner, const json_t *row);
+/* Rejects such an item of a list for a member that is not as expected. */
+void bf_reject_member(bf_sink *, const char *owner, const json_t *row, const char *key, const char *expected);
 
 /* ---- Definitions ---- */
 

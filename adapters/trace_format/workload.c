@@ -4,6 +4,7 @@
 #include "trace_format/trace_format.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 enum { CASE_KEY_DIGITS = 12, NAME_KEY_CHARACTERS = 8, MAX_DERIVATION_DEPTH = 64 };
@@ -57,14 +58,15 @@ json_t *bf_workload_axes(bf_arena *arena, const json_t *workload, bf_error *erro
   json_t *given = bf_json_get(workload, "axes"), *value;
   const char *name;
   if (!json_is_object(given)) {
-    bf_error_set(error, BF_ERROR_INVALID, "a workload has no axes");
+    bf_fail_member(error, workload, "axes", "an object");
+    bf_error_wrap(error, "a workload");
     return NULL;
   }
   json_t *axes = json_object();
   json_object_foreach (given, name, value) {
     if (json_object_set_new(axes, bf_lower_case(arena, name),
                             bf_json_of_integer(bf_json_as_integer(value))) != 0) {
-      bf_error_set(error, BF_ERROR_INVALID, "a workload's axis %.100s is not an integer", name);
+      bf_fail_value(error, bf_arena_format(arena, "a workload's axis %.100s", name), value, "an integer");
       json_decref(axes);
       return NULL;
     }
@@ -116,6 +118,14 @@ static bool derive(bindings *self, const char *name, const char *expression, int
   return json_object_set_new(self->derived, name, json_integer(*value)) == 0;
 }
 
+static bool resolve_size(bindings *self, const char *axis, int64_t *size, bf_error *error) {
+  if (!resolve_axis(self, bf_bytes_of(axis), size, error))
+    return false;
+  if (*size < 0)
+    return BF_FAIL(error, BF_ERROR_INVALID, "axis %.100s is negative: %" PRId64, axis, *size);
+  return true;
+}
+
 static bool add_tensor(bindings *self, json_t *tensors, const json_t *input, bf_error *error) {
   json_t *tensor = json_object_get(input, "tensor");
   if (!tensor)
@@ -125,9 +135,10 @@ static bool add_tensor(bindings *self, json_t *tensors, const json_t *input, bf_
                       json_pack("{so sO}", "shape", shape, "dtype", json_object_get(tensor, "dtype")));
   BF_JSON_EACH (dimension, json_object_get(tensor, "shape")) {
     int64_t size = json_integer_value(dimension);
-    if (json_is_string(dimension) &&
-        !resolve_axis(self, bf_bytes_of(json_string_value(dimension)), &size, error))
+    if (json_is_string(dimension) && !resolve_size(self, json_string_value(dimension), &size, error)) {
+      bf_error_wrap(error, "the shape of input %.100s", bf_json_text(input, "name"));
       return false;
+    }
     json_array_append_new(shape, json_integer(size));
   }
   return true;

@@ -44,6 +44,13 @@ void bf_checksum_free(bf_checksum *);
 /* Whether the text is a Git commit's 40 hex digits. False for NULL. */
 bool bf_is_commit(const char *text);
 
+/* ---- Saying what is wrong with a value ---- */
+
+/* These fail as BF_ERROR_INVALID, with "score is not a number: 'fast'", or "score is missing" for NULL. */
+bool bf_fail_value(bf_error *, const char *name, const json_t *value, const char *expected);
+/* For an object's member; the key may be a path with dots. If there is no object, the error says that. */
+bool bf_fail_member(bf_error *, const json_t *object, const char *key, const char *expected);
+
 /* ---- Manifests ---- */
 
 /* A manifest is {apiVersion, kind, metadata, spec}. Its digest covers all but the metadata. */

@@ -1,13 +1,64 @@
-/* Checks a manifest against the shapes in schemas.c, and names the first value that is wrong. */
+/* Checks a manifest against the shapes in schemas.c, and names the first value that is wrong. Adapters
+ * report a reply's wrong values in the same words. */
 #include "base/json.h"
 #include "private.h"
 
+#include <stdio.h>
 #include <string.h>
+
+/* ---- Saying what is wrong with a value ---- */
+
+enum { SHOWN_CHARACTERS = 100 };
+
+static void add_value(bf_buffer *out, const json_t *value) {
+  if (bf_json_is_unreadable(value)) {
+    bf_buffer_text(out, "NaN, Infinity or a number out of range");
+    return;
+  }
+  bf_buffer written = {0};
+  const char *text = json_string_value(value), *quote = text ? "'" : "";
+  if (!text) {
+    bf_canonical_add(&written, value);
+    text = bf_buffer_string(&written);
+  }
+  size_t size = bf_text_prefix_characters(text, SHOWN_CHARACTERS);
+  bf_buffer_format(out, "%s%.*s%s%s", quote, (int)size, text, text[size] ? "..." : "", quote);
+  bf_buffer_free(&written);
+}
+
+/* `problem` is a phrase such as "is too long". */
+static bool fail_with_value(bf_error *error, const char *name, const char *problem, const json_t *value) {
+  bf_buffer shown = {0};
+  if (value) {
+    bf_buffer_text(&shown, ": ");
+    add_value(&shown, value);
+  }
+  bf_error_set(error, BF_ERROR_INVALID, "%s %s%s", name, problem, bf_buffer_string(&shown));
+  bf_buffer_free(&shown);
+  return false;
+}
+
+bool bf_fail_value(bf_error *error, const char *name, const json_t *value, const char *expected) {
+  char problem[128] = "is missing";
+  if (value)
+    snprintf(problem, sizeof problem, "is not %s", expected);
+  return fail_with_value(error, name, problem, value);
+}
+
+bool bf_fail_member(bf_error *error, const json_t *object, const char *key, const char *expected) {
+  if (object && !json_is_object(object))
+    return bf_fail_value(error, "it", object, "an object");
+  const json_t *value = json_object_get(object, key);
+  return bf_fail_value(error, key, value ? value : bf_json_at(object, key), expected);
+}
+
+/* ---- Checking a manifest ---- */
 
 typedef struct {
   bool cut_text;
   bf_buffer path; /* built backwards, and only once something is wrong */
   const char *problem;
+  const json_t *value; /* the last that was checked; NULL for a member that is missing or not allowed */
 } checker;
 
 static bool check(checker *, const bf_rule *, json_t *value);
@@ -21,6 +72,17 @@ static bool expect(checker *self, bool holds, const char *problem) {
 static bool failed_within(checker *self, const char *key) {
   bf_buffer path = {0};
   bf_buffer_format(&path, ".%.100s%s", key, bf_buffer_string(&self->path));
+  bf_buffer_free(&self->path);
+  self->path = path;
+  return false;
+}
+
+/* An item that has a name, such as an input, goes by it. */
+static bool failed_at_item(checker *self, const json_t *item, size_t index) {
+  if (bf_json_text(item, "name"))
+    return failed_within(self, bf_json_text(item, "name"));
+  bf_buffer path = {0};
+  bf_buffer_format(&path, "[%zu]%s", index, bf_buffer_string(&self->path));
   bf_buffer_free(&self->path);
   self->path = path;
   return false;
@@ -57,7 +119,7 @@ static bool check_array(checker *self, const bf_rule *rule, json_t *array) {
     return false;
   for (size_t i = 0; i < json_array_size(array); i++)
     if (!check(self, rule->item, json_array_get(array, i)))
-      return false;
+      return failed_at_item(self, json_array_get(array, i), i);
   return true;
 }
 
@@ -77,11 +139,13 @@ static bool check_object(checker *self, const bf_rule *rule, json_t *object) {
     return false;
   json_object_foreach (object, key, value) {
     const bf_rule *member = rule_for_key(rule, key);
+    self->value = NULL;
     if (!member)
       self->problem = "is not an allowed name";
     if (!member || !check(self, member, value))
       return failed_within(self, key);
   }
+  self->value = NULL;
   for (const bf_member_rule *member = rule->members; member && member->key; member++)
     if (member->required && !expect(self, json_object_get(object, member->key), "is missing"))
       return failed_within(self, member->key);
@@ -89,6 +153,7 @@ static bool check_object(checker *self, const bf_rule *rule, json_t *object) {
 }
 
 static bool check(checker *self, const bf_rule *rule, json_t *value) {
+  self->value = value;
   switch (rule->type) {
   case BF_RULE_TEXT:
     return check_text(self, rule, value);
@@ -119,8 +184,10 @@ static bool check(checker *self, const bf_rule *rule, json_t *value) {
 static bool check_part(const char *part, const bf_rule *rule, json_t *value, bool cut_text, bf_error *error) {
   checker self = {.cut_text = cut_text, .problem = "is wrong"};
   bool valid = check(&self, rule, value);
-  if (!valid)
-    bf_error_set(error, BF_ERROR_INVALID, "%s%s %s", part, bf_buffer_string(&self.path), self.problem);
+  if (!valid) {
+    fail_with_value(error, bf_buffer_string(&self.path), self.problem, self.value);
+    bf_error_set(error, BF_ERROR_INVALID, "%s%s", part, error->message);
+  }
   bf_buffer_free(&self.path);
   return valid;
 }
