@@ -56,7 +56,7 @@ static bool seal_operation_and_suite(kernel *self) {
   const sol_reply *in = self->in;
   if (!self->name)
     return bf_fail_member(&self->error, in->data, "name", "text within the limit of 200 characters");
-  if (!json_is_array(self->workloads))
+  if (bf_json_get(in->data, "workloads") && !json_is_array(self->workloads))
     return bf_fail_member(&self->error, in->data, "workloads", "a list");
   if (!json_array_size(self->workloads))
     return BF_FAIL(&self->error, BF_ERROR_INVALID, "the kernel has no workloads");
