@@ -4,6 +4,7 @@ import sys
 
 from day import day
 from ingest import delay, idle, ingest
+from large_board import large_board
 from large_file import large_file
 from private_postgres import Postgres
 from reading import reading
@@ -11,7 +12,7 @@ from rig import Verdicts
 from snapshot import snapshot
 
 CASES = {"ingest": ingest, "delay": delay, "idle": idle, "reading": reading, "day": day, "large-file": large_file,
-         "snapshot": snapshot}
+         "large-board": large_board, "snapshot": snapshot}
 
 
 def main() -> int:
