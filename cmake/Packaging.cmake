@@ -19,6 +19,7 @@ install(FILES "${deploy}/benchfeed.conf" "${deploy}/roles.sql" "${deploy}/promet
         DESTINATION "${CMAKE_INSTALL_DATADIR}/benchfeed")
 install(FILES "${deploy}/systemd/benchfeed.sysusers" DESTINATION lib/sysusers.d RENAME benchfeed.conf)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs/" TYPE DOC)
+install(FILES "${deploy}/copyright" TYPE DOC)
 install(CODE "set(deploy [[${deploy}]])\nset(bindir [[${CMAKE_INSTALL_BINDIR}]])")
 install(SCRIPT "${CMAKE_CURRENT_LIST_DIR}/InstallForPrefix.cmake")
 

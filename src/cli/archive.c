@@ -48,6 +48,8 @@ static void print_snapshot(bf_call *call, const bf_written_snapshot *written) {
     bf_buffer_format(&text, " of %s", bf_format_list(arena, written->sources, ", "));
   if (written->end.newest_reading != BF_NONE)
     bf_buffer_format(&text, ", read until %s", bf_time_format(written->end.newest_reading, 0).text);
+  if (json_array_size(written->credits))
+    bf_buffer_format(&text, "; data: %s", bf_format_list(arena, written->credits, ", "));
   bf_buffer_format(&text, "; %s; format %d; %s", runs, BF_SNAPSHOT_VERSION,
                    bf_digest_format(written->file).text);
   const char *citation = bf_buffer_finish(&text, arena);
@@ -76,6 +78,7 @@ static int run_snapshot(bf_call *call, bf_error *error) {
   if (done)
     print_snapshot(call, &written);
   json_decref(written.sources);
+  json_decref(written.credits);
   json_decref(sources);
   return !done;
 }

@@ -39,6 +39,7 @@ typedef struct {
   bf_snapshot_end end;
   bf_digest file;
   json_t *sources; /* the names of those that it has; the caller releases it */
+  json_t *credits; /* a phrase for each source that is to be credited; likewise */
 } bf_written_snapshot;
 
 /* Call it within a transaction. `sources` is a JSON array of names, or NULL for all. The same facts give the

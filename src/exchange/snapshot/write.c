@@ -161,6 +161,10 @@ static void write_source(writer *self, const char *source, bf_excerpt *batch) {
   if (bf_json_find_text(self->written->sources, source) >= 0)
     return;
   json_array_append_new(self->written->sources, json_string(source));
+  if (batch->credit.attribution)
+    json_array_append_new(
+        self->written->credits,
+        json_sprintf("%s (%s)", batch->credit.attribution, bf_text_or(batch->credit.terms, "terms unknown")));
   WRITE(self, BF_LINE_SOURCE, bf_source_fields, &source, &batch->title, &batch->credit);
 }
 
@@ -195,7 +199,7 @@ static bool write_batch(void *context, const char *source, bf_excerpt *batch, bf
 
 bool bf_snapshot_write(bf_db *db, const json_t *sources, bf_packed_file *file, bf_written_snapshot *written,
                        bf_error *error) {
-  *written = (bf_written_snapshot){.sources = json_array()};
+  *written = (bf_written_snapshot){.sources = json_array(), .credits = json_array()};
   writer self = {{.writes = true, .newest_reading = BF_NONE}, file, bf_checksum_new(), written};
   /* Flushed, so that a file that is later cut can still be recognised. */
   write_line(&self, json_pack("{ss si}", "format", BF_SNAPSHOT_FORMAT, "version", BF_SNAPSHOT_VERSION),

@@ -74,7 +74,8 @@ def test_links_and_credit_name_the_public_sites(benchfeed, db, all_sources, tmp_
     credits = tuples(db, "SELECT source, title, url, attribution, terms FROM sources ORDER BY 1")
     assert len(credits) == 3 and all(all(row) and row[2].startswith("https://") for row in credits)
 
-    benchfeed("snapshot", tmp_path / "all.jsonl.zst")
+    citation = benchfeed("snapshot", tmp_path / "all.jsonl.zst", "--json").json["citation"]
+    assert all(f"{attribution} ({terms})" in citation for *_, attribution, terms in credits)
     lines = [line for line in snapshots.records(tmp_path / "all.jsonl.zst") if line.get("record") == "source"]
     assert [tuple(line[key] for key in ("name", "title", "url", "attribution", "terms")) for line in lines] == credits
 
