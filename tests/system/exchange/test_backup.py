@@ -1,11 +1,14 @@
 import os
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from private_postgres import program
 from support.database import execute
+from support.flashinfer_site import FlashinferSite
 from support.operating import run
-from support.program import wait_until
+from support.program import ROOT, wait_until
 
 OLD = [f"benchfeed-2020010{day}T030000Z.dump" for day in (1, 2, 3)]
 
@@ -46,6 +49,62 @@ def test_the_new_dump_and_a_much_larger_one_stay(benchfeed, folder):
     assert [line["file"] for line in done.logs("backup.kept")] == [OLD[0]]
 
 
+@pytest.mark.parametrize("lost", ["runs", "readings"])
+def test_a_dump_stays_while_it_has_what_the_newer_ones_lack(benchfeed, db, other_db, site, folder, tmp_path, lost):
+    def backup(database):
+        return benchfeed("backup", folder, "--keep", "2", "--json", "--database", database.url)
+
+    if lost == "runs":
+        with FlashinferSite() as hub:
+            benchfeed("backfill", "--source", "flashinfer-bench", "--base-url", hub.url)
+        benchfeed("snapshot", tmp_path / "part", "--source", "sol-execbench")
+        benchfeed("import", tmp_path / "part", "--database", other_db.url)
+    covered, full = (Path(backup(db).json["file"]) for _ in range(2))
+    # Refilled, with more of everything than before.
+    site.fill(1, 30)
+    for _ in range(2):
+        benchfeed("backfill", "--database", other_db.url)
+    done = [backup(other_db) for _ in range(3)]
+    assert full.exists() and not covered.exists() and not Path(done[0].json["file"]).exists()
+    assert [(line["file"], "newer dumps lack" in line["reason"]) for line in done[-1].logs("backup.kept")] == [
+        (full.name, True)]
+
+    benchfeed("snapshot", tmp_path / "whole")
+    benchfeed("import", tmp_path / "whole", "--database", other_db.url)
+    execute(other_db.url, f"ALTER DATABASE {other_db.name} SET timezone = 'Asia/Kolkata'")
+    assert not backup(other_db).logs("backup.kept") and not full.exists()
+
+
+def test_a_dump_that_cannot_be_read_stays(benchfeed, folder):
+    (folder / OLD[0]).write_bytes(b"PGDMP\x09\x09 from a later PostgreSQL")
+    (kept,) = benchfeed("backup", folder, "--keep", "1").logs("backup.kept")
+    assert (folder / OLD[0]).exists() and "cannot be read" in kept["reason"]
+
+
+def test_a_pg_dump_that_is_too_old_is_passed_over(benchfeed, folder):
+    wrap_pg_dump(folder, 'echo "pg_dump (PostgreSQL) 9.6.1"')
+    benchfeed("backup", folder)
+    assert "or later is on the PATH" in benchfeed("backup", folder, env={"PATH": str(folder.parent)}, code=1).stderr
+
+
+def test_ids_after_a_restore_lie_above_all_that_were_given_out(benchfeed, db, site, folder):
+    dump = benchfeed("backup", folder, "--json").json["file"]
+    manual = (ROOT / "docs/how-to/backup.md").read_text()
+    restore = re.search(r"^    (pg_restore .*\n.*)", manual, re.MULTILINE)[1]
+    for _ in range(2):
+        site.fill(1, 5)
+        benchfeed("backfill")
+        given = benchfeed("events", "--after", 0).logs("cursor.next")[0]["after"]
+        run("sh", "-ec", restore, cwd=folder, env={**benchfeed.env, "DUMP": dump})
+        assert db.count("runs") == 9
+        new = site.submit(2)
+        benchfeed("backfill")
+        news = benchfeed("events", "--json", "--after", given).json
+        assert f"submission/{new['id']}" in [event["subject"] for event in news] and news[-1]["id"] < 2 ** 53
+        assert len(benchfeed("export", "runs", "--after", given).json_lines) == db.count("runs") - 9
+    benchfeed("verify")
+
+
 @pytest.mark.parametrize("script, cause", [("real | head -c -100", "pg_restore failed"),
                                            ("real; echo No space left >&2; exit 1", "pg_dump failed: No space left")])
 def test_a_bad_dump_changes_nothing(benchfeed, folder, script, cause):
@@ -76,4 +135,5 @@ def test_the_password_reaches_pg_dump_but_not_its_arguments(benchfeed, db, serve
     shutil.rmtree(folder)
     benchfeed("backup", folder, "--database", url + "&password=s3cr3t")
     arguments = (folder.parent / "arguments").read_text()
+    assert "sslmode" not in arguments, "an older pg_dump may not know all of libpq's defaults"
     assert role in arguments and "s3cr3t" not in arguments and len(os.listdir(folder)) == 1
