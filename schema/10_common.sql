@@ -18,10 +18,22 @@ COMMENT ON TABLE benchfeed.migration IS 'The schema versions that this database 
 CREATE TABLE IF NOT EXISTS benchfeed.counter (
   only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
   cursor bigint NOT NULL,
-  manifests bigint NOT NULL  -- how many are stored, so that `verify` notices a lost one
+  manifests bigint NOT NULL,  -- how many are stored, so that `verify` notices a lost one
+  place text  -- counter_place() when the cursor last moved
 );
 COMMENT ON TABLE benchfeed.counter IS 'One row, with the last event id handed out.';
-INSERT INTO benchfeed.counter (cursor, manifests) VALUES (0, 0) ON CONFLICT DO NOTHING;
+
+-- Differs after anything that can take the counter back: a dump is restored into a new table, and a copy of the
+-- files or a standby is another start of a server.
+CREATE OR REPLACE FUNCTION benchfeed.counter_place() RETURNS text LANGUAGE sql STABLE
+AS $$ SELECT 'benchfeed.counter'::regclass::oid || ' ' || extract(epoch FROM pg_postmaster_start_time()) $$;
+
+-- New ids follow this one. Those that a restore has lost are unknown, but all are below the time in microseconds.
+CREATE OR REPLACE FUNCTION benchfeed.highest_id_given(cursor bigint, place text) RETURNS bigint LANGUAGE sql
+AS $$ SELECT CASE WHEN place = benchfeed.counter_place() THEN cursor
+                  ELSE greatest(cursor, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint) END $$;
+
+INSERT INTO benchfeed.counter (cursor, manifests, place) VALUES (0, 0, benchfeed.counter_place()) ON CONFLICT DO NOTHING;
 
 CREATE TABLE IF NOT EXISTS benchfeed.source (
   id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

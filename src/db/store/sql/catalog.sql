@@ -74,7 +74,8 @@ WITH pair AS MATERIALIZED (
   WHERE (x.benchmark, x.source_id) = (p.catalog_key, $1) AND ordinal IS NOT NULL
   RETURNING external_id, p.key
 ), advanced AS (
-  UPDATE counter SET cursor = cursor + 1 WHERE EXISTS (SELECT FROM results) RETURNING cursor
+  UPDATE counter SET cursor = highest_id_given(cursor, place) + 1, place = counter_place()
+  WHERE EXISTS (SELECT FROM results) RETURNING cursor
 )
 UPDATE run r SET benchmark = x.key, cursor = a.cursor FROM results x, advanced a
 WHERE (r.external_id, r.source_id) = (x.external_id, $1)

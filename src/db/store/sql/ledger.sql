@@ -32,7 +32,7 @@ SELECT $1, n.id, at, kind, subject, benchmark, participant_id,
 FROM n, source s WHERE s.id = $1
 
 -- name: lock_counter
-SELECT cursor FROM counter WHERE only_row FOR UPDATE
+SELECT highest_id_given(cursor, place) FROM counter WHERE only_row FOR UPDATE
 
 -- name: advance_counter
-UPDATE counter SET cursor = $2, manifests = manifests + $3 WHERE only_row
+UPDATE counter SET cursor = $2, place = counter_place(), manifests = manifests + $3 WHERE only_row
