@@ -4,6 +4,8 @@
 
 /* Reads the next chunk if `unread` is empty. False at the end or a fault. */
 static bool has_more(bf_stream *stream, bf_bytes *unread, bf_error *fault) {
+  if (fault->kind)
+    return false;
   return unread->size || (bf_stream_read(stream, unread, fault) && unread->size);
 }
 
@@ -17,6 +19,18 @@ static bool finish(bf_stream *stream, bf_buffer *buffer, const bf_error *fault, 
   if (fault->kind)
     *error = *fault;
   return !fault->kind;
+}
+
+enum { MOST_PADDING = 16 << 20 };
+
+/* Keeps the balance of white space against text. */
+static bool count_padding(int64_t *padding, bf_bytes line, bf_error *fault) {
+  size_t text = bf_bytes_trim_end(line).size;
+  *padding += (int64_t)(line.size - text) - (int64_t)text;
+  if (*padding <= MOST_PADDING)
+    return true;
+  return BF_FAIL(fault, BF_ERROR_LIMIT, "it is mostly blank lines and white space, past the limit of %d MiB",
+                 MOST_PADDING >> 20);
 }
 
 /* ---- Lines ---- */
@@ -55,6 +69,9 @@ static bool take_line(bf_lines *lines) {
 
 bool bf_lines_next(bf_lines *lines) {
   while (take_line(lines)) {
+    lines->padding++; /* its newline */
+    if (!lines->too_long && !count_padding(&lines->padding, lines->text, &lines->fault))
+      return false;
     lines->text = bf_bytes_trim_end(lines->text);
     if (lines->text.size || lines->too_long)
       return true;
@@ -84,6 +101,8 @@ static bool hold_line(bf_pieces *self) {
       return false;
     }
   }
+  bf_bytes line = {bf_buffer_string(&self->held) + start, self->held.size - start};
+  count_padding(&self->padding, line, &self->fault);
   return true;
 }
 

@@ -13,7 +13,7 @@
 
 /* A server may compress a file that is compressed already. */
 enum { CHUNK = 65536, GZIP_WINDOW_BITS = 15 + 16, LONGEST_MARK = 4, MOST_COMPRESSIONS = 2 };
-enum { COMPRESSION_LEVEL = 1 };
+enum { COMPRESSION_LEVEL = 1, HARMLESS_SIZE = 16 << 20, HIGHEST_RATIO = 4096 };
 
 typedef struct {
   const char *name; /* NULL for UTF-8 */
@@ -43,7 +43,7 @@ typedef struct layer {
 struct bf_stream {
   layer layers[MOST_COMPRESSIONS + 2], *top;
   bf_stream_mode mode;
-  bool started, owns_fd;
+  bool started, owns_fd, refuses_bombs;
 };
 
 static bool starts_with(bf_bytes bytes, bf_bytes mark) {
@@ -239,9 +239,23 @@ void bf_stream_close(bf_stream *stream) {
   free(stream);
 }
 
+bf_stream *bf_stream_refusing_bombs(bf_stream *stream) {
+  stream->refuses_bombs = true;
+  return stream;
+}
+
+static bool is_bomb(const bf_stream *stream) {
+  const layer *bottom = stream->layers;
+  size_t packed = bottom->total - (bottom->out.size - bottom->taken), unpacked = stream->top->total;
+  return stream->refuses_bombs && unpacked > HARMLESS_SIZE && unpacked / HIGHEST_RATIO > packed;
+}
+
 bool bf_stream_read(bf_stream *stream, bf_bytes *bytes, bf_error *error) {
   if (!stream->started)
     add_layers(stream);
+  if (is_bomb(stream))
+    return BF_FAIL(error, BF_ERROR_LIMIT, "it unpacks to more than the limit of %d times its size",
+                   HIGHEST_RATIO);
   *bytes = peek(stream->top, 1);
   stream->top->taken += bytes->size;
   if (bytes->size || !stream->top->fault.kind)

@@ -33,6 +33,9 @@ bf_stream *bf_stream_of_descriptor(int fd, bf_stream_mode, size_t limit);
 /* A file, or standard input for "-". One that cannot be opened fails at the first read. */
 bf_stream *bf_stream_of_file(const char *path, bf_stream_mode, size_t limit);
 void bf_stream_close(bf_stream *);
+/* For a format that is never that repetitive: past its first 16 MiB, the stream fails as BF_ERROR_LIMIT once
+ * it has unpacked to 4096 times the bytes read. Returns the stream. */
+bf_stream *bf_stream_refusing_bombs(bf_stream *);
 
 /* The next bytes, borrowed until the next call; none at the end. A stream that is cut short or damaged
  * fails as BF_ERROR_MALFORMED, after the bytes before the fault. */
@@ -58,6 +61,9 @@ BF_MUST_CHECK bool bf_read_text_file(const char *path, size_t limit, bf_buffer *
 
 /* ---- Lines ---- */
 
+/* Lines and pieces fail as BF_ERROR_LIMIT once blank lines, and white space at the ends of lines, exceed the
+ * rest by 16 MiB. That packs into next to nothing, and would take minutes to read. */
+
 /* The lines of a stream, one in memory at a time:
  *
  *   bf_lines lines = {bf_stream_of_file(path, BF_STREAM_TEXT, BF_MAX_STREAM_SIZE), longest};
@@ -78,6 +84,7 @@ typedef struct {
   bf_error fault;
   bf_bytes unread;
   bf_buffer joined;
+  int64_t padding;
   bool within_line;
 } bf_lines;
 
@@ -116,7 +123,7 @@ typedef struct {
   bf_error fault;
   bf_buffer held; /* the piece, and the start of the next */
   bf_bytes unread;
-  int64_t lines;
+  int64_t lines, padding;
   bool started, skipping;
 } bf_pieces;
 

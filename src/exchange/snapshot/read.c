@@ -268,7 +268,8 @@ static bool read_line(reader *self, const bf_lines *lines, bf_error *error) {
 bool bf_snapshot_read(const char *path, bf_excerpt_taker take, void *context, bf_snapshot_end *end,
                       bf_error *error) {
   reader self = {take, context, {.arena = &self.batch.arena, .newest_reading = BF_NONE}, bf_checksum_new()};
-  bf_lines lines = {bf_stream_of_file(path, BF_STREAM_TEXT, LARGEST_CONTENT), BF_SNAPSHOT_LONGEST_LINE};
+  bf_lines lines = {bf_stream_refusing_bombs(bf_stream_of_file(path, BF_STREAM_TEXT, LARGEST_CONTENT)),
+                    BF_SNAPSHOT_LONGEST_LINE};
   bool whole = check_version(&lines, error);
   while (whole) {
     bf_checksum_add(self.content, lines.text);

@@ -1,12 +1,9 @@
 /* Writes an archive as a snapshot. The store hands over a batch at a time, so memory stays flat. */
 #include "private.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 #include <zstd.h>
 
 /* ---- The file, which is a draft until it is whole ---- */
@@ -15,31 +12,13 @@
 enum { LEVEL = 6 };
 
 struct bf_packed_file {
-  bf_arena arena;
-  const char *path, *draft_path;
-  FILE *draft;
-  bool draft_has_name;
+  bf_draft draft;
   ZSTD_CCtx *packer;
   bf_checksum *checksum;
+  int64_t least_runs;
 };
 
-static bool fail(const bf_packed_file *self, bf_error *error) {
-  return BF_FAIL(error, BF_ERROR_SYSTEM, "cannot write %s: %s", self->path, strerror(errno));
-}
-
-/* A draft without a name leaves nothing behind if the process is killed. On NFS it must have one. */
-static bool open_draft(bf_packed_file *self, bf_error *error) {
-  int fd = open(dirname(bf_arena_text(&self->arena, self->path)), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-  if (fd < 0 && errno == EOPNOTSUPP) {
-    fd = open(self->draft_path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
-    self->draft_has_name = fd >= 0;
-  }
-  if (fd >= 0)
-    self->draft = fdopen(fd, "w");
-  return self->draft || fail(self, error);
-}
-
-bf_packed_file *bf_packed_file_create(const char *path, bf_error *error) {
+bf_packed_file *bf_packed_file_create(const char *path, int64_t least_runs, bf_error *error) {
   struct stat status;
   if (!*path || strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode))) {
     bf_error_set(error, BF_ERROR_USAGE, "'%s' is not a file's name; give one such as archive.jsonl.zst",
@@ -47,15 +26,12 @@ bf_packed_file *bf_packed_file_create(const char *path, bf_error *error) {
     return NULL;
   }
   bf_packed_file *self = bf_alloc(sizeof *self);
-  char *behind_links = realpath(path, NULL);
-  self->path = bf_arena_text(&self->arena, bf_text_or(behind_links, path));
-  free(behind_links);
-  self->draft_path = bf_arena_format(&self->arena, "%s.%d.part", self->path, getpid());
+  self->least_runs = least_runs;
   self->checksum = bf_checksum_new();
   self->packer = ZSTD_createCCtx();
   ZSTD_CCtx_setParameter(self->packer, ZSTD_c_compressionLevel, LEVEL);
   ZSTD_CCtx_setParameter(self->packer, ZSTD_c_checksumFlag, 1);
-  if (open_draft(self, error))
+  if (bf_draft_open(&self->draft, path, DEFFILEMODE, error))
     return self;
   bf_packed_file_free(self);
   return NULL;
@@ -71,28 +47,23 @@ static bool pack(bf_packed_file *self, bf_bytes bytes, ZSTD_EndDirective directi
     if (ZSTD_isError(left))
       return BF_FAIL(error, BF_ERROR_SYSTEM, "cannot compress: %s", ZSTD_getErrorName(left));
     bf_checksum_add(self->checksum, (bf_bytes){room, out.pos});
-    if (fwrite(room, 1, out.pos, self->draft) != out.pos)
-      return fail(self, error);
+    if (!bf_draft_write(&self->draft, (bf_bytes){room, out.pos}, error))
+      return false;
   } while (directive == ZSTD_e_continue ? in.pos < in.size : left > 0);
   return true;
 }
 
-/* A link cannot replace a file, so the draft gets a name first. */
-static bool name_draft(bf_packed_file *self) {
-  const char *open_file = bf_arena_format(&self->arena, "/proc/self/fd/%d", fileno(self->draft));
-  if (!self->draft_has_name)
-    self->draft_has_name = linkat(AT_FDCWD, open_file, AT_FDCWD, self->draft_path, AT_SYMLINK_FOLLOW) == 0;
-  return self->draft_has_name;
-}
-
 /* Puts it in place of any file at its path, and gives the digest of its compressed bytes. */
-static bool finish_file(bf_packed_file *self, bf_digest *digest, bf_error *error) {
+static bool finish_file(bf_packed_file *self, int64_t runs, bf_digest *digest, bf_error *error) {
+  if (runs < self->least_runs)
+    return BF_FAIL(error, BF_ERROR_INVALID,
+                   "%s has %" PRId64 " runs, and the new snapshot would have %" PRId64
+                   ", so it was left as it is. Choose another name, or replace it with --force",
+                   self->draft.path, self->least_runs, runs);
   if (!pack(self, (bf_bytes){0}, ZSTD_e_end, error))
     return false;
-  if (fflush(self->draft) != 0 || fsync(fileno(self->draft)) != 0 || !name_draft(self) ||
-      rename(self->draft_path, self->path) != 0)
-    return fail(self, error);
-  self->draft_has_name = false;
+  if (!bf_draft_finish(&self->draft, error))
+    return false;
   *digest = bf_checksum_digest(self->checksum);
   return true;
 }
@@ -100,13 +71,9 @@ static bool finish_file(bf_packed_file *self, bf_digest *digest, bf_error *error
 void bf_packed_file_free(bf_packed_file *self) {
   if (!self)
     return;
-  if (self->draft)
-    fclose(self->draft);
-  if (self->draft_has_name)
-    unlink(self->draft_path);
+  bf_draft_close(&self->draft);
   ZSTD_freeCCtx(self->packer);
   bf_checksum_free(self->checksum);
-  bf_arena_free(&self->arena);
   free(self);
 }
 
@@ -209,5 +176,5 @@ bool bf_snapshot_write(bf_db *db, const json_t *sources, bf_packed_file *file, b
   written->end.content = bf_checksum_digest(self.content);
   WRITE(&self, BF_LINE_END, bf_end_fields, &written->end);
   bf_checksum_free(self.content);
-  return whole && has_no_fault(&self, error) && finish_file(file, &written->file, error);
+  return whole && has_no_fault(&self, error) && finish_file(file, written->end.runs, &written->file, error);
 }

@@ -1,0 +1,40 @@
+"""What `snapshot` may replace, and files that are made to take long."""
+import os
+import shlex
+
+import pytest
+from support.operating import run
+
+
+def test_a_snapshot_with_more_runs_is_replaced_only_when_told(benchfeed, other_db, site, tmp_path):
+    path, link = tmp_path / "archive.jsonl.zst", tmp_path / "latest"
+    benchfeed("backfill")
+    benchfeed("snapshot", path, umask=0o022)
+    assert path.stat().st_mode & 0o777 == 0o644
+    path.chmod(0o600)
+    link.symlink_to(path)
+    site.submit(1)
+    benchfeed("backfill")
+    for _ in range(2):
+        assert benchfeed("snapshot", link, "--json", umask=0o022).json["runs"] == 10
+    full = path.read_bytes()
+
+    for content, cause in (full, "has 10 runs, and the new snapshot would have 0"), (full[:-20], "cannot be counted"):
+        path.write_bytes(content)
+        error = benchfeed("snapshot", link, "--database", other_db.url, code=1).stderr
+        assert cause in error and "--force" in error and path.read_bytes() == content
+    assert benchfeed("snapshot", link, "--force", "--json", "--database", other_db.url).json["runs"] == 0
+    assert path.stat().st_mode & 0o777 == 0o600 and link.is_symlink() and len(os.listdir(tmp_path)) == 2
+
+
+@pytest.mark.parametrize("filler, packer", [("", "zstd"), ("", "gzip"), (" " * 4000, "gzip"),
+                                            ('{"record":"source","name":"sol-execbench"' + " " * 4000 + "}", "zstd")],
+                         ids=["blank", "blank-gzip", "spaces", "inner-spaces"])
+def test_a_bomb_is_refused_at_its_start(benchfeed, db, tmp_path, filler, packer):
+    """4 GiB, as 128 frames of 32 MiB."""
+    benchfeed("snapshot", tmp_path / "empty")
+    run("sh", "-c", f"zstd -dc <empty | head -n 1 | {packer} >start; "
+                    f"yes {shlex.quote(filler)} | head -c {32 << 20} | {packer} >frame", cwd=tmp_path)
+    (tmp_path / "bomb").write_bytes((tmp_path / "start").read_bytes() + (tmp_path / "frame").read_bytes() * 128)
+    done = benchfeed("import", tmp_path / "bomb", code=1)
+    assert "the limit of" in done.stderr + done.stdout and db.count("runs") == 0
