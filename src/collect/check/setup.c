@@ -116,7 +116,7 @@ typedef struct {
   bf_arena *arena;
   const char *description;
   bf_duration clock_ahead;
-  bool is_read_only, may_migrate;
+  bool is_read_only, may_migrate, has_plpgsql;
   const char *unreadable, *unwritable; /* one such table */
 } server;
 
@@ -126,6 +126,7 @@ static bool read_server(bf_record *record, void *context) {
   self->clock_ahead = bf_record_time(record) - bf_time_now();
   self->is_read_only = bf_record_boolean(record);
   self->may_migrate = bf_record_boolean(record);
+  self->has_plpgsql = bf_record_boolean(record);
   self->unreadable = bf_arena_text(self->arena, bf_record_text(record));
   self->unwritable = bf_arena_text(self->arena, bf_record_text(record));
   return true;
@@ -133,7 +134,11 @@ static bool read_server(bf_record *record, void *context) {
 
 static void add_schema(const server *found, int64_t version, bf_findings *findings) {
   int64_t latest = bf_schema_latest();
-  if (version == latest && found->may_migrate)
+  if (version != latest && !found->has_plpgsql)
+    bf_findings_add(
+        findings, BF_PROBLEM,
+        "this role may not use the language plpgsql, which creating or migrating the schema needs");
+  else if (version == latest && found->may_migrate)
     bf_findings_add(findings, BF_FINE, "the schema is up to date");
   else if (version == latest)
     bf_findings_add(findings, BF_CAUTION,
