@@ -41,6 +41,7 @@ CREATE TABLE IF NOT EXISTS benchfeed.target (
   sender_until timestamptz,
   not_before timestamptz,        -- from Retry-After
   failures bigint NOT NULL DEFAULT 0,  -- in a row
-  last_error text
+  last_error text,
+  gone_url_hash text             -- the receiver said that this URL is gone, so nothing is posted to it
 );
 COMMENT ON TABLE benchfeed.target IS 'How far each [notify NAME] section has been served. Its URL is never stored.';

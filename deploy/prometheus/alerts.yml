@@ -51,6 +51,12 @@ groups:
         annotations:
           summary: "Events wait for the target {{ $labels.target }}; see `benchfeed status`"
 
+      - alert: BenchfeedWebhookGone
+        expr: max by (target) (benchfeed_notify_stopped) == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "Posting to {{ $labels.target }} has stopped, since its webhook is gone; give it a new URL"
+
       - alert: BenchfeedNoNewRuns
         expr: >
           sum by (source) (increase(benchfeed_rows_total{outcome="new"}[1d])) == 0

@@ -97,6 +97,18 @@ tests:
             exp_annotations: {summary: "The day's budget for s is spent, so results may be found late"}
       - {alertname: BenchfeedBudgetSpent, eval_time: 20m, exp_alerts: []}
 
+  - name: a webhook that is gone
+    interval: 1m
+    input_series:
+      - {series: 'benchfeed_notify_stopped{target="team",instance="a"}', values: 0x9 1x9}
+    alert_rule_test:
+      - {alertname: BenchfeedWebhookGone, eval_time: 9m, exp_alerts: []}
+      - alertname: BenchfeedWebhookGone
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, target: team}
+            exp_annotations: {summary: "Posting to team has stopped, since its webhook is gone; give it a new URL"}
+
   - name: a target that takes nothing for half an hour
     interval: 1m
     input_series:

@@ -106,9 +106,14 @@ typedef struct {
   void *context;
 } bf_post;
 
-/* True for a 2xx; a redirect is not followed, and a body that is too large is BF_ERROR_LIMIT. `retry_after`
- * is zero unless the receiver named a wait. */
-BF_MUST_CHECK bool bf_post_send(const bf_post *, bf_duration *retry_after, bf_error *);
+typedef struct {
+  long status;             /* zero if none came */
+  bf_duration retry_after; /* zero unless the receiver named a wait */
+  bf_buffer body;          /* its start, which may repeat the URL; the caller frees it */
+} bf_post_answer;
+
+/* True for a 2xx; a redirect is not followed, and a body that is too large is BF_ERROR_LIMIT. */
+BF_MUST_CHECK bool bf_post_send(const bf_post *, bf_post_answer *, bf_error *);
 
 /* ---- One request and its reply ---- */
 

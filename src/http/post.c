@@ -57,7 +57,7 @@ static bool judge(const bf_post *post, CURLcode code, long status, bf_error *err
   return BF_FAIL(error, BF_ERROR_SYSTEM, "%s", curl_easy_strerror(code));
 }
 
-bool bf_post_send(const bf_post *post, bf_duration *retry_after, bf_error *error) {
+bool bf_post_send(const bf_post *post, bf_post_answer *answer, bf_error *error) {
   CURL *easy = bf_easy_new(post->url, post->ca_file);
   struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
   for (const char *const *line = post->headers; *line; line++)
@@ -75,9 +75,9 @@ bool bf_post_send(const bf_post *post, bf_duration *retry_after, bf_error *error
   curl_easy_setopt(easy, CURLOPT_NOPROGRESS, 0L);
   CURLcode code = curl_easy_perform(easy);
   curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);
-  *retry_after = status == 429 || status == 503 ? wait_asked_for(easy, &reply) : 0;
+  *answer =
+      (bf_post_answer){status, status == 429 || status == 503 ? wait_asked_for(easy, &reply) : 0, reply};
   curl_easy_cleanup(easy);
   curl_slist_free_all(headers);
-  bf_buffer_free(&reply);
   return judge(post, code, status, error);
 }

@@ -109,6 +109,8 @@ static void add_target(void *self, const bf_sender *sender) {
   if (sender->knows_backlog)
     add_target_sample(self, sender, "notify_backlog", "gauge", "Events that wait for the target.",
                       sender->backlog);
+  add_target_sample(self, sender, "notify_stopped", "gauge",
+                    "1 while nothing is posted, since the webhook is gone.", sender->is_stopped);
   add_target_sample(self, sender, "notify_events_total", "counter", "Events delivered to the target.",
                     sender->delivered);
   add_target_sample(self, sender, "notify_failures_total", "counter",

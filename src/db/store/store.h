@@ -316,12 +316,15 @@ BF_MUST_CHECK bool bf_store_add_note(bf_db *, bf_digest run, const char *author,
 
 /* `names` are between commas, or NULL. Those that are new start from now. */
 BF_MUST_CHECK bool bf_store_add_targets(bf_db *, const char *names, bf_error *);
+/* Forgets that its webhook was gone. */
+BF_MUST_CHECK bool bf_store_resume_target(bf_db *, const char *target, bf_error *);
 /* Moves the cursor over events of which none is for the target. */
 BF_MUST_CHECK bool bf_store_skip_events(bf_db *, const char *target, int64_t to, bf_error *);
 
 typedef struct {
   const char *target, *sender;
   int64_t delivered_to; /* as the sender read it */
+  const char *url_hash;
   bool held;
 } bf_claim;
 
@@ -332,6 +335,7 @@ typedef struct {
   int64_t delivered_to; /* BF_NONE if the message did not arrive */
   const char *error;
   bf_duration retry_after;
+  const char *gone_url_hash; /* if the webhook is gone */
 } bf_claim_outcome;
 
 BF_MUST_CHECK bool bf_store_release_claim(bf_db *, const bf_claim *, bf_claim_outcome, bf_error *);

@@ -49,6 +49,7 @@ json_t *bf_notify_status(bf_db *db, const bf_config *config, bf_error *error) {
     json_t *one = json_pack("{ss}", "name", target->name);
     for (size_t i = 0; i < BF_COUNT(shown); i++)
       json_object_set(one, shown[i], json_object_get(backlog, shown[i]));
+    json_object_set_new(one, "stopped", json_boolean(bf_json_text(backlog, "gone_url_hash")));
     json_array_append_new(all, one);
     json_decref(backlog);
   }
@@ -73,7 +74,8 @@ static void deliver_once(bf_sender *sender) {
     if (sender->delivered > delivered)
       progress_at = bf_time_monotonic();
     bool has_failed = sender->error.kind && !sender->was_told_to_wait;
-    if (again_at == BF_NEVER || has_failed || again_at > progress_at + settings->timeout)
+    if (again_at == BF_NEVER || has_failed || sender->is_stopped ||
+        again_at > progress_at + settings->timeout)
       return;
     if (!bf_sleep(again_at - bf_time_monotonic()))
       return;
@@ -98,11 +100,13 @@ void bf_notifier_start(bf_notifier *self, const bf_config *config, bf_notify_mod
   self->threads = bf_alloc(self->count * sizeof *self->threads);
   for (size_t i = 0; i < self->count; i++) {
     sender_thread *each = &self->threads[i];
-    *each = (sender_thread){
-        {config, &config->targets.items[i]}, mode, .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+    *each = (sender_thread){{config, &config->targets.items[i], .resumes = self->has_run},
+                            mode,
+                            .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
     if (each->wake_fd < 0 || pthread_create(&each->thread, NULL, run, each) != 0)
       abort();
   }
+  self->has_run = true;
   pthread_mutex_unlock(&self->lock);
 }
 

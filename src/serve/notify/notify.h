@@ -1,8 +1,9 @@
 /* Posts events to the [notify NAME] targets: Slack, Discord, or any receiver of JSON.
  *
  * Each target has a cursor in the database, which moves only when a message has arrived, so an outage loses
- * nothing. A notifier runs one sender for each target on a thread of its own, so that no target waits for
- * another or holds up a poll. */
+ * nothing. A webhook that says it is gone gets no more posts until its URL changes, a reload or a trial. A
+ * notifier runs one sender for each target on a thread of its own, so that no target waits for another or
+ * holds up a poll. */
 #pragma once
 
 #include "config/config.h"
@@ -14,9 +15,10 @@
 
 /* Brings one target its backlog, a message at a time, over a database connection of its own. */
 typedef struct {
-  /* Set these two, and zero the rest. */
+  /* Set these three, and zero the rest. */
   const bf_config *config;
   const bf_target *target;
+  bool resumes; /* after a reload, a webhook that was gone gets another try */
 
   bf_db *db;
   size_t most_events;    /* in a message, since a longer one of this backlog was too large; else 0 */
@@ -26,6 +28,7 @@ typedef struct {
 
   /* Other threads may read these. */
   atomic_bool knows_backlog;
+  atomic_bool is_stopped;                     /* its webhook is gone */
   _Atomic int64_t failures;                   /* in a row */
   _Atomic int64_t backlog, delivered, failed; /* events, events, and posts */
 } bf_sender;
@@ -33,7 +36,7 @@ typedef struct {
 /* Whether each target can be served: its URL, its secret, its source and its kinds. It sends nothing. */
 BF_MUST_CHECK bool bf_notify_check(const bf_config *, bf_error *);
 
-/* For `status`: [{name, backlog, failures, last_error, delivered_at, not_before, unmatched}].
+/* For `status`: [{name, backlog, failures, last_error, delivered_at, not_before, unmatched, stopped}].
  * The caller owns it; NULL on an error. */
 json_t *bf_notify_status(bf_db *, const bf_config *, bf_error *);
 
@@ -47,11 +50,12 @@ typedef struct {
   pthread_mutex_t lock; /* for bf_notifier_visit */
   struct bf_sender_thread *threads;
   size_t count;
+  bool has_run;
 } bf_notifier;
 
 #define BF_NOTIFIER ((bf_notifier){PTHREAD_MUTEX_INITIALIZER})
 
-/* The config must last until bf_notifier_clear, after which it can be started again. */
+/* The config must last until bf_notifier_clear, after which it can be started again: that is a reload. */
 void bf_notifier_start(bf_notifier *, const bf_config *, bf_notify_mode);
 /* A pass has ended. */
 void bf_notifier_wake(const bf_notifier *);

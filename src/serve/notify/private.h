@@ -27,7 +27,7 @@ json_t *bf_chat_message(bf_target_format, const bf_message_lines *, size_t more,
 /* ---- Requests (webhook.c) ---- */
 
 typedef struct {
-  const char *url;
+  const char *url, *url_hash;
   bf_bytes key; /* empty if messages are not signed */
 } bf_webhook;
 
@@ -37,12 +37,17 @@ BF_MUST_CHECK bool bf_webhook_read(bf_arena *, const bf_target *, bf_webhook *, 
 bf_post bf_webhook_post(bf_arena *, const bf_webhook *, const bf_settings *, const char *identity,
                         const char *body);
 
+/* ---- Refusals (refusal.c) ---- */
+
+/* Adds the receiver's own reason to the error. True if it says that the webhook is gone for good. */
+bool bf_read_refusal(const bf_target *, const char *url, const bf_post_answer *, bf_error *);
+
 /* ---- Serving one target (sender.c) ---- */
 
 /* Posts until nothing waits, or something stands in the way. Returns the monotonic time at which to try
  * again, or BF_NEVER. With `whole_passes`, the events of a pass that still runs are left for a later call. */
 bf_time bf_sender_deliver(bf_sender *, bool whole_passes);
-/* Posts a test message, without the database. */
+/* Posts a test message. It needs no database, but with one it resumes a target that was stopped. */
 void bf_sender_send_test(bf_sender *);
 void bf_sender_close(bf_sender *);
 

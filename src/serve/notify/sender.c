@@ -10,6 +10,7 @@
 enum { MOST_EVENTS_A_MESSAGE = 1000 };
 
 #define LONGEST_BACKOFF (5 * BF_MINUTE)
+#define LOOK_FOR_NEW_URL (5 * BF_SECOND)
 #define WAIT_FOR_OTHER_SENDER (500 * BF_MILLISECOND)
 
 /* One message on its way. */
@@ -17,9 +18,11 @@ typedef struct {
   bf_sender *sender;
   bf_arena arena;
   json_t *backlog, *events;
+  bf_webhook webhook; /* read each time, so a file that changed needs no reload */
   bf_claim lease;
   bf_time leased_at;
   bf_duration retry_after;
+  bool is_gone;
 } attempt;
 
 json_t *bf_target_backlog(bf_db *db, const bf_target *target, bf_error *error) {
@@ -39,11 +42,10 @@ void bf_sender_close(bf_sender *self) {
 }
 
 static bool connect_to_database(bf_sender *self, bf_error *error) {
-  const bf_config *config = self->config;
   if (self->db)
     return true;
-  self->db = bf_schema_open(
-      &(bf_db_options){config->settings.database, config->password, true, config->settings.timeout}, error);
+  bf_db_options options = bf_db_options_from(self->config, true);
+  self->db = bf_schema_open(&options, error);
   return self->db && bf_store_add_targets(self->db, self->target->name, error);
 }
 
@@ -58,23 +60,28 @@ static void renew_lease(void *context) {
   self->leased_at = bf_time_monotonic();
 }
 
-/* Takes the message. The URL is read each time, so a file that changed needs no reload. */
+/* Takes the message. */
 static bool post(attempt *self, json_t *message, const char *identity, bf_error *error) {
   const bf_sender *sender = self->sender;
   bf_buffer body = {0};
   bf_json_write(&body, message, false);
   json_decref(message);
   const char *text = bf_buffer_finish(&body, &self->arena);
-  bf_webhook webhook;
-  if (!bf_webhook_read(&self->arena, sender->target, &webhook, error))
+  if (!self->webhook.url && !bf_webhook_read(&self->arena, sender->target, &self->webhook, error))
     return false;
   bf_post request =
-      bf_webhook_post(&self->arena, &webhook, &sender->config->settings,
+      bf_webhook_post(&self->arena, &self->webhook, &sender->config->settings,
                       bf_arena_format(&self->arena, "%s %s %s", sender->target->name, identity, text), text);
   if (self->lease.held)
     request.while_waiting = renew_lease;
   request.context = self;
-  return bf_post_send(&request, &self->retry_after, error);
+  bf_post_answer answer;
+  bool has_arrived = bf_post_send(&request, &answer, error);
+  self->retry_after = answer.retry_after;
+  if (!has_arrived)
+    self->is_gone = bf_read_refusal(sender->target, self->webhook.url, &answer, error);
+  bf_buffer_free(&answer.body);
+  return has_arrived;
 }
 
 /* A chat message stands for its whole pass, while JSON goes on in the next. Sets how many it stands for. */
@@ -103,7 +110,38 @@ static void back_off(bf_sender *self, bf_duration retry_after) {
     BF_LOG(BF_WARN, "notify.failed", BF_TEXT("target", self->target->name),
            BF_TEXT("error", self->error.message), BF_NUMBER("attempt", self->failures),
            BF_NUMBER("backlog", self->knows_backlog ? self->backlog : BF_NONE),
-           BF_NUMBER("retry_in_ms", wait / BF_MILLISECOND));
+           BF_NUMBER("retry_in_ms", self->is_stopped ? BF_NONE : wait / BF_MILLISECOND));
+}
+
+/* Logs it once, whether this sender has just heard it or finds it in the database. */
+static void stop(bf_sender *self, const char *cause) {
+  if (self->is_stopped)
+    return;
+  self->is_stopped = true;
+  BF_LOG(BF_WARN, "notify.stopped", BF_TEXT("target", self->target->name), BF_TEXT("error", cause),
+         BF_NUMBER("backlog", self->backlog));
+}
+
+/* A URL that cannot be read is no new one. Otherwise posting reports it. */
+static bool is_still_gone(attempt *self) {
+  bf_sender *sender = self->sender;
+  const char *gone = bf_json_text(self->backlog, "gone_url_hash"),
+             *cause = bf_json_text(self->backlog, "last_error");
+  bf_error ignored;
+  if (!bf_webhook_read(&self->arena, sender->target, &self->webhook, &ignored))
+    self->webhook = (bf_webhook){0};
+  if (!gone || (self->webhook.url && !bf_text_equal(gone, self->webhook.url_hash))) {
+    sender->is_stopped = false;
+    return false;
+  }
+  stop(sender, cause);
+  if (!sender->failures)
+    sender->failures = 1;
+  bf_error_set(
+      &sender->error, BF_ERROR_SYSTEM,
+      "%s; stopped, since the webhook is gone: change its URL, reload, or run `benchfeed notify --test`",
+      bf_text_or(cause, "it failed"));
+  return true;
 }
 
 static bool send_message(attempt *self, const json_t *next, bf_error *error) {
@@ -125,6 +163,10 @@ static bool send_message(attempt *self, const json_t *next, bf_error *error) {
     outcome.error = sender->error.message;
     outcome.retry_after = self->retry_after;
     sender->failed++;
+    if (self->is_gone) {
+      outcome.gone_url_hash = self->webhook.url_hash;
+      stop(sender, outcome.error);
+    }
     back_off(sender, self->retry_after);
   }
   return bf_store_release_claim(sender->db, &self->lease, outcome, error);
@@ -143,7 +185,7 @@ static bool read_backlog(attempt *self, bool whole_passes, bf_error *error) {
   if (wait)
     sender->retry_at = BF_MAX(sender->retry_at, bf_time_monotonic() + wait);
   bool waits_for_pass = whole_passes && !bf_json_holds(json_array_get(next, 0), "pass_has_ended");
-  if (!sender->backlog || waits_for_pass || bf_time_monotonic() < sender->retry_at)
+  if (!sender->backlog || is_still_gone(self) || waits_for_pass || bf_time_monotonic() < sender->retry_at)
     return true;
   self->events = bf_backlog_events(sender->db, next,
                                    sender->most_events ? sender->most_events : MOST_EVENTS_A_MESSAGE, error);
@@ -155,6 +197,9 @@ static bool try_next_message(attempt *self, bool whole_passes, bf_time *again_at
   bf_sender *sender = self->sender;
   if (!connect_to_database(sender, error))
     return false;
+  if (sender->resumes && !bf_store_resume_target(sender->db, sender->target->name, error))
+    return false;
+  sender->resumes = false;
   bool has_read = bf_begin_asking(sender->db, error) && read_backlog(self, whole_passes, error);
   if (!bf_db_end(sender->db, has_read, error))
     return false;
@@ -165,16 +210,19 @@ static bool try_next_message(attempt *self, bool whole_passes, bf_time *again_at
     sender->error.kind = BF_ERROR_NONE;
     sender->failures = 0;
     sender->most_events = 0;
+    sender->is_stopped = false;
     return cursor >= newest || bf_store_skip_events(sender->db, sender->target->name, newest, error);
   }
   if (bf_time_monotonic() < sender->retry_at)
     *again_at = sender->retry_at;
+  if (sender->is_stopped)
+    *again_at = bf_time_monotonic() + LOOK_FOR_NEW_URL;
   if (!self->events)
     return true;
   self->leased_at = bf_time_monotonic();
-  self->lease =
-      (bf_claim){sender->target->name,
-                 bf_arena_format(&self->arena, "%d %" PRId64, (int)getpid(), bf_time_now()), cursor};
+  self->lease = (bf_claim){sender->target->name,
+                           bf_arena_format(&self->arena, "%d %" PRId64, (int)getpid(), bf_time_now()), cursor,
+                           self->webhook.url_hash};
   if (!bf_store_take_claim(sender->db, &self->lease, error))
     return false;
   *again_at = self->leased_at;
@@ -221,5 +269,11 @@ void bf_sender_send_test(bf_sender *self) {
   if (!post(&test, message, bf_time_format(bf_time_now(), 6).text, &self->error))
     BF_LOG(BF_WARN, "notify.failed", BF_TEXT("target", self->target->name),
            BF_TEXT("error", self->error.message));
+  if (!test.is_gone) {
+    bf_error ignored;
+    bf_db_options options = bf_db_options_from(self->config, true);
+    self->db = bf_schema_open(&options, &ignored);
+    (void)!(self->db && bf_store_resume_target(self->db, self->target->name, &ignored));
+  }
   bf_arena_free(&test.arena);
 }

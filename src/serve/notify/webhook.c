@@ -78,7 +78,10 @@ static bool read_key(bf_arena *arena, const bf_target *target, bf_bytes *key, bf
 
 bool bf_webhook_read(bf_arena *arena, const bf_target *target, bf_webhook *webhook, bf_error *error) {
   *webhook = (bf_webhook){0};
-  return read_url(arena, target, &webhook->url, error) && read_key(arena, target, &webhook->key, error);
+  if (!read_url(arena, target, &webhook->url, error))
+    return false;
+  webhook->url_hash = bf_digest_start(arena, bf_digest_of_bytes(bf_bytes_of(webhook->url)), 32);
+  return read_key(arena, target, &webhook->key, error);
 }
 
 static const char *signature_header(bf_arena *arena, bf_bytes key, const char *content) {

@@ -251,3 +251,16 @@ def test_sighup_moves_the_listener(benchfeed, file):
     fetch(daemon.address() + "/healthz", 200)
     with pytest.raises(ConnectionError):
         fetch(first + "/healthz")
+
+
+@pytest.mark.parametrize("text, arguments", [
+    ("token-file = TOKEN\n[source sol-execbench]\n[source flashinfer-bench]", ["--source", "sol-execbench"]),
+    ("token-file = TOKEN\n[source flashinfer-bench]", ["--source", "sol-execbench"]),
+    ("token-file = TOKEN\nsource = flashinfer-bench", ["--source", "sol-execbench"]),
+    ("token-file = TOKEN", ["--source", "sol-execbench,gpu-mode"]),
+    ("[source sol-execbench]\n[source gpu-mode]", ["--token-file", "TOKEN"])])
+def test_a_token_that_could_be_for_another_source_is_refused(benchfeed, site, tmp_path, text, arguments):
+    (tmp_path / "TOKEN").write_text("secret")
+    (tmp_path / "conf").write_text(text)
+    assert "[source NAME]" in benchfeed("backfill", "--config", "conf", *arguments, cwd=tmp_path, code=2).stderr
+    assert site.requests == []

@@ -235,6 +235,57 @@ def test_a_revoked_webhook_shows_to_systemd_and_its_successor_gets_the_backlog(b
         assert runs_told(successor) == names(new)
 
 
+@pytest.mark.parametrize("kind, status, body", [
+    (Receiver, 410, None), (Discord, 404, None), (Slack, 404, {"message": "Unknown Webhook", "code": 10015})])
+def test_a_webhook_that_is_gone_is_left_alone_until_a_trial(benchfeed, site, rows, target, kind, status, body):
+    gone = target(kind, kinds="run.new")
+    gone.refuse(status, body=body)
+    for _ in range(2):
+        site.submit(2)
+        done = timer(benchfeed, code=1)
+    assert len(gone.attempts) == 1 and done.logs("notify.stopped")[0]["backlog"] == 2
+    assert re.match(f"HTTP {status}.*stopped", done.json["targets"][0]["error"])
+    assert "stopped, since the webhook is gone" in " ".join(benchfeed("status").stdout.split())
+    benchfeed("notify", "--test", code=1)
+    assert benchfeed("status", "--json").json["targets"][0]["stopped"]
+    gone.recover()
+    benchfeed("notify", "--test")
+    assert benchfeed("notify", "--json").json["targets"][0]["delivered"] == 2
+    assert not benchfeed("status", "--json").json["targets"][0]["stopped"]
+
+
+def test_a_reload_tries_a_webhook_that_was_gone_and_a_restart_does_not(benchfeed, site, rows, target):
+    gone = target(kinds="run.new")
+    gone.refuse(410, times=1)
+    first = benchfeed.daemon()
+    new = site.submit(1)
+    first.wait_for_log("notify.stopped")
+    first.stop()
+    daemon = benchfeed.daemon("--listen", "0")
+    daemon.wait_ticks(3)
+    assert len(daemon.wait_for_log("notify.stopped")) == len(gone.attempts) == 1
+    assert 'benchfeed_notify_stopped{target="t1"} 1' in fetch(daemon.address() + "/metrics").body
+    daemon.popen.send_signal(signal.SIGHUP)
+    gone.wait()
+    assert runs_told(gone) == names(new)
+
+
+def test_the_receivers_reason_is_shown_without_the_url(benchfeed, target):
+    cases = {
+        '{"message": "Thread is archived", "code": 50083}': "Thread is archived",
+        '{"error": {"message": "No such\\n\\u001b[2Jhook"}}': "No such \\u001b[2Jhook",
+        "channel_not_found\n": "channel_not_found",
+        f"Cannot POST /hooks/{TOKEN}, nor %2Fhooks%2F{TOKEN}": "Cannot POST *** nor ***",
+        f"Bad token '{TOKEN[:9].upper()}...' at 127.0.0.1": "Bad token *** at ***",
+        f"<html><title>Blocked</title>{TOKEN}": "Blocked",
+        "é" * 3000: "é" * 100 + "...",
+        f'{{"path": "{TOKEN}"}}': None}
+    for body in cases:
+        target().intercept = lambda path, handler, body=body: handler.answer(409, body.encode())
+    errors = [each["error"] for each in benchfeed("notify", "--test", "--json", code=1).json["targets"]]
+    assert errors == [f'HTTP 409; it said "{reason}"' if reason else "HTTP 409" for reason in cases.values()]
+
+
 def test_json_that_is_too_large_for_the_receiver_comes_in_parts(benchfeed, site, rows, target):
     small, tiny = target(kinds="run.new"), target(kinds="run.new")
     small.intercept = lambda path, handler: len(small.attempts[-1]["body"]) > 5000 and handler.answer(413, b"")

@@ -2,7 +2,7 @@
 -- $1 is the name. A target that is not stored yet starts from now.
 SELECT json_build_object(
   'delivered_to', coalesce(delivered_to, cursor), 'newest', cursor, 'delivered_at', instant_text(delivered_at),
-  'failures', coalesce(failures, 0), 'last_error', last_error,
+  'failures', coalesce(failures, 0), 'last_error', last_error, 'gone_url_hash', gone_url_hash,
   'not_before', instant_text(CASE WHEN not_before > clock_timestamp() THEN not_before END),
   'wait_us', greatest(ceil(extract(epoch FROM not_before - clock_timestamp()) * 1e6), 0)::bigint)
 FROM counter LEFT JOIN target ON name = $1

@@ -1,0 +1,3 @@
+-- Webhooks that are gone.
+
+ALTER TABLE target ADD gone_url_hash text;
