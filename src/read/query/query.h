@@ -93,7 +93,7 @@ bf_answerer bf_answer_boards, bf_answer_participant, bf_answer_participant_runs,
     bf_answer_overview;
 bf_answerer bf_answer_run, bf_answer_comparison, bf_answer_why;
 bf_answerer bf_answer_events;
-bf_answerer bf_answer_status, bf_answer_rejects, bf_answer_health;
+bf_answerer bf_answer_status, bf_answer_rejects, bf_answer_health, bf_answer_credits;
 
 /* Writing an answerer: begin, add to the document step by step, and end. After an error every further step
  * does nothing, so no step needs checking. */

@@ -13,8 +13,7 @@ json_t *bf_answer_run(bf_db *db, const bf_query *query, bf_error *error) {
   bf_params_digest(&params, digest);
   json_t *run = bf_query_document(db, bf_sql_run_document, &params, error);
   if (json_is_null(run))
-    bf_error_set(error, BF_ERROR_NOT_FOUND, "what is stored of %s is not whole; run `benchfeed verify`",
-                 query->run);
+    bf_error_set(error, BF_ERROR_NOT_FOUND, "what is stored of %s is damaged", query->run);
   if (!json_is_object(run))
     return NULL;
   bf_query_context self = {db, error, .document = run};

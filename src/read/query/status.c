@@ -51,3 +51,10 @@ json_t *bf_answer_health(bf_db *db, const bf_query *query, bf_error *error) {
   bf_query_fetch_page(&self, "benchmarks", bf_sql_benchmarks_with_warnings);
   return bf_query_end(&self);
 }
+
+/* An array of the sources that are to be credited, with `attribution`, `url` and `terms`. */
+json_t *bf_answer_credits(bf_db *db, const bf_query *query, bf_error *error) {
+  bf_params params = {0};
+  bf_params_text(&params, query->sources);
+  return collect(db, bf_sql_credits, &params, error);
+}

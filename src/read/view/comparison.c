@@ -10,16 +10,39 @@ static const char *name_of(bf_arena *arena, const json_t *run) {
   return bf_phrase(arena, run, "%s[ ({participant})]", name);
 }
 
-static const char *why_not_comparable(bf_arena *arena, const json_t *differences) {
-  const char *parts = NULL;
-  BF_JSON_EACH (each, differences) {
-    bool is_last = each_index + 1 == json_array_size(differences);
-    parts = BF_JOIN(arena, is_last ? " and " : ", ", parts, bf_json_text(each, "part"));
+/* What a kernel author would name first when two runs do not compare. */
+static const struct {
+  const char *things, *template;
+} plain_differences[] = {{"benchmarks", "{benchmark}"},
+                         {"GPUs", "{gpu}"},
+                         {"evaluation stacks", "{stack}"},
+                         {"shapes", "{shape:shape}"}};
+
+/* "different evaluation stacks, v1.1 against v1.0". NULL if only the manifests tell the runs apart. */
+static const char *plain_difference(bf_arena *arena, const json_t *runs) {
+  for (size_t i = 0; i < BF_COUNT(plain_differences); i++) {
+    const char *one = bf_fill(arena, json_array_get(runs, 0), plain_differences[i].template);
+    const char *other = bf_fill(arena, json_array_get(runs, 1), plain_differences[i].template);
+    if (one && other && !bf_text_equal(one, other))
+      return bf_phrase(arena, NULL, "different %s, %s against %s", plain_differences[i].things, one, other);
   }
-  if (bf_text_equal(parts, "variant"))
+  return NULL;
+}
+
+static const char *why_not_comparable(bf_arena *arena, const json_t *document) {
+  const char *plain = plain_difference(arena, bf_json_get(document, "runs"));
+  if (plain)
+    return bf_phrase(arena, NULL, "Not comparable: they ran on %s, so there is no winner.", plain);
+  bf_texts parts = {0};
+  BF_JSON_EACH (each, bf_json_get(document, "differences"))
+    BF_PUSH(arena, parts, bf_json_text(each, "part"));
+  const char *named = bf_format_names(arena, parts.items, parts.count, (int64_t)parts.count);
+  if (bf_text_equal(named, "variant"))
     return "Not comparable: the runs were measured on two variants of one workload, so there is no winner.";
-  return bf_phrase(arena, NULL, "Not comparable: the comparison keys differ[ in %s], so there is no winner.",
-                   parts);
+  return bf_phrase(
+      arena, NULL,
+      "Not comparable: they were not measured the same way[ (they differ in %s)], so there is no winner.",
+      named);
 }
 
 static const char *why_no_winner(bf_arena *arena, const json_t *runs) {
@@ -34,9 +57,9 @@ static const char *why_no_winner(bf_arena *arena, const json_t *runs) {
 static const char *verdict_on(bf_arena *arena, const json_t *document) {
   const json_t *runs = bf_json_get(document, "runs"), *winner = bf_json_get(document, "winner");
   if (json_array_size(runs) < 2)
-    return "Its comparison group has no other ranked run to compare it with.";
+    return "There is no other ranked run that was measured the same way.";
   if (!bf_json_holds(document, "comparable"))
-    return why_not_comparable(arena, bf_json_get(document, "differences"));
+    return why_not_comparable(arena, document);
   if (!winner)
     return why_no_winner(arena, runs);
   bool second_wins = json_equal(winner, bf_json_get(json_array_get(runs, 1), "digest"));
@@ -97,7 +120,7 @@ typedef struct {
 } aspect;
 
 static const char *official_rank(bf_arena *arena, const json_t *run) {
-  return bf_phrase(arena, run, "{official.by_this_run?}{official.rank}");
+  return bf_cell_of_state(run).text ? NULL : bf_phrase(arena, run, "{official.by_this_run?}{official.rank}");
 }
 
 /* One run's column of the table. It ends with a NULL label. */
@@ -145,7 +168,7 @@ static void add_difference(bf_sheet *sheet, const json_t *difference) {
             (bf_cell){bf_text_or(bf_format_value(arena, json_array_get(values, 1)), "none")});
   }
   if (json_array_size(fields) > MOST_FIELDS_SHOWN)
-    BF_SAY(sheet, BF_TONE_FAINT, difference, "The JSON lists all {fields:#field}.");
+    BF_SAY(sheet, BF_TONE_FAINT, difference, "These are the first of {fields:#field} that differ.");
 }
 
 void bf_lay_out_comparison(bf_sheet *sheet, const json_t *document) {
@@ -155,6 +178,7 @@ void bf_lay_out_comparison(bf_sheet *sheet, const json_t *document) {
   bf_sheet_title(
       sheet, "Comparison",
       BF_JOIN(arena, " against ", bf_cell_of_run(arena, first).text, bf_cell_of_run(arena, second).text));
+  bf_sheet_anchor(sheet, "results");
   bf_sheet_text(sheet, winner ? BF_TONE_GOOD : BF_TONE_WARNING, bf_json_text(document, "verdict"));
   add_warnings(sheet, first, second, bf_json_holds(document, "comparable"));
   add_aspects(sheet, first, second, winner);
@@ -163,6 +187,8 @@ void bf_lay_out_comparison(bf_sheet *sheet, const json_t *document) {
   bf_sheet_text(sheet, BF_TONE_FAINT, bf_explain_metrics(arena, first));
   bf_sheet_form(sheet, "Compare");
   bf_form_field(sheet, "with", "Compare with another run", "an id, a digest or a link");
+  if (plain_difference(arena, runs))
+    return;
   BF_JSON_EACH (difference, bf_json_get(document, "differences"))
     add_difference(sheet, difference);
 }

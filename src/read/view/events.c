@@ -12,6 +12,7 @@ typedef struct {
   bf_arena *arena;
   const json_t *whole, *detail;
   const char *subject, *unit;
+  bool has_links;
 } event;
 
 /* A phrase from the event's detail. */
@@ -22,11 +23,46 @@ static event event_of(bf_arena *arena, const json_t *whole) {
                  bf_score_unit(whole)};
 }
 
+/* ---- Names, which are links on a page ---- */
+
+/* Of the event itself, or of a rival in it. */
+static const char *who(const event *self, const json_t *entrant) {
+  if (!self->has_links)
+    return bf_json_text(entrant, "participant");
+  return bf_linked(self->arena, bf_cell_of_participant(self->arena, self->whole, entrant));
+}
+
+static const char *run_named(const event *self, const char *text, const char *digest_key) {
+  if (!self->has_links)
+    return text;
+  return bf_linked(self->arena,
+                   (bf_cell){text, bf_link_run(self->arena, bf_json_text(self->detail, digest_key))});
+}
+
+/* The link goes by key, since the name may have changed since. */
+static const char *benchmark_named(const event *self, const char *name) {
+  if (!self->has_links)
+    return name;
+  bf_query board = BF_QUERY;
+  if (bf_json_get(self->detail, "board")) {
+    board.stack = bf_json_text(self->detail, "stack");
+    board.gpu = bf_json_text(self->detail, "gpu");
+  }
+  const char *link = bf_link_benchmark(self->arena, "/boards", bf_json_text(self->whole, "source"), NULL,
+                                       bf_json_text(self->whole, "benchmark_key"), &board);
+  return bf_linked(self->arena, (bf_cell){name, link});
+}
+
+static const char *the_benchmark(const event *self) {
+  return benchmark_named(self, self->subject);
+}
+
 /* ---- About runs ---- */
 
 static const char *the_run(const event *self) {
-  return SAY(self, "[%s][ by {participant}][ on {benchmark}]",
-             bf_format_run(self->arena, self->subject, bf_json_text(self->detail, "run")));
+  const char *id = bf_format_run(self->arena, self->subject, bf_json_text(self->detail, "run"));
+  return SAY(self, "[%s][ by %s][ on %s]", run_named(self, id, "run"), who(self, self->detail),
+             benchmark_named(self, bf_json_text(self->detail, "benchmark")));
 }
 
 static const char *figures_of(const event *self, const json_t *run) {
@@ -57,7 +93,7 @@ static const char *small_change(const event *self) {
   if (latency || score)
     return BF_JOIN(self->arena, ", ", latency, score);
   return bf_text_or(bf_format_changed_metrics(self->arena, self->whole),
-                    "details of its record, but not its latency or score");
+                    "some details, but not its latency or score");
 }
 
 static const char *run_superseded(const event *self) {
@@ -72,12 +108,27 @@ static const char *run_superseded(const event *self) {
   if (bf_json_holds(self->detail, "replaced"))
     return SAY(self, "%s was moved to the definition that it was measured with", the_run(self));
   if (bf_json_holds(self->detail, "found_late"))
-    return SAY(self, "An earlier version of %s was found (%s); %s stands", the_run(self), before, now);
+    return SAY(self, "An earlier version of %s was found (%s); %s stands", the_run(self),
+               run_named(self, before, "previous_run"), now);
   if (bf_text_equal(before, now))
     return SAY(self, "%s changed: %s", the_run(self), small_change(self));
   if (scores && same_latency)
     return SAY(self, "%s was re-scored %s[; its latency stays {latency_ns:ns}]", the_run(self), scores);
-  return SAY(self, "%s changed from %s to %s", the_run(self), before, now);
+  return SAY(self, "%s changed from %s to %s", the_run(self), run_named(self, before, "previous_run"), now);
+}
+
+static const char *run_regressed(const event *self) {
+  double times =
+      bf_json_number(self->detail, "latency_ns") / bf_json_number(self->detail, "previous_latency_ns");
+  const char *factor = isfinite(times) ? bf_arena_format(self->arena, "%.2f×", times) : NULL;
+  const char *solution = bf_text_or(bf_json_text(self->detail, "solution"), self->subject), *versions = NULL;
+  if (!bf_text_equal(SAY(self, "{previous_version}"), SAY(self, "{version}")))
+    versions = SAY(self, "version {previous_version} → {version}");
+  return SAY(self, "%s[ by %s] got[ %s] slower[ on %s][ (%s)][: %s → {latency_ns:ns}][, %s]",
+             run_named(self, solution, "run"), who(self, self->detail), factor,
+             benchmark_named(self, bf_json_text(self->detail, "benchmark")),
+             BF_JOIN(self->arena, ", ", SAY(self, "{shape:shape}"), SAY(self, "{gpu}")),
+             run_named(self, SAY(self, "{previous_latency_ns:ns}"), "previous_run"), versions);
 }
 
 static const char *run_retracted(const event *self) {
@@ -97,24 +148,14 @@ static const char *run_held(const event *self) {
 /* ---- About boards ---- */
 
 static const char *the_board(const event *self) {
-  return SAY(self, "%s[ ({gpu}[, {stack}])]", self->subject);
-}
-
-/* "A and B", or "A, B, C and 2 more", for `count` rivals. */
-static const char *name_rivals(bf_arena *arena, const char *const first[MOST_RIVALS_NAMED], int64_t count) {
-  const char *text = NULL;
-  for (int64_t i = 0; i < BF_MIN(count, MOST_RIVALS_NAMED); i++)
-    text = BF_JOIN(arena, i == count - 1 ? " and " : ", ", text, first[i]);
-  if (count <= MOST_RIVALS_NAMED)
-    return text;
-  return BF_JOIN(arena, " and ", text, bf_arena_format(arena, "%" PRId64 " more", count - MOST_RIVALS_NAMED));
+  return SAY(self, "%s[ ({gpu}[, {stack}])]", the_benchmark(self));
 }
 
 static const char *rivals_in(const event *self, const json_t *entrants) {
   const char *names[MOST_RIVALS_NAMED];
   for (size_t i = 0; i < BF_COUNT(names); i++)
-    names[i] = bf_json_text(json_array_get(entrants, i), "participant");
-  return name_rivals(self->arena, names, bf_json_integer(self->detail, "rivals"));
+    names[i] = who(self, json_array_get(entrants, i));
+  return bf_format_names(self->arena, names, BF_COUNT(names), bf_json_integer(self->detail, "rivals"));
 }
 
 /* With the margin over the closest rival, if there is one. */
@@ -123,9 +164,9 @@ static const char *score_against(const event *self, const json_t *rival) {
   if (bf_json_holds(self->whole, "lower_wins"))
     lead = -lead;
   const char *noun = bf_unit_is_time(self->unit) ? "time" : "score", *side = lead < 0 ? "behind" : "ahead of";
-  return bf_phrase(self->arena, rival, "with a %s of %s[, %s %s {participant}]", noun,
+  return bf_phrase(self->arena, rival, "with a %s of %s[, %s %s %s]", noun,
                    bf_format_score(self->arena, self->detail, self->unit),
-                   bf_format_gap(self->arena, fabs(lead), self->unit), side);
+                   bf_format_gap(self->arena, fabs(lead), self->unit), side, who(self, rival));
 }
 
 static const char *the_move(const event *self) {
@@ -141,21 +182,24 @@ static const char *the_move(const event *self) {
 static const char *rank_changed(const event *self) {
   const json_t *passed = bf_json_get(self->detail, "passed"), *ahead = bf_json_get(self->detail, "passed_by");
   if (!bf_json_get(self->detail, "rank"))
-    return SAY(self, "[{participant} ]left %s[ from rank {previous_rank}]", the_board(self));
+    return SAY(self, "[%s ]left %s[ from rank {previous_rank}]", who(self, self->detail), the_board(self));
   const json_t *closest = json_array_get(ahead, json_array_size(ahead) - 1);
   const char *rivals = SAY(self, "passed by %s", rivals_in(self, ahead));
   if (passed) {
     closest = json_array_get(passed, 0);
     rivals = SAY(self, "passed %s", rivals_in(self, passed));
   }
-  return SAY(self, "[{participant} ]%s[ %s][; %s]", the_move(self), score_against(self, closest), rivals);
+  return SAY(self, "[%s ]%s[ %s][; %s]", who(self, self->detail), the_move(self),
+             score_against(self, closest), rivals);
 }
 
 static const char *leader_changed(const event *self) {
   return SAY(self,
-             "[{participant} ]took the lead on %s[ %s]"
-             "[{previous_leader_left?}; {previous_leader.participant} left the board]",
-             the_board(self), score_against(self, bf_json_get(self->detail, "second")));
+             "[%s ]took the lead on %s[ %s]"
+             "[{previous_leader_left?}; %s left the board]",
+             who(self, self->detail), the_board(self),
+             score_against(self, bf_json_get(self->detail, "second")),
+             who(self, bf_json_get(self->detail, "previous_leader")));
 }
 
 const char *bf_sentence_for_user(bf_arena *arena, const json_t *move, const json_t *side,
@@ -173,7 +217,7 @@ const char *bf_sentence_for_user(bf_arena *arena, const json_t *move, const json
     double lead = fabs(bf_json_number(rival, "score") - bf_json_number(side, "score"));
     names[i] = bf_phrase(arena, rival, "{participant}[ (%s ahead)]", bf_format_gap(arena, lead, self.unit));
   }
-  const char *rivals = name_rivals(arena, names, (int64_t)json_array_size(overtakes));
+  const char *rivals = bf_format_names(arena, names, BF_COUNT(names), (int64_t)json_array_size(overtakes));
   return bf_phrase(arena, side, "[%s ]passed {participant} on %s. %s", rivals, the_board(&self), place);
 }
 
@@ -181,29 +225,33 @@ const char *bf_sentence_for_user(bf_arena *arena, const json_t *move, const json
 
 static const char *stack_changed(const event *self) {
   return SAY(self, "The default stack of %s[ ({gpu})] changed[ from {previous_stack}][ to {stack}]",
-             self->subject);
+             the_benchmark(self));
 }
 
 static const char *participant_renamed(const event *self) {
-  return SAY(self, "{previous_name} is now called {participant}");
+  return SAY(self, "{previous_name} is now called %s", who(self, self->detail));
 }
 
 static const char *benchmark_changed(const event *self) {
   const char *part = bf_json_text(self->detail, "changed");
   if (bf_text_equal(part, "removed"))
-    return SAY(self, "%s was removed from its source; its runs and standings are kept", self->subject);
+    return SAY(self, "%s was removed from its source; its runs and standings are kept", the_benchmark(self));
   if (bf_text_equal(part, "returned"))
-    return SAY(self, "%s is listed by its source again", self->subject);
+    return SAY(self, "%s is listed by its source again", the_benchmark(self));
   if (bf_text_equal(part, "name"))
-    return SAY(self, "{previous_name} is now called %s", self->subject);
+    return SAY(self, "{previous_name} is now called %s", the_benchmark(self));
   if (bf_text_equal(part, "bounds"))
-    return SAY(self, "The bounds of %s changed; its runs were judged again", self->subject);
+    return SAY(self, "The speed-of-light bounds of %s changed; its runs were checked against the new ones",
+               the_benchmark(self));
   return SAY(self, "The {changed} of %s changed; later runs are ranked apart from earlier ones",
-             self->subject);
+             the_benchmark(self));
 }
 
 static const char *coverage_gap(const event *self) {
-  return SAY(self, "Results on %s may be missing[ between ids {after_id}][ and {before_id}]", self->subject);
+  return SAY(self,
+             "Results on %s may be missing[ between ids {after_id}][ and {before_id}]: they left the "
+             "source's list before it was read",
+             the_benchmark(self));
 }
 
 /* ---- The kinds ---- */
@@ -213,15 +261,16 @@ static const struct {
   const char *(*word)(const event *);
 } kinds[] = {{"run.new", "New runs", run_new},
              {"run.superseded", "Changed runs", run_superseded},
+             {"run.regressed", "Slowdowns", run_regressed},
              {"run.retracted", "Retracted runs", run_retracted},
              {"run.reinstated", "Reinstated runs", run_reinstated},
              {"run.held", "Held runs", run_held},
              {"rank.changed", "Rank changes", rank_changed},
              {"leader.changed", "Lead changes", leader_changed},
-             {"stack.changed", "New default boards", stack_changed},
+             {"stack.changed", "New evaluation stacks", stack_changed},
              {"participant.renamed", "New names", participant_renamed},
              {"benchmark.changed", "Benchmark changes", benchmark_changed},
-             {"coverage.gap", "Gaps", coverage_gap}};
+             {"coverage.gap", "Missed results", coverage_gap}};
 
 /* The index of a kind, or -1. */
 static int find_kind(const char *kind) {
@@ -231,17 +280,25 @@ static int find_kind(const char *kind) {
   return -1;
 }
 
+static const char *sentence_of(const event *self) {
+  int index = find_kind(bf_json_text(self->whole, "kind"));
+  const char *text = index >= 0 ? kinds[index].word(self) : NULL;
+  return bf_format_sentence(self->arena, bf_text_or(text, self->subject));
+}
+
 void bf_add_sentences(json_t *events) {
   BF_JSON_EACH (each, events) {
     bf_arena arena = {0};
     event self = event_of(&arena, each);
-    int index = find_kind(bf_json_text(each, "kind"));
-    const char *text = self.subject;
-    if (index >= 0)
-      text = bf_text_or(kinds[index].word(&self), text);
-    json_object_set_new(each, "text", json_string(bf_format_sentence(&arena, text)));
+    json_object_set_new(each, "text", json_string(sentence_of(&self)));
     bf_arena_free(&arena);
   }
+}
+
+const char *bf_linked_sentence(bf_arena *arena, const json_t *whole) {
+  event self = event_of(arena, whole);
+  self.has_links = true;
+  return sentence_of(&self);
 }
 
 bool bf_check_event_kinds(const char *list, bf_error *error) {
@@ -282,9 +339,9 @@ void bf_lay_out_event_links(bf_sheet *sheet, const json_t *document) {
 void bf_lay_out_event_list(bf_sheet *sheet, const json_t *events) {
   BF_JSON_EACH (each, events)
     bf_sheet_timeline_item(sheet, bf_phrase(&sheet->arena, each, "{at:minute}"),
-                           (bf_cell){bf_json_text(each, "text"), bf_link_event(&sheet->arena, each)});
+                           (bf_cell){bf_linked_sentence(&sheet->arena, each)});
   if (!json_array_size(events))
-    bf_sheet_text(sheet, BF_TONE_FAINT, "None so far.");
+    bf_sheet_text(sheet, BF_TONE_FAINT, "There are no such events.");
 }
 
 static void link_next_page(bf_sheet *sheet, const json_t *events) {
@@ -293,7 +350,7 @@ static void link_next_page(bf_sheet *sheet, const json_t *events) {
   const char *last = bf_phrase(&sheet->arena, json_array_get(events, json_array_size(events) - 1), "{id}");
   json_object_set_new(next, forwards ? "after" : "before", json_string(last));
   bf_sheet_link(sheet, (bf_cell){forwards ? "Newer events →" : "Older events →",
-                                 bf_link_parameters(&sheet->arena, "/events", next)});
+                                 bf_link_parameters(&sheet->arena, "", next)});
   json_decref(next);
 }
 
@@ -308,12 +365,11 @@ static void add_form(bf_sheet *sheet) {
   bf_form_field(sheet, "user", "Participant", "a name, or id:5");
   bf_form_field(sheet, bf_json_get(sheet->query->parameters, "kernel") ? "kernel" : "benchmark", "Benchmark",
                 "a name, or *norm*");
-  bf_form_field(sheet, "historic", "Historic runs", NULL);
+  bf_form_field(sheet, "historic", "Old runs", NULL);
   bf_form_choice(sheet, "", "Left out");
   bf_form_choice(sheet, "1", "Included");
-  bf_form_help(
-      sheet,
-      "A date means its start in UTC. A run is historic if it was found more than a day after it ran.");
+  bf_form_help(sheet, "Dates are UTC; 7d means a week ago. Old runs are those that ran before the period, or "
+                      "without one, over a day before they were found.");
 }
 
 void bf_word_events(json_t *document) {
@@ -327,9 +383,13 @@ void bf_word_events(json_t *document) {
 
 void bf_lay_out_events(bf_sheet *sheet, const json_t *document) {
   bf_sheet_title(sheet, "Events", bf_json_text(document, "about"));
+  /* The form fills a phone's screen, so it leads to the list and not to itself. */
+  sheet->anchor = "results";
   add_form(sheet);
-  link_feed(sheet, bf_link_filter(&sheet->arena, "/feed.atom", sheet->query));
+  bf_sheet_section(sheet, NULL);
+  bf_sheet_anchor(sheet, "results");
   bf_lay_out_event_list(sheet, bf_json_get(document, "events"));
   if (bf_json_holds(document, "more"))
     link_next_page(sheet, bf_json_get(document, "events"));
+  link_feed(sheet, bf_link_filter(&sheet->arena, "/feed.atom", sheet->query));
 }

@@ -58,8 +58,8 @@ const char *bf_explain_metrics(bf_arena *arena, const json_t *run) {
 }
 
 const char *bf_explain_ranks(bf_arena *arena, const json_t *document) {
-  return bf_phrase(
-      arena, document,
-      "The official rank is the source's: each entrant's best result, by score. The latency rank "
-      "goes by latency alone.[ {legend.ranks}]");
+  return bf_phrase(arena, document,
+                   "The official rank is the source's: it orders each participant's best result by score. "
+                   "The latency rank "
+                   "goes by latency alone.[ {legend.ranks}]");
 }

@@ -227,9 +227,14 @@ bf_layout bf_lay_out_solutions, bf_lay_out_solution;
 bf_layout bf_lay_out_shape_form;
 /* A ranking's `differs_in`, as "triton 3.4.0, cuda 12.8". */
 const char *bf_format_differences(bf_arena *, const json_t *ranking);
+/* An event's sentence, in which each name is a link. */
+const char *bf_linked_sentence(bf_arena *, const json_t *event);
 
 /* Empty for a live run that passed. */
 bf_cell bf_cell_of_state(const json_t *run);
+/* "was disqualified: it caches": the source's verdict after a subject. NULL if the reason is none of those.
+ */
+const char *bf_word_objection(bf_arena *, const char *reason, const char *source_title);
 /* 12 of 40 stored */
 const char *bf_format_latency_rank(bf_arena *, const json_t *run);
 /* "latency 50.0 µs → 70.0 µs", for each figure in which two versions of a run differ. */

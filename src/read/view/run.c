@@ -61,6 +61,15 @@ static const char *how_imported(const json_t *run) {
   return NULL;
 }
 
+/* A manifest needs a value for some members that the source says nothing about. This drops those. */
+static const char *if_known(const char *text) {
+  return bf_text_is_one_of(text, "unknown Unknown unspecified") ? NULL : text;
+}
+
+static const char *known_at(const json_t *object, const char *path) {
+  return if_known(bf_json_text_at(object, path));
+}
+
 /* ---- The top of the page ---- */
 
 static void add_successor(bf_sheet *sheet, const json_t *run, const json_t *successor) {
@@ -77,10 +86,29 @@ static void add_successor(bf_sheet *sheet, const json_t *run, const json_t *succ
 
 static void explain_missing_rank(bf_sheet *sheet, const json_t *run) {
   bf_cell state = bf_cell_of_state(run);
+  bf_arena *arena = &sheet->arena;
   const char *subject = bf_text_equal(bf_json_text(run, "state"), "live") ? "This run's status" : "This run";
+  const char *reason = bf_json_text(run, "reason");
+  if (bf_text_equal(state.text, "outdated"))
+    reason = "the same solution has a newer result on this shape";
+  else if (!bf_json_get(run, "override"))
+    reason = bf_text_or(
+        bf_phrase(arena, NULL, "it %s", bf_word_objection(arena, reason, bf_json_text(run, "source_title"))),
+        reason);
   const char *text =
-      bf_phrase(&sheet->arena, run, "%s is %s, so it is not ranked[: {reason}]", subject, state.text);
-  bf_sheet_text(sheet, state.tone, bf_format_sentence(&sheet->arena, text));
+      bf_phrase(arena, NULL, "%s is %s, so it is not ranked[: %s]", subject, state.text, reason);
+  bf_sheet_text(sheet, state.tone, bf_format_sentence(arena, text));
+}
+
+static void add_earlier_figures(bf_sheet *sheet, const json_t *run, const json_t *earlier) {
+  bf_arena *arena = &sheet->arena;
+  if (!earlier)
+    return;
+  const char *changes = bf_text_or(bf_format_changes(arena, earlier, run, bf_score_unit(run)),
+                                   bf_format_changed_metrics(arena, earlier));
+  bf_cell link = {"an earlier version", bf_link_run(arena, bf_json_text(earlier, "digest"))};
+  BF_SAY(sheet, BF_TONE_WARNING, NULL, "This run was re-scored at its source, and replaces %s: %s.",
+         bf_linked(arena, link), changes);
 }
 
 static const char *describe_best_rival(bf_arena *arena, const json_t *rival, double latency) {
@@ -100,12 +128,14 @@ static void add_figures(bf_sheet *sheet, const json_t *run) {
   const json_t *rival = bf_json_get(run, "best_rival");
   double latency = bf_json_number(run, "latency_ns"),
          times_bound = latency / (bf_json_number(run, "bound_ms") * 1e6);
-  const char *whose = "the entrant's, by score, with another run";
+  const char *whose = "the participant's, by score, with another run";
   if (bf_json_holds(run, "official.by_this_run"))
-    whose = "by score, with this run";
+    whose = bf_cell_of_state(run).text ? "at the source, though it does not count here"
+                                       : "by score, with this run";
   bf_sheet_figure(sheet, "Latency", bf_text_or(bf_phrase(arena, run, "{latency_ns:ns}"), "not measured"),
-                  bf_json_text_at(run, "manifest.run.spec.timing.primaryStatistic"));
-  bf_sheet_figure(sheet, "Latency rank", bf_format_latency_rank(arena, run), "in its comparison group");
+                  known_at(run, "manifest.run.spec.timing.primaryStatistic"));
+  bf_sheet_figure(sheet, "Latency rank", bf_format_latency_rank(arena, run),
+                  "among runs measured the same way");
   bf_sheet_figure(sheet, "Official rank", bf_phrase(arena, run, "{official.rank}"), whose);
   if (bf_json_get(run, "latency_rank"))
     bf_sheet_figure(sheet, "Gap to latency rank 1",
@@ -127,7 +157,7 @@ static void add_links(bf_sheet *sheet, const json_t *run) {
   group.shape = bf_json_text(run, "shape");
   if (!group.shape) {
     group.group = bf_json_text(run, "comparison_key");
-    peers = "Its comparison group";
+    peers = "All runs measured the same way";
   }
   board.stack = bf_json_text(run, "stack");
   board.gpu = bf_json_text(run, "gpu");
@@ -153,11 +183,10 @@ static void add_identity(bf_sheet *sheet, const json_t *run) {
   bf_sheet_linked_fact(sheet, "Solution", bf_cell_of_solution(arena, run, run, NULL));
   bf_sheet_fact(sheet, "Implementation",
                 bf_text_or(bf_json_text(metadata, "title"), bf_json_text(metadata, "name")));
-  bf_sheet_fact(sheet, "Project", bf_text_or(bf_json_text(revision, "repository"), author));
-  bf_sheet_fact(sheet, "Revision",
-                bf_text_or(bf_json_text(revision, "version"), bf_json_text(revision, "commit")));
+  bf_sheet_fact(sheet, "Project", if_known(bf_text_or(bf_json_text(revision, "repository"), author)));
+  bf_sheet_fact(sheet, "Revision", bf_text_or(known_at(revision, "version"), known_at(revision, "commit")));
   BF_FACT(sheet, "Source", run, "{source_title}");
-  bf_sheet_fact(sheet, "Origin", bf_text_or(how_imported(run), "polled from the source"));
+  bf_sheet_fact(sheet, "Origin", bf_text_or(how_imported(run), "read from the source"));
   BF_FACT(sheet, "External id", run, "{external_id}");
   BF_FACT(sheet, "State", run, "{state}[, {override} by the operator]");
   BF_FACT(sheet, "Digest", run, "{digest}");
@@ -166,7 +195,8 @@ static void add_identity(bf_sheet *sheet, const json_t *run) {
   BF_FACT(sheet, "Comparison key", run, "{comparison_key}");
   BF_FACT(sheet, "Variant", run, "{variant}");
   if (how_imported(run))
-    bf_sheet_fact(sheet, "Comparison", "as imported: no poll has confirmed it, and nobody ran it again here");
+    bf_sheet_fact(sheet, "Comparison",
+                  "as imported: the source has not confirmed it, and nobody ran it again here");
   else
     bf_sheet_fact(sheet, "Comparison", "source-native: the source measured it, and nobody ran it again here");
   if (bf_json_get(run, "official"))
@@ -179,9 +209,12 @@ static void add_identity(bf_sheet *sheet, const json_t *run) {
 static size_t add_all_facts(bf_sheet *sheet, const char *prefix, const json_t *object) {
   json_t *leaves = bf_json_flatten(object), *value;
   const char *path;
-  json_object_foreach (leaves, path, value)
-    bf_sheet_fact(sheet, BF_JOIN(&sheet->arena, ".", prefix, path), bf_format_value(&sheet->arena, value));
-  size_t count = json_object_size(leaves);
+  size_t count = 0;
+  json_object_foreach (leaves, path, value) {
+    const char *text = if_known(bf_format_value(&sheet->arena, value));
+    bf_sheet_fact(sheet, BF_JOIN(&sheet->arena, ".", prefix, path), text);
+    count += text != NULL;
+  }
   json_decref(leaves);
   return count;
 }
@@ -190,7 +223,7 @@ static void add_correctness(bf_sheet *sheet, const json_t *run) {
   const json_t *policy = bf_json_at(run, "related.workload.spec.correctness");
   const char *judge = how_imported(run) ? "The imported file" : "The source", *lack = NULL;
   if (!bf_json_get(policy, "maxAbsoluteError") && !bf_json_get(policy, "maxRelativeError"))
-    lack = "did not publish its correctness policy's tolerances";
+    lack = "did not publish the tolerances that it checks with";
   bf_sheet_panel(sheet, "Correctness");
   BF_SAY(sheet, BF_TONE_PLAIN, run, "%s marked this run {status}[, and %s].", judge, lack);
   add_all_facts(sheet, NULL, policy);
@@ -200,15 +233,17 @@ static void add_correctness(bf_sheet *sheet, const json_t *run) {
 static void add_conditions(bf_sheet *sheet, const json_t *run) {
   const json_t *protocol = bf_json_at(run, "manifest.protocol.spec");
   bf_sheet_panel(sheet, "Protocol");
-  BF_FACT(sheet, "Harness", protocol, "{harness.name}[ {harness.version}]");
-  BF_FACT(sheet, "Timer", protocol, "{measurement.timer}");
-  BF_FACT(sheet, "Primary statistic", protocol, "{measurement.primaryStatistic}");
-  BF_FACT(sheet, "Correctness reference", protocol, "{correctness.reference}");
-  BF_FACT(sheet, "Comparability family", protocol, "{comparability.family}");
+  BF_FACT(sheet, "Harness", NULL, "%s[ %s]", known_at(protocol, "harness.name"),
+          known_at(protocol, "harness.version"));
+  bf_sheet_fact(sheet, "Timer", known_at(protocol, "measurement.timer"));
+  bf_sheet_fact(sheet, "Primary statistic", known_at(protocol, "measurement.primaryStatistic"));
+  bf_sheet_fact(sheet, "Correctness reference", known_at(protocol, "correctness.reference"));
+  bf_sheet_fact(sheet, "Comparability family", known_at(protocol, "comparability.family"));
 
   const json_t *environment = bf_json_at(run, "manifest.environment.spec");
   bf_sheet_panel(sheet, "Environment");
-  BF_FACT(sheet, "GPU", environment, "{hardware.product}[ ({hardware.architecture})]");
+  BF_FACT(sheet, "GPU", environment, "{hardware.product}[ (%s)]",
+          known_at(environment, "hardware.architecture"));
   add_all_facts(sheet, NULL, bf_json_get(environment, "software"));
   add_all_facts(sheet, NULL, bf_json_at(run, "manifest.run.metadata.labels"));
 
@@ -226,14 +261,15 @@ static void add_arguments(bf_sheet *sheet, const char *role, const json_t *argum
                           const json_t *workload) {
   bf_arena *arena = &sheet->arena;
   BF_JSON_EACH (argument, arguments) {
-    const char *name = bf_json_text(argument, "name");
+    const char *name = known_at(argument, "name");
+    if (!name)
+      continue;
     const json_t *scalar = json_object_get(bf_json_get(workload, "scalars"), name);
     const json_t *tensor = json_object_get(bf_json_get(workload, "tensors"), name);
     if (!tensor)
       tensor = bf_json_get(argument, "tensor");
     bf_sheet_fact(sheet, BF_JOIN(arena, " ", role, name),
-                  BF_JOIN(arena, " ", bf_json_text(tensor, "dtype"),
-                          bf_json_text_at(argument, "scalar.dtype"),
+                  BF_JOIN(arena, " ", known_at(tensor, "dtype"), known_at(argument, "scalar.dtype"),
                           bf_phrase(arena, tensor, "%s{shape:list}%s", "[", "]"),
                           bf_phrase(arena, scalar, "= {value}")));
   }
@@ -270,9 +306,7 @@ static void add_workload(bf_sheet *sheet, const json_t *run) {
   const json_t *workload = bf_json_at(run, "related.workload.spec"), *cases = bf_json_get(workload, "cases");
   const json_t *operation = bf_json_at(run, "related.operation.spec");
   const char *size = bf_text_or(bf_phrase(arena, workload, "suite of {cases:#case}"), "a single case");
-  const char *statistic = bf_json_text_at(workload, "aggregation.statistic");
-  if (bf_text_equal(statistic, "unspecified"))
-    statistic = NULL;
+  const char *statistic = known_at(workload, "aggregation.statistic");
   bf_sheet_section(sheet, "Workload");
   BF_FACT(sheet, "Workload", NULL, "%s[ · %s]", size,
           BF_JOIN(arena, " ", statistic, bf_json_text_at(workload, "aggregation.metric")));
@@ -288,8 +322,8 @@ static void add_workload(bf_sheet *sheet, const json_t *run) {
     bf_sheet_cell(sheet, "Case", BF_FIGURES, (bf_cell){bf_arena_format(arena, "%zu", each_index + 1)});
     bf_sheet_cell(sheet, "Axes", BF_PROSE,
                   (bf_cell){bf_format_varying_axes(arena, cases, bf_json_get(each, "axes"))});
-    BF_CELL(sheet, "Baseline", BF_FIGURES, bounds, "{baseline_latency_ms:ms}");
-    BF_CELL(sheet, "Bound", BF_FIGURES, bounds, "{bound_ms:ms}");
+    bf_sheet_time(sheet, "Baseline", 0, bf_json_number(bounds, "baseline_latency_ms") * 1e6, (bf_cell){0});
+    bf_sheet_time(sheet, "Bound", 0, bf_json_number(bounds, "bound_ms") * 1e6, (bf_cell){0});
   }
 }
 
@@ -301,15 +335,13 @@ static void add_history(bf_sheet *sheet, const json_t *run) {
   BF_FACT(sheet, "Observed", run, "{observed_at:minute}");
   BF_FACT(sheet, "First seen", run, "{first_seen_at:minute}");
   BF_JSON_EACH (event, json_object_get(run, "history"))
-    bf_sheet_linked_fact(sheet, bf_phrase(arena, event, "{at:minute}"),
-                         (bf_cell){bf_json_text(event, "text"),
-                                   bf_link_run(arena, bf_json_text_at(event, "detail.previous_run"))});
+    bf_sheet_fact(sheet, bf_phrase(arena, event, "{at:minute}"), bf_linked_sentence(arena, event));
 
   bf_sheet_panel(sheet, "Notes");
   BF_JSON_EACH (note, json_object_get(run, "notes"))
     BF_FACT(sheet, bf_phrase(arena, note, "[{author}, ]{at:day}"), note, "{text}");
   if (!json_array_size(json_object_get(run, "notes")))
-    bf_sheet_text(sheet, BF_TONE_FAINT, "No notes yet. An operator adds one with `benchfeed note`.");
+    bf_sheet_text(sheet, BF_TONE_FAINT, "Nobody has added a note to this run.");
 }
 
 /* What whoever follows the citation should know before trusting its figure. */
@@ -321,6 +353,8 @@ static const char *citation_warning(bf_arena *arena, const json_t *run) {
     return bf_phrase(arena, run, "Superseded[ by {current_run}]");
   if (bf_text_equal(state, "held"))
     return bf_phrase(arena, run, "Held[: {reason}]");
+  if (bf_text_equal(state, "outdated"))
+    return "Outdated by a newer result";
   return bf_phrase(arena, run, "Retracted[: {reason}]");
 }
 
@@ -333,7 +367,8 @@ static json_t *citation_of(bf_arena *arena, const json_t *run) {
                                    how_imported(run)),
                          bf_json_text(run, "digest"),
                          citation_warning(arena, run),
-                         bf_phrase(arena, NULL, "Accessed %s", today)};
+                         bf_phrase(arena, NULL, "Accessed %s", today),
+                         bf_phrase(arena, run, "Data: {attribution}")};
   for (size_t i = 0; i < BF_COUNT(parts); i++)
     text = BF_JOIN(arena, " ", text, bf_format_sentence(arena, parts[i]));
   if (bf_json_get(run, "public_url"))
@@ -343,8 +378,7 @@ static json_t *citation_of(bf_arena *arena, const json_t *run) {
 
 static void add_citation(bf_sheet *sheet, const json_t *run) {
   const char *permalink = bf_json_text_at(run, "citation.permalink");
-  bf_cell report = {bf_text_or(bf_json_text(run, "report_url"),
-                               "to the operator of this database (report-url is not set)")};
+  bf_cell report = {bf_text_or(bf_json_text(run, "report_url"), "to whoever runs this site")};
   if (bf_text_starts_with(report.text, "https://") || bf_text_starts_with(report.text, "http://") ||
       bf_text_starts_with(report.text, "mailto:"))
     report.link = report.text;
@@ -373,6 +407,7 @@ void bf_lay_out_run(bf_sheet *sheet, const json_t *run) {
     add_successor(sheet, run, bf_json_get(run, "successor"));
   else
     explain_missing_rank(sheet, run);
+  add_earlier_figures(sheet, run, bf_json_get(run, "earlier"));
   bf_lay_out_warnings(sheet, run);
   bf_warn_of_faster_entry(sheet, run, "The latency rank counts stored runs only.");
   add_figures(sheet, run);

@@ -40,15 +40,12 @@ static json_t *feed_entry(bf_arena *arena, const char *origin, json_t *event) {
   return entry;
 }
 
-/* A feed's links are absolute. They start with public-url, or else with the host that was asked. */
-static void send_feed(const char *host, const bf_query *query, const json_t *document,
-                      bf_http_response *response) {
+/* A feed's links are absolute. */
+static void send_feed(const bf_query *query, const json_t *document, bf_http_response *response) {
   bf_arena arena = {0};
-  const char *origin = query->public_url;
-  if (!origin)
-    origin = bf_text_or(bf_phrase(&arena, NULL, "http://%s", host), "");
+  const char *origin = bf_text_or(query->public_url, "");
   json_t *entries = json_array();
-  bf_time updated = 0;
+  bf_time updated = json_array_size(bf_json_get(document, "events")) ? BF_NONE : bf_time_now();
   BF_JSON_EACH (event, bf_json_get(document, "events")) {
     json_array_append_new(entries, feed_entry(&arena, origin, event));
     updated = BF_MAX(updated, bf_json_time(event, "at"));
@@ -70,14 +67,29 @@ static void send_mistake(const bf_route *route, const json_t *mistake, bf_http_r
   send_page(bf_sheet_of(bf_lay_out_mistake, &route->query, mistake), response);
 }
 
-static void send_answer(const bf_route *route, const char *host, const json_t *document,
-                        const json_t *mistakes, bf_http_response *response) {
+/* The sources that a page's data comes from, for its foot: the document's own, or else all that were asked.
+ */
+static json_t *credits_of(bf_site *site, const bf_route *route, const json_t *document) {
+  static const bf_question credits = {.answer = bf_answer_credits};
+  bf_arena arena = {0};
+  bf_error ignored = {0};
+  bf_query query = route->query;
+  if (bf_json_text(document, "source"))
+    query.sources = bf_canonical_text_of_new(&arena, json_pack("[s]", bf_json_text(document, "source")));
+  json_t *found = bf_pool_ask(&site->pool, &credits, &query, &ignored);
+  bf_arena_free(&arena);
+  return found;
+}
+
+static void send_answer(bf_site *site, const bf_route *route, const json_t *document, const json_t *mistakes,
+                        bf_http_response *response) {
   if (route->rendering == BF_AS_FEED) {
-    send_feed(host, &route->query, document, response);
+    send_feed(&route->query, document, response);
   } else {
     json_t *sheet = bf_sheet_of(route->question->lay_out, &route->query, document);
     json_object_set_new(sheet, "search", json_string(route->query.search));
     json_object_set_new(sheet, "api", json_string(route->api_link));
+    json_object_set_new(sheet, "credits", credits_of(site, route, document));
     bf_add_mistakes(sheet, mistakes);
     if (json_array_size(mistakes))
       response->status = (unsigned)bf_json_integer(json_array_get(mistakes, 0), "status");
@@ -94,10 +106,15 @@ static bool answer(bf_site *site, const bf_http_request *request, const bf_query
   bf_route route = {bf_http_path(request), *query};
   json_t *document = NULL;
   const char *wrong = NULL;
-  if (bf_route_find(&route, &arena, &error))
+  if (bf_route_find(&route, &arena, &error)) {
+    /* Without public-url, a citation and a feed take the host that was asked.
+     */
+    if (!query->public_url)
+      route.query.public_url = bf_phrase(&arena, NULL, "http://%s", bf_http_host(request));
     document = bf_pool_ask(&site->pool, route.question, &route.query, &error);
+  }
   if (document) {
-    send_answer(&route, bf_http_host(request), document, mistakes, response);
+    send_answer(site, &route, document, mistakes, response);
   } else {
     json_t *mistake = bf_mistake_of(&site->pool, &route, &error);
     json_array_append_new(mistakes, mistake);

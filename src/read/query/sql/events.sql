@@ -1,7 +1,8 @@
 -- name: event_page
 -- Each may be null: $1 the sources, $2 the benchmarks and $3 the user, as names.c resolves them; $4 kinds
 -- between commas; $5 since and $6 until; $7 after and $8 before an id; $9 the limit. With $7 the oldest
--- come first, else the newest. $10 leaves historic runs out. With $11 the newest are those by time, and not by id.
+-- come first, else the newest. $10 leaves historic runs out; with $5, a run counts by when it ran
+-- instead. With $11 the newest are those by time, and not by id.
 -- $12 is an array of ids. The planner sees the values, and so drops whatever is not asked for.
 SELECT json_build_object('next', greatest((SELECT cursor FROM counter), $7), 'events', ARRAY(
   SELECT json_build_object('id', id, 'at', instant_text(at),
@@ -20,8 +21,11 @@ SELECT json_build_object('next', greatest((SELECT cursor FROM counter), $7), 'ev
     AND ($3 IS NULL OR source_id = ($3::jsonb ->> 'source_id')::integer
                        AND (participant_id = $3::jsonb ->> 'id' OR rival_ids @> ARRAY[$3::jsonb ->> 'id']))
     AND ($4 IS NULL OR kind = ANY (string_to_array($4, ','))) AND (NOT $11 OR kind = 'leader.changed')
-    AND ($5 IS NULL OR at >= $5) AND ($6 IS NULL OR at < $6)
-    AND ($7 IS NULL OR id > $7) AND (NOT $10 OR NOT is_historic(detail))
+    AND ($5 IS NULL OR at >= $5) AND ($7 IS NULL OR id > $7)
+    AND CASE WHEN $10 AND $5 IS NOT NULL
+             THEN tstzrange($5, greatest($5, coalesce($6, 'infinity'))) @> CASE
+                    WHEN kind = 'run.new' THEN coalesce((detail ->> 'observed_at')::timestamptz, at) ELSE at END
+             ELSE ($6 IS NULL OR at < $6) AND (NOT $10 OR NOT is_historic(detail)) END
     AND ($12 IS NULL OR id = ANY ($12::bigint[]))
     AND ($8 IS NULL OR CASE WHEN $11 THEN (at, id) < (coalesce((SELECT at FROM event WHERE id = $8), 'infinity'), $8)
                             ELSE id < $8 END)

@@ -1,7 +1,7 @@
 -- name: run_document
 -- $1 is a run's digest.
 SELECT to_json(found) FROM (
-  SELECT digest_text(r.digest) AS digest, s.name AS source, s.title AS source_title, r.external_id,
+  SELECT digest_text(r.digest) AS digest, s.name AS source, s.title AS source_title, s.attribution, r.external_id,
          b.name AS benchmark, r.benchmark AS benchmark_key, r.participant_id,
          coalesce(p.name, x.participant_name) AS participant, g.gpu, g.stack,
          digest_text(r.comparison_key) AS comparison_key, r.variant, r.status, r.state, r.reason, r.origin, x.override,
@@ -11,6 +11,13 @@ SELECT to_json(found) FROM (
                              'state', present.state, 'status', present.status,
                              'changed_metrics', changed_metrics(digest_text(r.digest), digest_text(present.digest))) END AS successor,
          r.solution, r.is_baseline, r.solution_url, coalesce(r.url, page_url(s.benchmark_pages, r.benchmark), s.url) AS url,
+         (SELECT json_build_object('digest', digest_text(digest), 'latency_ns', latency_ns, 'score', score, 'status', status,
+                                   'changed_metrics', changed_metrics(digest_text(digest), digest_text(r.digest)))
+          FROM run
+          WHERE (external_id, source_id) = (r.external_id, r.source_id) AND r.state <> 'superseded'
+            AND state = 'superseded' AND NOT is_replaced(state, reason)
+          ORDER BY (latency_ns, score, status) IS DISTINCT FROM (r.latency_ns, r.score, r.status) DESC, first_seen_at DESC
+          LIMIT 1) AS earlier,
          CASE WHEN b.suite IS NULL THEN (SELECT shape FROM shape_of(g.workload)) END AS shape,
          d.id IS NOT NULL AS has_board,
          CASE WHEN d.id IS NOT NULL AND is_ranked(r.state, r.status, r.latency_ns) AND g.workload = coalesce(b.suite, g.workload)
@@ -32,12 +39,15 @@ SELECT to_json(found) FROM (
           WHERE t.board_id = d.id AND coalesce(t.valid_to, 'infinity') = 'infinity' AND r.state <> 'superseded'
             -- Keeps the planner from reading the participant's whole history.
             AND (t.participant_id || '' = r.participant_id OR t.submission_id + 0 = x.ordinal)
+            -- A board that still has a run which its source has since turned down is older than that verdict.
+            AND t.id NOT IN (SELECT standing FROM retracted_entries(d.id) WHERE NOT by_operator)
           ORDER BY t.submission_id = x.ordinal DESC NULLS LAST, t.rank LIMIT 1) AS official,
          ARRAY(SELECT json_build_object('at', instant_text(at), 'author', author, 'text', text)
                FROM note WHERE run IN (SELECT digest FROM run
                                        WHERE (source_id, external_id) = (r.source_id, r.external_id))
                ORDER BY id) AS notes,
          ARRAY(SELECT json_build_object('id', id, 'at', instant_text(at), 'kind', kind, 'subject', subject,
+                                        'source', s.name, 'benchmark_key', benchmark,
                                         'detail', detail, 'score_unit', scoring.score_unit,
                                         'changed_metrics', changed_metrics(detail ->> 'previous_run', detail ->> 'run'))
                FROM event WHERE subject = r.external_id AND source_id = r.source_id AND kind <> 'run.new'

@@ -112,3 +112,8 @@ SELECT json_build_object('source', source, 'item', item, 'reason', reason, 'url'
 FROM rejects
 WHERE ($1::jsonb IS NULL OR $1::jsonb ? source) AND ($2 OR resolved_at IS NULL)
 ORDER BY first_seen_at, source, item
+
+-- name: credits
+-- A snapshot may bring any text as an address.
+SELECT json_build_object('attribution', attribution, 'url', CASE WHEN url ~ '^https?://' THEN url END, 'terms', terms)
+FROM source WHERE attribution IS NOT NULL AND ($1::jsonb IS NULL OR $1::jsonb ? name) ORDER BY id

@@ -12,7 +12,7 @@ WITH RECURSIVE prefix (text) AS (
   SELECT $3 IS NOT NULL AND strpos($2, '/') = 0 AS is_number, split_part($2, '/', 1) AS prefix,
          nullif(split_part($2, '/', 3), '') AS gpu
 ), chosen AS (
-  SELECT id, name, last_success_at FROM source WHERE $1 IS NULL OR $1::jsonb ? name
+  SELECT id, name, title, last_success_at FROM source WHERE $1 IS NULL OR $1::jsonb ? name
 ), known AS (
   SELECT x.* FROM (SELECT $2 AS id UNION SELECT text || '/' || $2 FROM prefix, typed WHERE is_number) wanted
   JOIN result x ON x.external_id >= wanted.id AND x.external_id < wanted.id || '0'
@@ -84,7 +84,8 @@ WITH RECURSIVE prefix (text) AS (
 )
 SELECT json_build_object(
   'run', $2,
-  'results', ARRAY(SELECT jsonb_build_object('source', s.name, 'external_id', f.external_id,
+  'results', ARRAY(SELECT jsonb_build_object('source', s.name, 'source_title', s.title, 'external_id', f.external_id,
+                                             'benchmark_key', b.key,
                                              'benchmark', coalesce(b.name, f.benchmark COLLATE "default"),
                                              'back_on_board', EXISTS (
                                                SELECT FROM result x JOIN entry_without_run e USING (benchmark, source_id, ordinal)
@@ -97,6 +98,7 @@ SELECT json_build_object(
   -- The narrowest first.
   'gaps', ARRAY(SELECT to_json(gap) FROM gap ORDER BY before_id - after_id, before_id, benchmark LIMIT 3),
   -- Sources whose lists have not come that far.
-  'ahead_of', ARRAY(SELECT json_build_object('source', name, 'highest_id', highest, 'polled_at', last_success_at)
+  'ahead_of', ARRAY(SELECT json_build_object('source', name, 'source_title', title, 'highest_id', highest,
+                                             'polled_at', last_success_at)
                     FROM numbered s, LATERAL (SELECT max(to_ordinal) AS highest FROM coverage WHERE source_id = s.id) c
                     WHERE $3 > highest AND NOT EXISTS (SELECT FROM found) ORDER BY name))
