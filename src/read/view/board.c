@@ -52,14 +52,14 @@ static void explain_date_before_first_poll(bf_sheet *sheet, const json_t *docume
   const char *who = bf_text_or(bf_json_text(best, "participant"), "someone");
   const char *score = bf_format_score(&sheet->arena, best, bf_score_unit(document));
   BF_SAY(sheet, BF_TONE_WARNING, document,
-         "{at:minute} is before the first poll of this board[ ({first_read_at:minute})], so its standings "
-         "then are unknown.");
+         "{at:minute} is before this board was first read[ ({first_read_at:minute})], so its full standings "
+         "then are not known.");
   if (bf_json_holds(document, "lower_wins"))
     BF_SAY(sheet, BF_TONE_PLAIN, NULL, "The best was at most %s, which %s had submitted by then.", score,
            who);
   else
-    BF_SAY(sheet, BF_TONE_PLAIN, NULL, "As a lower bound: %s had submitted a score of %s by then.", who,
-           score);
+    BF_SAY(sheet, BF_TONE_PLAIN, NULL,
+           "%s had submitted a score of %s by then, so the best was at least that.", who, score);
 }
 
 static void explain_unread_period(bf_sheet *sheet, const json_t *period, const char *unit) {
@@ -102,7 +102,8 @@ static bool add_entry(bf_sheet *sheet, const json_t *document, const json_t *ent
   bf_sheet_row(sheet);
   bf_sheet_cell(sheet, "Official rank", BF_FIGURES, rank);
   bf_sheet_cell(sheet, "Participant", BF_WORDS, who);
-  bf_sheet_score(sheet, "Score", BF_RANKED, bf_json_number(entry, "score"), bf_score_unit(document), score);
+  bf_sheet_score(sheet, bf_unit_is_time(bf_score_unit(document)) ? "Time" : "Score", BF_RANKED,
+                 bf_json_number(entry, "score"), bf_score_unit(document), score);
   bf_sheet_time(sheet, "Latency", 0, latency.text ? bf_json_number(entry, "latency_ns") : NAN, latency);
   bf_sheet_cell(sheet, "Latency rank", BF_FIGURES | BF_MINOR, latency_rank);
   BF_JSON_EACH (metric, bf_json_at(document, "legend.metrics"))
@@ -114,9 +115,32 @@ static bool add_entry(bf_sheet *sheet, const json_t *document, const json_t *ent
                 (bf_cell){bf_phrase(arena, entry, "{submission_id}"), run});
   if (json_equal(entry, bf_json_get(document, "own_standing")))
     bf_sheet_mark(sheet);
-  if (bf_json_holds(entry, "under_bound"))
-    bf_sheet_remark(sheet, BF_TONE_WARNING, BF_UNDER_BOUND);
+  const char *remark = BF_JOIN(
+      arena, "; ", bf_phrase(arena, entry, "{retracted?}retracted here, but still on this board[: {reason}]"),
+      bf_phrase(arena, entry, "{under_bound?}" BF_UNDER_BOUND));
+  bf_sheet_remark(sheet, bf_json_holds(entry, "retracted") ? BF_TONE_BAD : BF_TONE_WARNING, remark);
   return latency_rank.text != NULL;
+}
+
+static const char *gap_to(bf_arena *arena, const json_t *document, const char *key) {
+  const json_t *rival = bf_json_get(document, key);
+  double gap =
+      fabs(bf_json_number(rival, "score") - bf_json_number(bf_json_get(document, "own_standing"), "score"));
+  return bf_phrase(arena, NULL, "%s behind %s", bf_format_gap(arena, gap, bf_score_unit(document)),
+                   bf_linked(arena, bf_cell_of_participant(arena, document, rival)));
+}
+
+static void add_own_gaps(bf_sheet *sheet, const json_t *document, const char *own_row) {
+  bf_arena *arena = &sheet->arena;
+  const char *next =
+      bf_phrase(arena, document, "%s at rank {next_entry.rank}", gap_to(arena, document, "next_entry"));
+  if (json_equal(bf_json_get(document, "next_entry"), bf_json_get(document, "top_entry")))
+    next = NULL;
+  const char *leader =
+      bf_phrase(arena, document, "%s at rank {top_entry.rank}", gap_to(arena, document, "top_entry"));
+  BF_SAY(sheet, BF_TONE_STRONG, document, "{participant} has %s of {entrants}[: %s].",
+         bf_linked(arena, (bf_cell){bf_phrase(arena, document, "rank {own_standing.rank}"), own_row}),
+         BF_JOIN(arena, ", and ", next, leader));
 }
 
 /* The row of the user who was asked for is always shown, above or below the others if it is not among them.
@@ -130,9 +154,7 @@ static void add_standings(bf_sheet *sheet, const json_t *document) {
     page_of_own = (bf_json_integer(own, "place") - 1) / own_page.limit + 1;
   own_page.page = page_of_own;
   if (own)
-    bf_sheet_link(sheet, (bf_cell){bf_phrase(arena, document,
-                                             "Go to[ {participant}][, official rank {own_standing.rank}]"),
-                                   BF_JOIN(arena, "", bf_link_query(arena, "", &own_page), "#marked")});
+    add_own_gaps(sheet, document, BF_JOIN(arena, "", bf_link_query(arena, "", &own_page), "#marked"));
   else
     BF_SAY(sheet, BF_TONE_PLAIN, document, "{participant} is not in these standings.");
 
@@ -170,28 +192,37 @@ static void add_chart(bf_sheet *sheet, const json_t *document) {
 static void add_periods(bf_sheet *sheet, const json_t *document, const json_t *periods, size_t most) {
   bf_arena *arena = &sheet->arena;
   size_t count = json_array_size(periods);
+  bf_sheet_anchor(sheet, "ranks");
   bf_sheet_table(sheet);
   for (size_t i = 1; i <= BF_MIN(count, most); i++) {
     const json_t *period = json_array_get(periods, count - i);
     bf_query then = *sheet->query;
     then.at = bf_json_time(period, "from");
+    then.stack = bf_json_text(document, "stack");
     then.page = 1;
     bf_sheet_row(sheet);
     bf_sheet_cell(sheet, "From", BF_WORDS,
-                  (bf_cell){bf_phrase(arena, period, "{from:minute}"), bf_link_query(arena, "", &then)});
+                  (bf_cell){bf_phrase(arena, period, "{from:minute}"),
+                            BF_JOIN(arena, "", bf_link_query(arena, "", &then), "#results")});
     bf_sheet_cell(sheet, "Until", BF_WORDS,
-                  (bf_cell){bf_text_or(bf_phrase(arena, period, "{to:minute}"), "the last reading")});
+                  (bf_cell){bf_text_or(bf_phrase(arena, period, "{to:minute}"), "still holds")});
     bf_sheet_cell(sheet, "Participant", BF_WORDS, bf_cell_of_participant(arena, document, period));
     BF_CELL(sheet, "Official rank", BF_FIGURES, period, "{rank}");
-    bf_sheet_cell(sheet, "Score", BF_FIGURES,
-                  (bf_cell){bf_format_score(arena, period, bf_score_unit(document))});
+    bf_sheet_score(sheet, "Score", 0, bf_json_number(period, "score"), bf_score_unit(document), (bf_cell){0});
     BF_JSON_EACH (unread, bf_json_get(document, "unread"))
       if (bf_json_time(unread, "to") == then.at)
         bf_sheet_remark(sheet, BF_TONE_FAINT,
                         bf_phrase(arena, unread, "or earlier: the board had not been read since {from:day}"));
   }
+  bf_query other = *sheet->query;
+  other.stack = bf_json_text(document, "stack");
+  other.at = BF_NONE;
+  if (sheet->query->at != BF_NONE)
+    bf_sheet_link(sheet, (bf_cell){"← Latest ranks", bf_link_query(arena, "", &other)});
+  /* The table ends at the page's date, so an earlier date is its next page. */
+  other.at = bf_json_time(json_array_get(periods, count - most - 1), "from");
   if (count > most)
-    bf_sheet_text(sheet, BF_TONE_FAINT, "The chart and the JSON reach further back.");
+    bf_sheet_link(sheet, (bf_cell){"Earlier ranks →", bf_link_query(arena, "", &other)});
 }
 
 static void add_history(bf_sheet *sheet, const json_t *document) {
@@ -208,11 +239,9 @@ static void add_history(bf_sheet *sheet, const json_t *document) {
 static void add_date_form(bf_sheet *sheet, const json_t *document) {
   bf_sheet_form(sheet, "Show");
   bf_form_keep(sheet, "source", bf_json_text(document, "source"));
-  bf_form_keep(sheet, "stack", bf_json_text(document, "stack"));
   bf_form_keep(sheet, "gpu", bf_json_text(document, "gpu"));
-  bf_form_field(sheet, "at", "Standings at", "2026-07-05");
-  bf_form_field(sheet, "user", "Participant", "a name, or id:5");
-  bf_form_help(sheet, "A date means its start, in UTC. You can add a time, or give an age such as 7d.");
+  bf_form_field(sheet, "at", "On a date (UTC)", "2026-07-05, or 7d");
+  bf_form_field(sheet, "user", "Participant", "a name");
 }
 
 void bf_lay_out_board(bf_sheet *sheet, const json_t *document) {
@@ -223,17 +252,17 @@ void bf_lay_out_board(bf_sheet *sheet, const json_t *document) {
                 "{source}[ · %s][{lower_wins?} · lower wins][ · speed-of-light bound {bound_ms:ms}]"
                 "[ · as read on {confirmed_at:minute}]",
                 bf_format_platform(arena, document)));
-  BF_SAY(sheet, BF_TONE_PLAIN, document, "{description:brief}");
   bf_lay_out_warnings(sheet, document);
   add_tabs(sheet, document);
   if (bf_json_get(document, "groups")) {
-    bf_sheet_text(sheet, BF_TONE_FAINT,
-                  "No official board is stored for this benchmark. These are its runs, ranked by latency.");
+    BF_SAY(sheet, BF_TONE_FAINT, document,
+           "[{description:brief} ]No official board is stored for this benchmark, so its runs are ranked by "
+           "latency.");
     bf_lay_out_group_list(sheet, document);
     return;
   }
-  add_chart(sheet, document);
   bf_sheet_section(sheet, bf_phrase(arena, document, "Standings[ on {at:minute}]"));
+  bf_sheet_anchor(sheet, "results");
   add_date_form(sheet, document);
   if (bf_json_holds(document, "before_first_poll")) {
     explain_date_before_first_poll(sheet, document);
@@ -243,5 +272,10 @@ void bf_lay_out_board(bf_sheet *sheet, const json_t *document) {
   }
   if (!sheet->query->page)
     BF_SAY(sheet, BF_TONE_FAINT, NULL, "--gpu shows its board on %s.", other_gpus(arena, document));
+  add_chart(sheet, document);
   add_history(sheet, document);
+  if (bf_phrase(arena, document, "{description:brief}")) {
+    bf_sheet_section(sheet, "About this benchmark");
+    BF_SAY(sheet, BF_TONE_PLAIN, document, "{description:brief}");
+  }
 }

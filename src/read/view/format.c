@@ -150,7 +150,7 @@ const char *bf_format_time_in(bf_arena *arena, double nanoseconds, const char *u
   if (is_exact)
     decimals = to_the_nanosecond;
   else if (size < 1 && size > 0)
-    decimals = 3;
+    decimals = 2 - (int)floor(log10(size));
   else if (size < 9.995)
     decimals = 2;
   else if (size < 999.95)

@@ -273,7 +273,8 @@ static int by_size(const void *one, const void *other) {
   return BF_COMPARE(*(const double *)one, *(const double *)other);
 }
 
-/* That of the median, unless the shortest time would then start with 0.0. NULL if the column has no times. */
+/* That of the median; a smaller one if the shortest time would start with 0.0, and a larger one if the
+ * longest would have six digits. NULL if the column has no times. */
 static const char *unit_of_column(bf_arena *arena, const json_t *rows, size_t column) {
   BF_LIST(double) times = {0};
   bool has_times = false;
@@ -286,9 +287,12 @@ static const char *unit_of_column(bf_arena *arena, const json_t *rows, size_t co
   if (!times.count)
     return has_times ? "us" : NULL;
   BF_SORT(times, by_size);
-  if (bf_text_equal(bf_unit_for(times.items[times.count - 1]), "ns"))
+  double shortest = times.items[0], median = times.items[(times.count - 1) / 2],
+         longest = times.items[times.count - 1];
+  if (bf_text_equal(bf_unit_for(longest), "ns"))
     return "ns";
-  return bf_unit_for(fmax(fmin(times.items[(times.count - 1) / 2], 10 * times.items[0]), 1e3));
+  double typical = fmax(fmin(median, 10 * shortest), fmin(longest / 100, 1000 * median));
+  return bf_unit_for(fmax(typical, 1e3));
 }
 
 static bool looks_like_a_tie(bf_arena *arena, double time, const json_t *neighbour, const char *unit) {

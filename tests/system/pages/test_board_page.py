@@ -113,8 +113,8 @@ def test_the_stack_buttons_and_the_form_keep_the_date_and_the_user(benchfeed, si
     (other,) = [parse_qs(urlsplit(link).query) for link in page.links if "stack=v1.0" in link]
     assert (other["user"], other["at"]) == (["Ada"], ["2099-01-01T00:00:00Z"])
     fields = {attributes["name"]: attributes.get("value") for tag, attributes in page.tags if tag == "input"}
-    assert (fields["at"], fields["user"], fields["stack"]) == ("2099-01-01", "Ada", "v1.1")
-    assert page.body.index('name="at"') < page.body.index("<table") and "its start, in UTC" in page.text
+    assert (fields["at"], fields["user"]) == ("2099-01-01", "Ada") and "stack" not in fields
+    assert page.body.index('name="at"') < page.body.index("<table") < page.body.index('class="chart"')
     assert '<th class="words" scope="col">Until</th>' in page.body
 
 

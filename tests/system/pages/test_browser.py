@@ -104,7 +104,7 @@ def test_the_forms_keep_their_values_and_take_a_mistake_back(archive, browser, d
     assert "Standings" in submit(browser, at="5 July", user="Bo")
     assert (value_of(browser, "at"), value_of(browser, "user")) == ("5 July", "Bo")
     assert browser.find_element("css selector", "[aria-invalid]").get_attribute("name") == "at"
-    assert "is before the first poll" in submit(browser, at="2026-07-05") and value_of(browser, "user") == "Bo"
+    assert "before this board was first read" in submit(browser, at="2026-07-05") and value_of(browser, "user") == "Bo"
 
     browser.get(archive + "/events")
     found = submit(browser, since="7d", kind="run.new", user="Bo", benchmark="gated", historic="1")

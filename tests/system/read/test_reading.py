@@ -12,7 +12,7 @@ from support.program import BINARY
 def test_a_record_has_both_ranks_the_gap_the_bound_and_the_shapes(benchfeed, db, rows):
     run = db.run_of(rows["bo"])
     text = benchfeed("show", rows["bo"]["id"], "--report-url", "https://example.org/problems").stdout
-    assert line_with(text, "Latency rank") == "Latency rank 2 of 3 stored in its comparison group"
+    assert line_with(text, "Latency rank") == "Latency rank 2 of 3 stored among runs measured the same way"
     assert line_with(text, "Official rank") == "Official rank 1 by score, with this run"
     assert line_with(text, "Gap to") == "Gap to latency rank 1 +10.0 µs (20.0%) behind the 50.0 µs of Ada"
     assert line_with(text, "Speed-of-light") == "Speed-of-light bound 2.71× the bound of 22.1 µs"
@@ -72,7 +72,8 @@ def test_compare_names_a_winner_only_within_one_key(benchfeed, db, site, rows):
     across = benchfeed("compare", best, older["id"], "--json").json
     assert (across["comparable"], across["winner"]) == (False, None)
     assert [each["part"] for each in across["differences"]] == ["protocol", "environment"]
-    assert line_with(benchfeed("compare", best, older["id"]).stdout, "harness") == "harness.version v1.1 v1.0"
+    text = benchfeed("compare", best, older["id"]).stdout
+    assert "different evaluation stacks, v1.1 against v1.0" in text and "harness" not in text
     unranked = benchfeed("compare", held["id"], "--json").json
     assert unranked["winner"] is None and "is not ranked (held)" in unranked["verdict"]
     assert "no other ranked run" in benchfeed("compare", rows["other"]["id"]).stdout
@@ -120,7 +121,7 @@ def test_a_board_now_then_and_before_the_first_poll(benchfeed, site, rows):
     history = benchfeed("board", "rms", "--user", "id:3", "--json").json["rank_history"]
     assert [each["rank"] for each in history] == [3, 1]
     early = benchfeed("board", "rms", "--at", rows["bo"]["submitted_at"]).stdout
-    assert "is before the first poll" in early and "lower bound: Ada had submitted a score of 0.7000" in early
+    assert "before this board was first read" in early and "Ada had submitted a score of 0.7000" in early
     benchfeed("board", "rms", "--at", "05/07/2026", code=2)
 
 

@@ -17,14 +17,14 @@ def test_a_stored_run_by_any_of_its_names_and_in_any_state(benchfeed, db, site):
     first = db.run_of(row)["digest"]
     for name in row["id"], f"submission/{row['id']}", first, first[:20]:
         verdict, text = why(benchfeed, name)
-        assert verdict == "stored" and "is live" in text and f"submission/{row['id']} (sol-execbench, 001_" in text
+        assert (verdict, text) == ("stored", f"submission/{row['id']} for 001_rms_norm is stored here, and ranked.")
     row["latency_ms"] *= 2
     benchfeed("backfill")
     assert "is superseded" in why(benchfeed, first)[1]
     row.update(is_disqualified=True, disqualification_reason="cached outputs.")
     benchfeed("backfill")
     verdict, text = why(benchfeed, row["id"])
-    assert verdict == "stored" and "retracted" in text and "cached outputs)." in text and "superseded" not in text
+    assert verdict == "stored" and text.endswith("not ranked, because it was disqualified: cached outputs.")
 
 
 @pytest.mark.parametrize("form", ["#{}", "0{}", "SUBMISSION/{}", "Submission #{}", "submission/00{}", " {}\xa0"])
@@ -36,10 +36,11 @@ def test_a_number_as_people_write_it(benchfeed, site, form):
 
 
 @pytest.mark.parametrize("fields, verdict, words", [
-    ({"status": "RUNNING"}, "skipped", "(in flight): the source had no verdict yet"),
+    ({"status": "RUNNING"}, "skipped", "was still waiting or running"),
     ({"is_correct": False}, "skipped", "incorrect"),
+    ({"status": "FAILED"}, "skipped", "failed on NVIDIA SOL-ExecBench. It has no result here"),
     ({"is_disqualified": True, "disqualification_reason": "hidden streams"}, "skipped", "disqualified: hidden streams"),
-    ({"type": "collection"}, "skipped", "never becomes a run"),
+    ({"type": "collection"}, "skipped", "a submission to a whole collection"),
     ({"status": "PONDERING"}, "rejected", "unknown status 'PONDERING'")])
 def test_a_row_without_a_run_until_it_gets_one(benchfeed, site, fields, verdict, words):
     row = site.submit(1)
@@ -59,7 +60,8 @@ def test_a_row_without_a_run_until_it_gets_one(benchfeed, site, fields, verdict,
 def test_a_row_that_a_filter_left_out(benchfeed, site):
     benchfeed("backfill", "--since", "2026-09-01 00:05")
     verdict, text = why(benchfeed, 1001)
-    assert verdict == "skipped" and "left out by --since" in text
+    assert verdict == "skipped" and "outside the dates" in text
+    assert "left out by --since" in benchfeed("why", 1001).stdout
 
 
 def test_rows_that_scrolled_out(benchfeed, site):
@@ -91,8 +93,8 @@ def test_what_a_board_says_of_rows_that_scrolled_out(benchfeed, site):
     rescored["sol_score"], barred["is_disqualified"] = 0.999, False
     site.rows[1].append(private)
     benchfeed("backfill")
-    assert "is live; but it has left the list, and the board gives it a better" in why(benchfeed, rescored["id"])[1]
-    assert "disqualified. A board has ranked it since" in why(benchfeed, barred["id"])[1]
+    assert "the leaderboard disagrees with it: the board gives it a better" in why(benchfeed, rescored["id"])[1]
+    assert "The leaderboard has ranked it since" in why(benchfeed, barred["id"])[1]
     (missing,) = benchfeed("status", "--strict", "--json", code=1).json["sources"][0]["board_only"]
     assert missing["submission_ids"] == [barred["id"], private["id"]]
 
@@ -100,7 +102,7 @@ def test_what_a_board_says_of_rows_that_scrolled_out(benchfeed, site):
 def test_what_was_never_seen(benchfeed, site):
     benchfeed("backfill")
     verdict, text = why(benchfeed, 99999)
-    assert verdict == "never_seen" and "highest id read from sol-execbench is 1009" in text
+    assert verdict == "never_seen" and "read from NVIDIA SOL-ExecBench is number 1009" in text
     for name in 5, 100, "9" * 30, "submission/", "%", "", "'; --", "sha256:" + "0" * 64:
         assert why(benchfeed, name)[0] == "never_seen"
     assert why(benchfeed, 1001, "--source", "flashinfer-bench")[0] == "never_seen"

@@ -1,11 +1,24 @@
 -- The parameters are those of bf_query_params.
 
 -- name: board_choices
--- Imported boards have no default, so the newest stack stands in.
-WITH choice AS (
+-- Imported boards have no default, so the newest stack stands in. For a time in the past, the stack that was current
+-- then comes first: one that had been read, and was the default before the next change of stack. If none had been
+-- read, it is the newest that had a submission.
+WITH known AS (
+  SELECT d.*, coalesce((SELECT min(first_read_at) FROM board_span WHERE board_id = d.id) <= $7, false) AS was_read,
+         coalesce(stack = (SELECT detail ->> 'previous_stack' FROM event
+                           WHERE kind = 'stack.changed' AND (benchmark, source_id) = ($3, $2) AND detail ->> 'gpu' = d.gpu
+                             AND at > $7 ORDER BY at LIMIT 1), is_default) AS was_default
+  FROM board d WHERE source_id = $2 AND key = $3
+), choice AS (
   SELECT id, gpu, stack,
-         dense_rank() OVER (ORDER BY is_default DESC, stack_version(stack) DESC NULLS LAST) AS preference
-  FROM board WHERE source_id = $2 AND key = $3
+         dense_rank() OVER (ORDER BY is_default DESC, stack_version(stack) DESC NULLS LAST) AS preference,
+         dense_rank() OVER (ORDER BY was_read DESC, CASE WHEN $7 IS NOT NULL AND NOT was_read THEN
+           EXISTS (SELECT FROM standing WHERE board_id = k.id AND submitted_at <= $7)
+           OR EXISTS (SELECT FROM comparison_group g, runs_with_key(g.key) r
+                      WHERE (g.source_id, g.benchmark, g.gpu, g.stack) = ($2, $3, k.gpu, k.stack) AND r.observed_at <= $7) END DESC,
+           was_default DESC, stack_version(stack) DESC NULLS LAST) AS preference_then
+  FROM known k
 )
 SELECT json_build_object('description', b.facts -> 'description', 'tags', b.facts -> 'tags',
                          'removed_at', instant_text(b.removed_at), 'boards', ARRAY(
@@ -13,7 +26,7 @@ SELECT json_build_object('description', b.facts -> 'description', 'tags', b.fact
 ), 'chosen', (
   SELECT json_build_object('gpu', gpu, 'stack', stack) FROM choice c
   WHERE ($5 IS NULL OR stack = $5) AND gpu_matches($6, gpu)
-  ORDER BY gpu = $6 DESC, preference,
+  ORDER BY gpu = $6 DESC, preference_then,
            $4 IS NOT NULL AND EXISTS (SELECT FROM standing WHERE board_id = c.id AND participant_id = $4) DESC,
            gpu, stack DESC
   LIMIT 1))
@@ -36,14 +49,22 @@ WITH chosen AS (
   WHERE board_id = (SELECT id FROM chosen)
     AND ($7 IS NULL AND coalesce(valid_to, 'infinity') = 'infinity'
          OR coalesce(valid_to, 'infinity') > $7 AND valid_from <= $7)
+), retracted AS MATERIALIZED (
+  SELECT standing AS id, min(reason) AS reason FROM retracted_entries((SELECT id FROM chosen)) GROUP BY standing
 ), placed AS (
-  SELECT *, row_number() OVER (ORDER BY is_reference, rank, merit(score, (SELECT lower_wins FROM chosen)) DESC, id) AS place
-  FROM entry
+  SELECT *, retracted.id IS NOT NULL AS retracted,
+         row_number() OVER (ORDER BY is_reference, rank, merit(score, (SELECT lower_wins FROM chosen)) DESC, id) AS place
+  FROM entry LEFT JOIN retracted USING (id)
 ), own AS (
-  SELECT min(place) AS place FROM placed WHERE participant_id = $4
+  SELECT min(place) AS place, min(rank) AS rank FROM placed WHERE participant_id = $4
+), ahead AS (
+  -- Those whom the user has to beat.
+  SELECT t.place, json_build_object('rank', t.rank, 'score', t.score, 'participant_id', t.participant_id, 'participant',
+           coalesce((SELECT name FROM participant WHERE (source_id, id) = ($2, t.participant_id)), t.name)) AS entry
+  FROM placed t WHERE t.rank < (SELECT rank FROM own) AND NOT t.is_reference AND NOT t.retracted
 ), listed AS (
   SELECT t.place, t.rank, t.latency_rank, t.participant_id, coalesce(p.name, t.name) AS participant,
-         t.is_reference, t.score, t.latency_ns, t.metrics, t.submission_id,
+         t.is_reference, t.score, t.latency_ns, t.metrics, t.submission_id, t.retracted, t.reason,
          instant_text(t.submitted_at) AS submitted_at,
          -- One submission may have run on several GPUs.
          (SELECT digest_text(r.digest) FROM result x
@@ -66,6 +87,8 @@ SELECT to_json(document) FROM (
          (SELECT count(*) FROM entry WHERE NOT is_reference) AS entrants,
          ARRAY(SELECT to_json(listed) FROM listed WHERE place > $9 ORDER BY place LIMIT $8) AS standings,
          (SELECT to_json(listed) FROM listed JOIN own USING (place)) AS own_standing,
+         (SELECT entry FROM ahead ORDER BY place DESC LIMIT 1) AS next_entry,
+         (SELECT entry FROM ahead ORDER BY place LIMIT 1) AS top_entry,
          ARRAY(SELECT json_build_object('name', name, 'score', score)
                FROM entry WHERE is_reference AND score IS NOT NULL
                ORDER BY merit(score, c.lower_wins) DESC LIMIT 4) AS "references",
@@ -80,7 +103,7 @@ SELECT to_json(document) FROM (
          CASE WHEN $4 IS NOT NULL THEN ARRAY(
            SELECT json_build_object('rank', rank, 'score', score, 'from', instant_text(valid_from),
                                     'to', instant_text(valid_to))
-           FROM (SELECT * FROM standing WHERE board_id = c.id AND participant_id = $4
+           FROM (SELECT * FROM standing WHERE board_id = c.id AND participant_id = $4 AND ($7 IS NULL OR valid_from <= $7)
                  ORDER BY valid_from DESC LIMIT 500) t
            ORDER BY valid_from) END AS rank_history
   FROM chosen c) document
