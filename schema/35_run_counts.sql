@@ -39,3 +39,7 @@ CREATE TRIGGER count_deleted AFTER DELETE ON benchfeed.run REFERENCING OLD TABLE
 DELETE FROM benchfeed.run_count;
 INSERT INTO benchfeed.run_count
 SELECT source_id, benchfeed.counted_state(state, reason), count(*) FROM benchfeed.run GROUP BY 1, 2;
+
+CREATE OR REPLACE FUNCTION benchfeed.has_runs(source bigint, benchmark text) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE
+AS $$ SELECT EXISTS (SELECT FROM benchfeed.comparison_group g WHERE (g.benchmark, g.source_id) = ($2, $1)) $$;

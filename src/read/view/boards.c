@@ -35,7 +35,7 @@ static bf_cell name_of(bf_sheet *sheet, const json_t *document, const json_t *bo
 static bf_cell leader_of(bf_arena *arena, const json_t *board) {
   if (bf_json_get(board, "leader"))
     return bf_cell_of_participant(arena, board, bf_json_get(board, "leader"));
-  return (bf_cell){bf_json_holds(board, "has_board") ? "nobody yet" : "no board", NULL, BF_TONE_FAINT};
+  return (bf_cell){bf_json_holds(board, "has_board") ? "nobody yet" : NULL, NULL, BF_TONE_FAINT};
 }
 
 /* Why a user who has tried has no place. */
@@ -74,7 +74,7 @@ static void add_leader(bf_sheet *sheet, const json_t *document, const json_t *bo
   bf_arena *arena = &sheet->arena;
   const json_t *leader = bf_json_get(board, "leader");
   const char *unit = bf_score_unit(board);
-  bf_sheet_cell(sheet, "Board", BF_WORDS, name_of(sheet, document, board));
+  bf_sheet_cell(sheet, "Benchmark", BF_WORDS, name_of(sheet, document, board));
   if (varies(document, "source"))
     BF_CELL(sheet, "Source", BF_MINOR, board, "{source}");
   BF_CELL(sheet, "Stack", BF_MINOR, board, "{stack}");
@@ -86,7 +86,11 @@ static void add_leader(bf_sheet *sheet, const json_t *document, const json_t *bo
                 (bf_cell){bf_format_gap(arena, bf_json_number(board, "gain"), unit)});
   BF_CELL(sheet, "Collection", BF_MINOR, board, "{collection}");
   BF_CELL(sheet, "Submitted", BF_MINOR, leader, "{submitted_at:day}");
-  BF_CELL(sheet, "Comparison groups", BF_FIGURES | BF_MINOR, board, "{comparison_groups}");
+  bf_cell runs = {bf_phrase(arena, board, "{runs:#run}")};
+  if (bf_json_integer(board, "runs") == 0)
+    runs = (bf_cell){"none yet", NULL, BF_TONE_FAINT};
+  BF_CELL(sheet, "GPUs", BF_PROSE, board, "{gpus:list}");
+  bf_sheet_cell(sheet, "Results", BF_FIGURES, runs);
 }
 
 static bf_cell rank_on(bf_arena *arena, const json_t *document, const json_t *board) {
@@ -206,6 +210,7 @@ void bf_lay_out_filter(bf_sheet *sheet, const json_t *document, const char *any_
 void bf_lay_out_boards(bf_sheet *sheet, const json_t *document) {
   bf_sheet_title(sheet, bf_phrase(&sheet->arena, document, "Boards[ of {participant}]"), NULL);
   bf_lay_out_stale_sources(sheet, document);
+  bf_sheet_anchor(sheet, "results");
   bf_lay_out_filter(sheet, document, "Current stack");
   const json_t *sources = bf_json_get(document, "source_names");
   if (!sheet->query->user && (json_array_size(sources) > 1 || sheet->query->source))

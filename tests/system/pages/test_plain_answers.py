@@ -4,6 +4,7 @@ from datetime import datetime, timedelta, timezone
 from xml.etree import ElementTree
 
 from support.clock import move_times
+from support.flashinfer_site import FlashinferSite
 from support.pages import ADA, BO, CHEN, crawl, fetch, line_with, serve
 
 
@@ -74,7 +75,8 @@ def test_every_name_in_an_event_is_a_link(benchfeed, site, rows):
     site.submit(1, user_id=9, username="on", sol_score=0.9, submitted_at=ago(days=0), finished_at=ago(days=0))
     benchfeed("backfill")
     items = re.findall("<li>.*", fetch(serve(benchfeed) + "/events?user=id:9&benchmark=rms").body)
-    links = [[(text, link.split("/")[1]) for link, text in re.findall('href="([^"]*)">([^<]*)', item)] for item in items]
+    links = [[(text, link.split("/")[1]) for link, text in re.findall('href="([^"]*)">([^<]*)', item)]
+             for item in items]
     who, board = ("on", "users"), ("001_rms_norm", "boards")
     assert [who, board, ("Bo", "users")] in links and [("submission/1014", "runs"), who, board] in links
     assert [who, board, *((name, "users") for name in ("Bo", "Bo", "Ada", CHEN["username"]))] in links
@@ -82,9 +84,10 @@ def test_every_name_in_an_event_is_a_link(benchfeed, site, rows):
 
 def test_a_users_ranks_end_at_the_date_and_go_on_on_the_next_page(benchfeed, db, rows):
     db.rows("INSERT INTO standing (board_id, is_reference, cursor, rank, score, valid_from, valid_to, participant_id, "
-            "name, metrics, fingerprint) SELECT board_id, false, cursor, 100 + n, score, valid_from - n * interval '1d', "
-            "valid_from - (n - 1) * interval '1d', participant_id, name, metrics, fingerprint "
-            "FROM standing, generate_series(1, 40) n WHERE participant_id = '1' AND latency_ns IS NOT NULL")
+            "name, metrics, fingerprint) SELECT board_id, false, cursor, 100 + n, score, "
+            "valid_from - n * interval '1d', valid_from - (n - 1) * interval '1d', participant_id, name, metrics, "
+            "fingerprint FROM standing, generate_series(1, 40) n "
+            "WHERE participant_id = '1' AND latency_ns IS NOT NULL")
 
     def ranks(page):
         return [int(rank) for rank in re.findall(r'figure plain">(1\d\d)<', page.body)]
@@ -124,3 +127,15 @@ def test_no_page_names_a_command_or_an_unknown_member_and_each_credits_its_sourc
         assert not re.search(r"`|benchfeed [a-z]+ |\s--[a-z]|\bunknown\b", prose), page.url
     assert fetch(address + "/").text.count("Data: ") == 3
     assert line_with(fetch(address + "/boards/prefix_sum").text, "Data: ").startswith("Data: GPU MODE (")
+
+
+def test_a_source_without_boards_lists_its_kernels_with_results_first(benchfeed):
+    with FlashinferSite(definitions=1, workloads=2) as hub:
+        for number in range(60):
+            hub.add_definition(f"a_bare_{number}", 64 + number)
+        hub.commit()
+        benchfeed("backfill", "--source", "flashinfer-bench", "--base-url", hub.url)
+    front = fetch(serve(benchfeed) + "/")
+    page = fetch(next(link for link in front.links if link.endswith("/boards?source=flashinfer-bench")))
+    assert page.text.index("norm_h128") < page.text.index("a_bare_0") and "no board" not in page.text
+    assert "4 runs" in line_with(page.text, "norm_h128") and "none yet" in line_with(page.text, "a_bare_0")

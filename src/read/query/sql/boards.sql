@@ -76,7 +76,8 @@ WITH asked AS (
      AND NOT EXISTS (SELECT FROM board WHERE (source_id, key) = (b.source_id, b.key))
      AND ($6 IS NULL OR EXISTS (SELECT FROM comparison_group
                                 WHERE (source_id, benchmark) = (b.source_id, b.key) AND gpu_matches($6, gpu)))
-   ORDER BY key NOT IN (SELECT benchmark FROM tried), lower(name COLLATE "C"), source_id, key LIMIT $8 + $9)
+   ORDER BY key NOT IN (SELECT benchmark FROM tried), NOT has_runs(source_id, key),
+            lower(name COLLATE "C"), source_id, key LIMIT $8 + $9)
 ), collection AS MATERIALIZED (
   SELECT DISTINCT ON (source_id, key) source_id, key, name,
          collection_size(source_id, key, $12::jsonb ->> (SELECT name FROM source WHERE id = source_id)) AS size
@@ -103,6 +104,7 @@ WITH asked AS (
          row_number() OVER (ORDER BY g.gain DESC NULLS LAST, own.rank IS NULL, e.key IS NULL, c.id IS NULL,
                                      CASE WHEN c.id IS NULL THEN c.key NOT IN (SELECT benchmark FROM tried)
                                           ELSE (c.key, c.gpu) NOT IN (SELECT * FROM attempted) END, c.is_collection DESC,
+                                     CASE WHEN c.id IS NULL THEN NOT has_runs(c.source_id, c.key) END,
                                      -- Quantities of different boards compare only in proportion.
                                      own.gap_to_next / CASE WHEN c.score_unit IS NULL THEN 1
                                                             ELSE nullif(abs(own.score), 0) END,
@@ -120,6 +122,12 @@ SELECT coalesce(json_agg(json_build_object(
   'comparison_groups', CASE WHEN c.id IS NULL THEN (
     SELECT count(*) FROM comparison_group
     WHERE (source_id, benchmark) = (c.source_id, c.key) AND gpu_matches($6, gpu)) END,
+  'runs', CASE WHEN c.id IS NULL THEN (
+    SELECT count(*) FROM comparison_group g, runs_with_key(g.key) r
+    WHERE (g.source_id, g.benchmark) = (c.source_id, c.key) AND gpu_matches($6, gpu) AND r.state <> 'superseded') END,
+  'gpus', CASE WHEN c.id IS NULL THEN ARRAY(
+    SELECT DISTINCT gpu FROM comparison_group
+    WHERE (source_id, benchmark) = (c.source_id, c.key) AND gpu_matches($6, gpu) ORDER BY gpu) END,
   'own_runs', CASE WHEN c.id IS NULL THEN (SELECT runs FROM tried WHERE benchmark = c.key) END,
   'other_stack', CASE WHEN c.rank IS NULL AND c.other_rank IS NOT NULL THEN json_build_object(
     'stack', nullif(c.other_stack, ''), 'rank', c.other_rank) END,
