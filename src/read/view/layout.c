@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { LONGEST_WHOLE_WORD = 10 };
+
 const char *const bf_tone_names[BF_TONE_COUNT] = {"plain", "strong", "faint", "good", "warning", "bad"};
 
 void bf_sheet_title(bf_sheet *sheet, const char *title, const char *subtitle) {
@@ -168,6 +170,17 @@ static json_t *column_json(const char *title, unsigned traits) {
                    traits & BF_MINOR ? " minor" : "", traits & BF_PROSE ? " prose" : "");
 }
 
+/* Only such a cell may break within a word, or a narrow column would cut numbers in two. */
+static bool has_long_word(const char *text) {
+  for (; text && *text; text += strspn(text, " ")) {
+    size_t size = strcspn(text, " ");
+    if (size > LONGEST_WHOLE_WORD)
+      return true;
+    text += size;
+  }
+  return false;
+}
+
 void bf_sheet_cell(bf_sheet *sheet, const char *column, unsigned traits, bf_cell cell) {
   json_t *columns = json_object_get(sheet->table, "columns");
   json_t *cells = json_object_get(last_of(sheet->table, "rows"), "cells");
@@ -176,6 +189,8 @@ void bf_sheet_cell(bf_sheet *sheet, const char *column, unsigned traits, bf_cell
   json_t *heading = json_array_get(columns, json_array_size(cells)), *item = cell_json(sheet, cell);
   if (cell.text)
     json_object_set_new(heading, "used", json_true());
+  if (has_long_word(bf_json_text(item, "text")))
+    json_object_set_new(item, "has_long_word", json_true());
   json_object_set(item, "column", heading);
   json_array_append_new(cells, item);
 }
