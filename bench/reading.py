@@ -49,6 +49,8 @@ def readers(db: Database, site: Any, servers: ExitStack) -> Readers:
 
     return {"show": command("show", digest), "board": command("board", name),
             "runs": command("runs", name, "--limit", str(ROWS)), "status": command("status"),
+            "find, one kernel": command("find", "rmsnorm", "896", "bf16"), "find, many": command("find", "attention"),
+            "find, nothing": command("find", "987654321"),
             "overview page": page("/"),
             "board page": page(f"/boards/{name}"), "run page": page(f"/runs/{digest}"),
             "comparison page": page(f"/compare/{digest}"), "participant page": page(f"/users/id:{user}"),

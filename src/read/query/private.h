@@ -38,6 +38,7 @@ void bf_query_recent_events(bf_query_context *, const char *member, bf_query rec
 /* Tells an object in the document what is out of date or missing about its `source` and `benchmark_key`. Its
  * `gpu` and `stack`, if it has them, narrow that to one board. The JSON calls these warnings `doubt`. */
 void bf_query_warnings(bf_query_context *, json_t *object);
+void bf_query_warnings_of_each(bf_query_context *, const json_t *objects);
 
 /* Replaces the `conditions` of each ranking in an array by `differs_in`: those that another ranking with the
  * same `section` does not share. */

@@ -163,16 +163,26 @@ void bf_cut_to_limit(json_t *object, const char *list, int64_t limit) {
   json_object_set_new(object, "more", json_boolean(more));
 }
 
-void bf_query_warnings(bf_query_context *self, json_t *object) {
-  static const char *const members[] = {"source", "benchmark_key", "gpu", "stack"};
-  if (!self->document)
+void bf_query_warnings_of_each(bf_query_context *self, const json_t *objects) {
+  if (!self->document || !json_array_size(objects))
     return;
+  json_t *asked = json_array();
+  BF_JSON_EACH (each, objects)
+    json_array_append_new(asked, json_pack("[s? s? s? s?]", bf_json_text(each, "source"),
+                                           bf_json_text(each, "benchmark_key"), bf_json_text(each, "gpu"),
+                                           bf_json_text(each, "stack")));
   bf_params params = {0};
-  for (size_t i = 0; i < BF_COUNT(members); i++)
-    bf_params_text(&params, bf_json_text(object, members[i]));
+  bf_params_text(&params, bf_canonical_text_of_new(&self->arena, asked));
   json_t *warnings = bf_query_document(self->db, bf_sql_warnings, &params, self->error);
-  if (warnings)
-    json_object_set_new(object, "doubt", warnings);
-  else
+  BF_JSON_EACH (each, objects)
+    json_object_set(each, "doubt", json_array_get(warnings, each_index));
+  if (!warnings)
     bf_query_add(self, NULL, NULL);
+  json_decref(warnings);
+}
+
+void bf_query_warnings(bf_query_context *self, json_t *object) {
+  json_t *one = json_pack("[O?]", object);
+  bf_query_warnings_of_each(self, one);
+  json_decref(one);
 }

@@ -247,10 +247,9 @@ static void add_matches(search *self) {
   add_why(context, found_nothing);
   if (found_nothing && context->query.page <= 1)
     fetch(self, "failed_words", bf_sql_failed_words);
-  BF_JSON_EACH (benchmark, json_object_get(context->document, "benchmarks")) {
+  BF_JSON_EACH (benchmark, json_object_get(context->document, "benchmarks"))
     bf_tell_apart(bf_json_get(benchmark, "results"));
-    bf_query_warnings(context, benchmark);
-  }
+  bf_query_warnings_of_each(context, json_object_get(context->document, "benchmarks"));
 }
 
 json_t *bf_answer_find(bf_db *db, const bf_query *query, bf_error *error) {
