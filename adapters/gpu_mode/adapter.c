@@ -43,7 +43,7 @@ static bool map_index(const gm_reply *in) {
   }
   note_names(in, names);
   if (usable == json_array_size(boards))
-    bf_announced_all(in->sink, "leaderboard/");
+    bf_announced_all(in->sink, "leaderboard/", "/leaderboard/");
   if (!usable)
     return BF_FAIL(in->error, BF_ERROR_INVALID, "data.leaderboards has no board with an id");
   return true;

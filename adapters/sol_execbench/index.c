@@ -161,7 +161,7 @@ bool sol_map_kernels(const sol_reply *in) {
 
   /* An entry without an id may be any kernel. */
   if (usable == json_array_size(kernels) && bf_json_integer(in->data, "total") <= (int64_t)usable)
-    bf_announced_all(in->sink, "kernel/");
+    bf_announced_all(in->sink, "kernel/", "/kernels/");
 
   bf_announce(in->sink, &(bf_scope){.key = "leaderboards"});
   bf_follow(in->sink, &(bf_task){"leaderboards", "leaderboards", "/leaderboards", .stage = SOL_LEADERBOARDS});

@@ -293,7 +293,7 @@ static void finish_older(const list *self, int64_t below, bf_time before) {
     range = (bf_range){range.from, below, range.from_at, before - 1};
   if (nothing_is_older)
     range = (bf_range){BF_NONE, range.to, BF_NONE, range.to_at};
-  emit_listing(self, range, false, false);
+  emit_listing(self, range, false, !self->has_unnamed_row);
 }
 
 bool sol_map_submissions(const sol_reply *in) {

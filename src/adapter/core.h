@@ -44,6 +44,15 @@ typedef struct {
 
 #define BF_BLANK_ENTRY ((bf_entry){NULL, NULL, false, BF_NONE, BF_NONE, BF_NONE, NAN, BF_NONE, NULL})
 
+/* Whether a figure is absent, zero, or of a size that sums and quotients of such figures can hold. Anything
+ * else from a source is rejected. A time in milliseconds must also fit in whole nanoseconds. */
+bool bf_is_plausible(double figure);
+bool bf_is_plausible_ms(double milliseconds);
+/* These name the first figure that is not. `metrics` may be NULL. */
+bool bf_check_figures(double score, const json_t *metrics, bf_error *);
+/* A bound that is not plausible is removed, with all that was derived from it. */
+bool bf_check_bounds(bf_benchmark *, json_t *facts, bf_error *);
+
 bf_digest bf_entry_fingerprint(const bf_mapped_entry *);
 
 typedef struct {
@@ -89,6 +98,7 @@ typedef struct bf_sink {
 
   BF_LIST(bf_scope) scopes;
   const char *indexed_prefix; /* no scope with it is missing from the above; may be NULL */
+  const char *indexed_path;   /* as bf_announced_all has it */
   BF_LIST(bf_task) tasks;
   BF_LIST(bf_note) notes; /* all that were recalled or remembered */
   bf_map note_places[2];  /* by reach, from a key to its index in the above */

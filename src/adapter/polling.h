@@ -29,8 +29,9 @@ void bf_announce(bf_sink *, const bf_scope *);
 /* The task's scope is the reply's own, or one that has been announced and not yet read in this pass. */
 void bf_follow(bf_sink *, const bf_task *);
 /* Says that the root's reply has announced every scope whose key has this prefix. A benchmark with such a key
- * that two readings lack is marked removed. */
-void bf_announced_all(bf_sink *, const char *prefix);
+ * that two readings lack is marked removed. If they lack most, a 404 for `path` and the rest of its key must
+ * confirm that, or else a day must pass. `path` may be NULL. */
+void bf_announced_all(bf_sink *, const char *prefix, const char *path);
 
 /* Notes are stored with the reply, and can be recalled from the next reply on. */
 typedef enum { BF_THIS_SCOPE, BF_WHOLE_SOURCE } bf_note_reach;

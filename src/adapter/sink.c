@@ -44,8 +44,9 @@ void bf_announce(bf_sink *sink, const bf_scope *scope) {
     BF_PUSH(&sink->arena, sink->scopes, bf_scope_copy(&sink->arena, scope));
 }
 
-void bf_announced_all(bf_sink *sink, const char *prefix) {
+void bf_announced_all(bf_sink *sink, const char *prefix, const char *path) {
   sink->indexed_prefix = copy_key(sink, prefix);
+  sink->indexed_path = copy_key(sink, path);
 }
 
 void bf_follow(bf_sink *sink, const bf_task *task) {
@@ -112,9 +113,13 @@ void bf_emit_benchmark(bf_sink *sink, const bf_benchmark *benchmark) {
   copy.key = copy_key(sink, benchmark->key);
   copy.name = copy_key(sink, benchmark->name);
   copy.facts = NULL;
+  bf_error error;
+  json_t *facts = json_deep_copy(benchmark->facts);
+  if (!bf_check_bounds(&copy, facts, &error))
+    bf_reject(sink, bf_arena_format(&sink->arena, "%s/bounds", copy.key), error.message);
   bf_map_put(&sink->benchmark_keys, &sink->arena, copy.key, sink);
   BF_PUSH(&sink->arena, sink->benchmarks,
-          (bf_mapped_benchmark){copy, bf_canonical_text(&sink->arena, benchmark->facts)});
+          (bf_mapped_benchmark){copy, bf_canonical_text_of_new(&sink->arena, facts)});
   bf_emit_manifest(sink, benchmark->operation);
   if (benchmark->suite)
     bf_emit_manifest(sink, benchmark->suite);
@@ -252,8 +257,9 @@ void bf_emit_run(bf_sink *sink, const bf_row *row, const bf_run *run) {
   if (mapped) {
     bf_error error;
     link_parts(run);
-    const bf_manifest *manifest =
-        bf_manifest_seal(&sink->arena, BF_BENCHMARK_RUN, run->metadata, run->spec, &error);
+    const bf_manifest *manifest = NULL;
+    if (bf_check_figures(run->score, bf_json_get(bf_json_get(run->spec, "sourceNative"), "metrics"), &error))
+      manifest = bf_manifest_seal(&sink->arena, BF_BENCHMARK_RUN, run->metadata, run->spec, &error);
     if (manifest) {
       mapped->run = describe_run(sink, run, manifest);
       mapped->row.observed_at = bf_json_time(run->spec, "observedAt");
@@ -331,6 +337,12 @@ void bf_reject_entry(bf_sink *sink, const bf_entry *entry, const char *item, con
 }
 
 void bf_emit_entry(bf_sink *sink, const bf_entry *entry) {
+  bf_error error;
+  if (!bf_check_figures(entry->score, entry->metrics, &error)) {
+    const char *who = bf_text_or(entry->participant_id, bf_text_or(entry->participant, "without a name"));
+    bf_reject_entry(sink, entry, bf_arena_format(&sink->arena, "%s user %s", sink->task, who), error.message);
+    return;
+  }
   bf_mapped_board *board = last_board(sink);
   if (!board || !within_limit(sink, sink->entry_count++, BF_MAX_RECORDS, "entries"))
     return;

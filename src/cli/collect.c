@@ -45,6 +45,9 @@ static void print_warnings(bf_arena *arena, const bf_report *report, bool dry_ru
   if (report->failed)
     bf_print_line("Incomplete: %" PRId64 " could not be read, the last being %s", report->failed,
                   report->last_failure.message);
+  if (report->doubted_scopes)
+    bf_print_line("Warning: the source's index lacks %s, so they were not read.",
+                  bf_format_count(arena, report->doubted_scopes, "benchmark"));
   if (report->tally.rejected && !dry_run)
     bf_print_line("`benchfeed rejects` says why rows were rejected.");
   if (report->short_of_since)

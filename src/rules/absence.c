@@ -1,10 +1,31 @@
-/* What it means when a source stops showing a result.
+/* What it means when a source stops showing something.
  *
- * A list shows a benchmark's newest rows. A row that two readings in a row should have had, and lack, is
- * withdrawn; an older one has only scrolled off. Readings may arrive late, so the last few are kept and
- * judged again in the order of their dates. A source without lists may serve all rows of one participant
- * instead. */
+ * A reading vouches for a range: an index for all benchmarks, a page for the rows between its ends, a board
+ * for its entrants, a history for one participant's results. bf_is_gone() says when an item that it lacks is
+ * believed to be gone. The rest of this file applies that to results.
+ *
+ * Readings of a list's newest page may arrive late, so the last few are kept and judged again in the order of
+ * their dates. Older pages and histories are judged as they come. */
 #include "private.h"
+
+/* ---- The rule ---- */
+
+enum { MOST_PLAUSIBLE_LOSSES = 5 };
+/* A fault at the source is mended by then. */
+#define LONGEST_FAULT BF_DAY
+
+bool bf_is_mass_loss(int64_t lost, int64_t had) {
+  return lost > MOST_PLAUSIBLE_LOSSES && 2 * lost > had;
+}
+
+/* Each ground for doubt calls for more evidence: one for a second reading, and both for a day of them. */
+bool bf_is_gone(bf_absence absence) {
+  if (absence.is_denied || (absence.is_exact && !absence.is_mass_loss))
+    return true;
+  if (absence.is_exact || !absence.is_mass_loss)
+    return absence.at > absence.since;
+  return absence.at - absence.since >= LONGEST_FAULT;
+}
 
 /* ---- A list's last readings ---- */
 
@@ -91,7 +112,7 @@ int64_t bf_lowest_judged_ordinal(const bf_ledger_benchmark *benchmark, const bf_
   return lowest;
 }
 
-/* ---- Rows that a list leaves out ---- */
+/* ---- Rows that a list's newest page leaves out ---- */
 
 /* A row as it was last seen. */
 typedef struct {
@@ -118,10 +139,9 @@ static bool omits_run(const bf_list_reading *reading, const bf_ledger_result *re
   return omits(&result->benchmark->list, reading, (sighting){result->ordinal, run->observed_at, seen_at});
 }
 
-/* An empty page, or one that has lost most of its rows at once, looks like a fault at the source. */
-static bool is_plausible(const bf_ledger_benchmark *benchmark, const bf_list_reading *previous,
-                         const bf_list_reading *reading) {
-  size_t omitted = 0, previous_size = previous ? previous->ordinals.count : 0;
+static bool has_mass_loss(const bf_ledger_benchmark *benchmark, const bf_list_reading *previous,
+                          const bf_list_reading *reading) {
+  int64_t omitted = 0, previous_size = previous ? (int64_t)previous->ordinals.count : 0;
   BF_EACH (result, benchmark->results) {
     if ((*result)->presence != BF_LISTED)
       continue;
@@ -129,23 +149,30 @@ static bool is_plausible(const bf_ledger_benchmark *benchmark, const bf_list_rea
     /* A second miss is judged against the page from before the first. */
     previous_size += omits_run(previous, *result);
   }
-  return reading->ordinals.count && (omitted <= BF_MOST_PLAUSIBLE_LOSSES || 2 * omitted <= previous_size);
+  return !reading->ordinals.count || bf_is_mass_loss(omitted, previous_size);
 }
 
 /* Returns whether a row is missed for the first time. */
 static bool judge_reading(bf_ledger_benchmark *benchmark, const bf_list_reading *previous,
                           const bf_list_reading *reading) {
-  bool plausible = is_plausible(benchmark, previous, reading), first_miss = false;
+  bool is_mass_loss = has_mass_loss(benchmark, previous, reading), first_miss = false;
   BF_EACH (each, benchmark->results) {
     bf_ledger_result *result = *each;
-    if (result->presence != BF_LISTED || !omits_run(reading, result))
+    if (result->presence == BF_WITHDRAWN || !omits_run(reading, result))
       continue;
-    if (plausible && !omits_run(previous, result)) {
+    /* It keeps the time at which the doubt began, so that judging the later readings again leaves it so. */
+    if (result->presence == BF_DOUBTED) {
+      if (bf_is_gone((bf_absence){result->absent_at, reading->at, .is_mass_loss = true}))
+        result->presence = BF_WITHDRAWN;
+    } else if (is_mass_loss) {
+      result->presence = BF_DOUBTED;
+      result->absent_at = reading->at;
+    } else if (omits_run(previous, result) && bf_is_gone((bf_absence){previous->at, reading->at})) {
+      result->presence = BF_WITHDRAWN;
+      result->absent_at = reading->at;
+    } else {
       first_miss = true;
-      continue;
     }
-    result->presence = plausible ? BF_WITHDRAWN : BF_DOUBTED;
-    result->absent_at = reading->at;
   }
   BF_EACH (entry, benchmark->list.skipped) {
     bf_skipped_row *skipped = entry->value;
@@ -239,12 +266,49 @@ void bf_judge_omissions(bf_step *step, bf_ledger_benchmark *benchmark) {
   step->outcome.unsettled |= first_miss || step->outcome.doubted;
 }
 
-/* ---- Rows that a participant's history leaves out ---- */
+/* ---- Rows that an older page or a participant's history leaves out ---- */
 
 typedef BF_LIST(bf_ledger_result *) results;
 
+/* A result that is not yet gone is doubted, and remembers since when. */
+static void judge_omitted(bf_step *step, const results *omitted, bf_absence absence) {
+  absence.at = step->reading->effective_at;
+  BF_EACH (each, *omitted) {
+    bf_ledger_result *result = *each;
+    absence.since = result->presence == BF_DOUBTED ? result->absent_at : absence.at;
+    bool is_gone = bf_is_gone(absence);
+    result->presence = is_gone ? BF_WITHDRAWN : BF_DOUBTED;
+    result->absent_at = is_gone ? absence.at : absence.since;
+    result->dirty = step->outcome.changed = true;
+    step->outcome.doubted += !is_gone && absence.is_mass_loss && result->override == BF_NO_OVERRIDE;
+    step->outcome.unsettled |= !is_gone;
+    bf_settle_state(step, result);
+  }
+}
+
+/* The page was cut out by time, and ids need not follow the times. */
+static bool lies_within(const bf_range *range, const bf_ledger_result *result) {
+  bool is_timely = result->listed_at == BF_NONE ||
+                   (range->from_at <= result->listed_at && result->listed_at <= range->to_at);
+  return is_timely && range->from < result->ordinal && result->ordinal <= range->to;
+}
+
+void bf_judge_older_page(bf_step *step, bf_ledger_benchmark *benchmark, const bf_list_reading *page) {
+  const bf_range *range = &step->reading->reply->listing->range;
+  bf_list_reading vouched = *page;
+  vouched.lowest = range->from;
+  results omitted = {0};
+  BF_EACH (each, benchmark->results) {
+    bf_inherit_listing_time(*each);
+    if ((*each)->presence != BF_WITHDRAWN && lies_within(range, *each) && omits_run(&vouched, *each))
+      BF_PUSH(&step->ledger->arena, omitted, *each);
+  }
+  int64_t lost = (int64_t)omitted.count, had = lost + (int64_t)page->ordinals.count;
+  judge_omitted(step, &omitted, (bf_absence){.is_mass_loss = bf_is_mass_loss(lost, had)});
+}
+
 /* Adds the stored rows that the history lacks. Returns whether it lacks some and has none. */
-static bool find_omitted(bf_step *step, const bf_history *history, results *omitted, size_t *staying) {
+static bool find_omitted(bf_step *step, const bf_history *history, results *omitted, int64_t *staying) {
   const bf_reading *reading = step->reading;
   size_t before = omitted->count;
   bool has_rows = false;
@@ -267,20 +331,9 @@ void bf_apply_histories(bf_step *step) {
   if (reading->origin != BF_POLLED || reading->reply->drift)
     return;
   results omitted = {0};
-  size_t departing = 0, staying = 0;
+  int64_t departing = 0, staying = 0;
   BF_EACH (history, reading->reply->histories)
     departing += find_omitted(step, history, &omitted, &staying);
-  bool plausible = departing <= BF_MOST_PLAUSIBLE_LOSSES || departing <= staying;
-  BF_EACH (each, omitted) {
-    bf_ledger_result *result = *each;
-    if (plausible || result->presence == BF_DOUBTED)
-      result->presence = BF_WITHDRAWN;
-    else
-      result->presence = BF_DOUBTED;
-    result->absent_at = reading->effective_at;
-    result->dirty = step->outcome.changed = true;
-    step->outcome.doubted += result->presence == BF_DOUBTED;
-    bf_settle_state(step, result);
-  }
-  step->outcome.unsettled |= step->outcome.doubted > 0;
+  bool is_mass_loss = bf_is_mass_loss(departing, departing + staying);
+  judge_omitted(step, &omitted, (bf_absence){.is_exact = true, .is_mass_loss = is_mass_loss});
 }

@@ -83,7 +83,7 @@ bool bf_board_is_cut(const bf_board_content *seen, const bf_entries *before) {
     absent += lacks(seen, &mapped->entry);
   if (!count_entrants(&seen->entries) && !count_entrants(&seen->unreadable))
     return absent > 0;
-  return absent > BF_MOST_PLAUSIBLE_LOSSES && 2 * absent > count_entrants(before);
+  return bf_is_mass_loss(absent, count_entrants(before));
 }
 
 bool bf_board_confirms(const bf_board_content *first, const bf_board_content *second,

@@ -294,8 +294,9 @@ static void replace_standings(window *self) {
  * or the next. */
 static bool is_doubted(const derived_period *previous, const derived_period *this,
                        const derived_period *next) {
-  bool was_read_twice = this->first_read_at != this->last_read_at;
-  if (was_read_twice || !bf_board_is_cut(this->content, &previous->counted))
+  bool is_cut = bf_board_is_cut(this->content, &previous->counted);
+  if (bf_is_gone(
+          (bf_absence){this->first_read_at, this->last_read_at, .is_exact = true, .is_mass_loss = is_cut}))
     return false;
   if (previous->doubted && !bf_board_is_cut(this->content, &previous->content->entries))
     return false;

@@ -176,6 +176,7 @@ static void apply_page(bf_step *step, bf_ledger_benchmark *benchmark) {
   step->outcome.unsettled = true;
   if (reading.covers.to != BF_NONE)
     cover(step, benchmark, reading.covers);
+  bf_judge_older_page(step, benchmark, &reading);
 }
 
 void bf_apply_listing(bf_step *step) {

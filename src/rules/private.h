@@ -3,10 +3,6 @@
 
 #include "rules/rules.h"
 
-/* A reading that loses more items than this at once, if they are also most of its items, looks like a fault
- * at the source. */
-enum { BF_MOST_PLAUSIBLE_LOSSES = 5 };
-
 /* ---- The ledger ---- */
 
 void bf_ledger_add_manifest(bf_ledger *, const bf_manifest *);
@@ -83,6 +79,8 @@ void bf_keep_repeated_reading(bf_ledger *, bf_ledger_benchmark *);
 bool bf_reaches_start(const bf_list_state *, const bf_list_reading *);
 /* Decides again which rows are withdrawn, by the kept readings from the step's time on. */
 void bf_judge_omissions(bf_step *, bf_ledger_benchmark *);
+/* Judges the stored rows that an older page of the list lacks. Call it after the rows are applied. */
+void bf_judge_older_page(bf_step *, bf_ledger_benchmark *, const bf_list_reading *);
 /* Withdraws the stored rows that a participant's whole history lacks. Call it after the rows are applied. */
 void bf_apply_histories(bf_step *);
 

@@ -312,6 +312,19 @@ bf_outcome bf_ledger_apply(bf_ledger *, const bf_reading *);
 /* An operator's decision. */
 void bf_ledger_override(bf_ledger *, bf_ledger_result *, bf_override, const char *reason, bf_time at);
 
+/* An item that readings lack, although they vouch for a range that it lies in. */
+typedef struct {
+  bf_time since, at; /* the first and the last of those readings, with none between that had it */
+  bool is_exact; /* they come whole from one query, as a board does. A list or an index can skip an item */
+  bool is_mass_loss;
+  bool is_denied; /* a request for the item itself was answered with 404 */
+} bf_absence;
+
+/* Whether losing so many of its items at once makes a reading look like a fault at the source. */
+bool bf_is_mass_loss(int64_t lost, int64_t had);
+/* The one rule for absence: of a benchmark, a row, a board's entrant or a participant's results. */
+bool bf_is_gone(bf_absence);
+
 /* These tell which results a ledger needs. The lowest ordinal that a reading of a list should show; and the
  * lowest that a new reading, with the kept ones after it, can withdraw, or BF_NEVER. */
 int64_t bf_lowest_due_ordinal(const bf_list_reading *);
@@ -324,7 +337,37 @@ typedef struct {
   bf_outcome outcome;
 } bf_step;
 
-/* A run that its board contradicts. db/store/sql/cross_check.sql finds them. */
+/* What a board says against a run that has scrolled off its list. */
+typedef struct {
+  const char *reason;    /* NULL if there is no contradiction */
+  int64_t entry_ordinal; /* the row that the board has for the run's participant */
+  bf_time first_read_at; /* of the boards that were read after the row's verdict */
+  bf_time read_again_at; /* a later one that said the same, if that is ground to hold the run */
+  bool holds;
+} bf_contradiction;
+
+typedef struct {
+  int64_t ordinal, latency_ns;
+  double score;
+} bf_row_figures;
+
+/* A run beside its participant's entry. */
+typedef struct {
+  bf_row_figures run, entry;
+  bool has_entry;
+  bool has_scrolled_out; /* and the source has neither objected to it nor withdrawn it */
+  bool belongs_on_board; /* the board has ranked its participant, and ranks its suite */
+  bool lower_wins, score_has_unit;
+  bf_time verdict_at, board_read_at, entry_since;
+  bf_contradiction known;
+} bf_run_and_entry;
+
+/* The contradiction as it is now. Its reason may be in the arena. */
+bf_contradiction bf_compare_with_board(bf_arena *, const bf_run_and_entry *);
+/* Whether one that no later verdict has settled unranks its run. `cannot_ask`: the source has no filter. */
+bool bf_contradiction_holds(const bf_contradiction *, int64_t ordinal, bool cannot_ask);
+
+/* What has come of a contradiction. */
 typedef struct {
   const char *external_id;
   const char *reason;    /* to hold it for; NULL if nothing holds it */

@@ -68,6 +68,7 @@ typedef struct {
   int64_t starts_late;    /* benchmarks whose first reading did not reach their first row */
   int64_t short_of_since; /* benchmarks that no longer list everything since --since */
   bf_time whole_from;     /* from when all of those are whole */
+  int64_t doubted_scopes; /* the index lacks them, and too many to be believed */
   int64_t undated, boards_left_out;
   bf_source_totals totals;
   int64_t budget_used;

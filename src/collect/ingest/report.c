@@ -67,6 +67,12 @@ static void report_reply(bf_ingest *ingest, const bf_batch *batch, bf_pending_re
   log_skipped_rows(pending);
   if (outcome->board_doubted)
     BF_LOG(BF_WARN, "board.doubted", BF_TEXT("benchmark", pending->benchmark), BF_TEXT("url", pending->url));
+  report->doubted_scopes += pending->doubted_scopes;
+  if (pending->doubted_scopes)
+    BF_LOG(BF_WARN, "index.doubted", BF_TEXT("url", pending->url),
+           BF_NUMBER("missing", pending->doubted_scopes),
+           BF_TEXT("reason",
+                   "the index lacks most benchmarks; each is removed after a 404 of its own, or a day"));
   if (outcome->has_gap)
     log_gap(pending);
   if (outcome->doubted)

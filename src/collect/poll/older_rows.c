@@ -36,7 +36,9 @@ void bf_older_rows_note_page(bf_planned_scope *scope, const bf_mapped_reply *map
     return;
   state->last_page = listing->range;
   scope->is_first_listing |= !state->coverage.count;
-  scope->page_was_short = !listing->newest && !listing->full;
+  state->last_page_is_short = !listing->newest && !listing->full;
+  if (listing->newest && listing->range.from == BF_NONE)
+    state->last_page_is_short = bf_range_begin_at(&state->last_page, listing->lowest, listing->lowest_at);
   scope->lowest_observed_at = BF_NONE;
   BF_EACH (each, mapped->rows)
     if (each->row.ordinal == listing->range.from)
@@ -60,9 +62,13 @@ static bool was_read_below(const bf_coverage *coverage, int64_t ordinal) {
 
 /* A backfill reads older pages again, since their rows can still get another verdict. */
 static bool rereads_next_page(const bf_planned_scope *scope) {
-  const bf_range *page = &scope->state.last_page;
-  /* An earlier pass has confirmed that the list ends here. */
-  if (scope->page_was_short && !bf_coverage_above_hole(&scope->state.coverage, page->from + 1))
+  const bf_scope_state *state = &scope->state;
+  const bf_range *page = &state->last_page;
+  /* An earlier pass has confirmed that the list ends here, unless its first rows have gone since. */
+  bool lacks_first_rows =
+      state->has_filled_page && state->lowest_stored != BF_NONE && state->lowest_stored < page->from;
+  if (state->last_page_is_short && !lacks_first_rows &&
+      !bf_coverage_above_hole(&state->coverage, page->from + 1))
     return false;
   return page->from < scope->older_below && was_read_below(&scope->state.coverage, page->from);
 }
@@ -202,6 +208,8 @@ static bool ask_for_row(bf_pass *pass, bf_planned_scope *scope, bf_want *refetch
 
 bool bf_older_rows_settle(bf_pass *pass, bf_error *error) {
   bool settled = true;
+  pass->cross_check.cannot_ask = pass->filters[BF_BY_DATE].state == BF_FILTER_REFUSED &&
+                                 pass->filters[BF_BY_PARTICIPANT].state == BF_FILTER_REFUSED;
   if (pass->cross_check.has_contradictions || pass->rows_asked_for)
     settled = bf_ingest_use_store(&pass->ingest, finish_check, &pass->cross_check, error);
   bf_tally_add(&pass->ingest.report->tally, &pass->cross_check.tally);

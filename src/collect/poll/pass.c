@@ -116,6 +116,7 @@ static bool read_again_if_stale(bf_pass *pass, const bf_filter *filter, bf_error
   if (!commit(pass, error))
     return false;
   bf_plan_free(&pass->plan);
+  pass->indexed_path = NULL;
   pass->breaker = (bf_breaker){0};
   pass->budget_turned_down = false;
   pass->ingest.reads_again = true;
@@ -163,6 +164,8 @@ static bf_pass_summary read_source(bf_pass *pass, const bf_filter *filter, bf_er
     ended_by->kind = BF_ERROR_NONE;
   bf_client_cancel(pass->client);
   bf_ingest_commit_the_rest(&pass->ingest, ended_by);
+  if (!ended_by->kind && bf_unindexed_ask(pass, ended_by))
+    ended_by->kind = BF_ERROR_NONE;
 
   const bf_report *report = pass->ingest.report;
   if (report->starts_late)

@@ -6,6 +6,7 @@
  *   breaker.c     how many requests may be out, and whether the source is down (no I/O)
  *   clock.c       whether our clock agrees with the source's, and how old a cached copy is
  *   older_rows.c  requests for rows that have scrolled off a list
+ *   unindexed.c   requests for benchmarks that a cut index lacks
  *   queue.c       opens scopes, picks the next task, and closes scopes
  *   requests.c    one task, from its request to its follow-ups
  *
@@ -107,7 +108,6 @@ struct bf_planned_scope {
 
   /* How far down its list has been read. */
   bool is_first_listing;
-  bool page_was_short; /* the last page was an older one, and not full */
   int older_pages;
   int64_t older_below;        /* older pages have been asked for down to this row */
   bf_time lowest_observed_at; /* of the last page's lowest row */
@@ -225,6 +225,9 @@ typedef struct {
   bf_source_clock clock;
   bool has_asked_the_time; /* by requesting the index a second time */
 
+  const char *indexed_prefix, *indexed_path; /* as the index gave them to bf_announced_all */
+  bf_map unindexed;
+
   bf_breaker breaker;
   int requests_out;
   bool budget_turned_down;
@@ -255,6 +258,9 @@ void bf_older_rows_report_missing(const bf_pass *, const bf_planned_scope *);
 BF_MUST_CHECK bool bf_older_rows_plan_single(bf_pass *, bool all_scopes, bf_error *);
 /* Once those are committed too: stores the answers, and withdraws, holds or releases runs. */
 BF_MUST_CHECK bool bf_older_rows_settle(bf_pass *, bf_error *);
+
+/* Once the index is committed. */
+BF_MUST_CHECK bool bf_unindexed_ask(bf_pass *, bf_error *);
 
 /* Closes and opens scopes, and starts tasks, until no more requests may be out or none is left. */
 BF_MUST_CHECK bool bf_queue_advance(bf_pass *, bf_error *);

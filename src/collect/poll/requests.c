@@ -290,6 +290,10 @@ static bool update_plan(const step *self, bf_error *error) {
     bf_older_rows_done(pass, task, mapped, self->status.seen_at);
   if (!mapped)
     return true;
+  if (mapped->indexed_path) {
+    pass->indexed_prefix = bf_arena_text(&pass->plan.arena, mapped->indexed_prefix);
+    pass->indexed_path = bf_arena_text(&pass->plan.arena, mapped->indexed_path);
+  }
   scope->reading.in_flight = BF_MAX(scope->reading.in_flight, self->status.in_flight);
   scope->reading.failed |= mapped->drift != NULL;
   BF_EACH (note, mapped->notes)

@@ -1,6 +1,6 @@
-/* Two kinds of absence that are found in SQL, since they need more than a ledger holds: benchmarks that have
- * left the source's index, and passed rows of a dataset whose slot a failed row has taken. A file may come in
- * many transactions, so the second kind is looked for once its rows are saved. */
+/* Loads and saves two kinds of absence that need more than a ledger holds: benchmarks that have left the
+ * source's index, and passed rows of a dataset whose slot a failed row has taken. A file may come in many
+ * transactions, so the second kind is looked for once its rows are saved. */
 #include "private.h"
 
 /* ---- The index ---- */
@@ -8,6 +8,7 @@
 typedef struct {
   bf_store *store;
   bf_ledger *ledger;
+  bf_time at;
   bf_pending_reply *index;
   const char *change; /* what happened to the benchmarks that a statement returns */
 } comparison;
@@ -17,7 +18,7 @@ static bool add_event(bf_record *record, void *context) {
   const char *key = bf_read_text(&self->ledger->arena, record);
   const char *name = bf_read_text(&self->ledger->arena, record);
   bf_ledger_add_event(
-      self->ledger, (bf_event){self->index->reading.seen_at, "benchmark.changed", name, key},
+      self->ledger, (bf_event){self->at, "benchmark.changed", name, key},
       json_pack("{ss ss ss}", "benchmark", name, "changed", self->change, "previous_name", name), NULL);
   return true;
 }
@@ -31,25 +32,67 @@ static bool run_with_scopes(comparison *self, const char *sql, bf_params params,
 
 static bf_params dated_params(const comparison *self) {
   bf_params params = bf_source_params(self->store);
-  bf_params_time(&params, self->index->reading.seen_at);
+  bf_params_time(&params, self->at);
   return params;
 }
 
-static bool note_absence(comparison *self, bf_error *error) {
-  bf_db *db = self->store->db;
+static bool read_absent_scope(bf_record *record, void *context) {
+  const bf_key_set *into = context;
+  bf_absence *absence = BF_NEW(into->arena, bf_absence);
+  bf_map_put(into->keys, into->arena, bf_read_text(into->arena, record), absence);
+  absence->since = bf_record_time(record);
+  return true;
+}
+
+bool bf_store_load_absent_scopes(bf_store *store, bf_arena *arena, bf_map *absent, bf_error *error) {
+  bf_params params = bf_source_params(store);
+  return bf_db_query(store->db, bf_sql_load_absent_scopes, &params, read_absent_scope,
+                     &(bf_key_set){arena, absent}, error);
+}
+
+/* Marks those of the absent scopes that are gone, and counts the others. */
+static bool remove_gone(comparison *self, const bf_map *absent, bool is_mass_loss, int64_t *left,
+                        bf_error *error) {
   bf_params params = dated_params(self);
-  bf_params_text(&params, self->index->mapped.indexed_prefix);
-  if (!run_with_scopes(self, bf_sql_note_absent_scopes, params, error))
-    return false;
+  BF_EACH (entry, *absent) {
+    bf_absence absence = *(const bf_absence *)entry->value;
+    absence.at = self->at;
+    absence.is_mass_loss = is_mass_loss;
+    if (bf_is_gone(absence))
+      bf_start_row(&params, entry->key);
+    else
+      ++*left;
+  }
   self->change = "removed";
-  params = dated_params(self);
-  if (!bf_db_query(db, bf_sql_remove_absent_scopes, &params, add_event, self, error))
+  return bf_store_run_rows(self->store, bf_sql_remove_absent_scopes, &params, add_event, self, error);
+}
+
+bool bf_store_remove_denied_scopes(bf_store *store, const bf_map *absent, bf_time at, bf_error *error) {
+  bf_ledger ledger = {0};
+  bool done = bf_store_lock(store, error) &&
+              remove_gone(&(comparison){store, &ledger, at}, absent, true, &(int64_t){0}, error) &&
+              bf_ledger_save(store, &ledger, error);
+  bf_ledger_free(&ledger);
+  return bf_db_end(store->db, done, error);
+}
+
+static bool note_absence(comparison *self, bf_error *error) {
+  const bf_mapped_reply *index = &self->index->mapped;
+  bf_map absent = {0};
+  bf_params params = dated_params(self);
+  bf_params_text(&params, index->indexed_prefix);
+  if (!run_with_scopes(self, bf_sql_note_absent_scopes, params, error) ||
+      !bf_store_load_absent_scopes(self->store, &self->ledger->arena, &absent, error))
     return false;
-  int64_t doubted = 0;
-  params = bf_source_params(self->store);
-  bool counted = bf_db_query(db, bf_sql_count_doubted_scopes, &params, bf_db_read_integer, &doubted, error);
-  self->index->outcome.unsettled |= doubted > 0;
-  return counted;
+  int64_t lost = (int64_t)absent.count, had = lost, left = 0;
+  BF_EACH (scope, index->scopes)
+    had += bf_text_starts_with(scope->key, index->indexed_prefix);
+  bool is_mass_loss = bf_is_mass_loss(lost, had);
+  if (!remove_gone(self, &absent, is_mass_loss, &left, error))
+    return false;
+  self->index->outcome.unsettled |= left > 0;
+  self->index->doubted_scopes = is_mass_loss ? left : 0;
+  return true;
 }
 
 static bool compare(comparison *self, bf_error *error) {
@@ -74,7 +117,7 @@ bool bf_index_compare(bf_store *store, bf_ledger *ledger, const bf_batch *batch,
   BF_EACH (each, batch->replies) {
     bool is_index = !*(*each)->task.scope && !(*each)->task.pinned &&
                     (*each)->fate != BF_REPLY_NOT_UNDERSTOOD && bf_reading_is_live(&(*each)->reading);
-    if (is_index && !compare(&(comparison){store, ledger, *each}, error))
+    if (is_index && !compare(&(comparison){store, ledger, (*each)->reading.seen_at, *each}, error))
       return false;
   }
   return true;

@@ -69,6 +69,17 @@ static void add_lists(loader *self, bf_params *params, const bf_pending_reply *p
   }
 }
 
+/* The results that an older page could omit. */
+static void add_older_page(loader *self, bf_params *params, const bf_pending_reply *pending) {
+  const bf_listing *listing = pending->mapped.listing;
+  (void)self;
+  if (!listing || listing->newest || !listing->withdraws)
+    return;
+  bf_start_row(params, listing->benchmark);
+  bf_params_integer(params, BF_MAX(listing->range.from, BF_NONE + 1));
+  bf_params_integer(params, listing->range.to);
+}
+
 /* The results that a new floor holds or releases. */
 static void add_floors(loader *self, bf_params *params, const bf_pending_reply *pending) {
   BF_EACH (mapped, pending->mapped.benchmarks) {
@@ -122,6 +133,7 @@ bool bf_ledger_load(bf_store *store, bf_ledger *ledger, const bf_batch *batch, b
     return BF_FAIL(error, BF_ERROR_DB_VALUE, "one transaction cannot take two readings of a board");
   return bf_benchmarks_load(store, ledger, error) && bf_lists_load(store, ledger, &self.lists, error) &&
          find_results(&self, bf_sql_find_listed_results, add_lists) &&
+         find_results(&self, bf_sql_find_results_in_ranges, add_older_page) &&
          find_results(&self, bf_sql_find_results_to_judge, add_floors) &&
          find_results(&self, bf_sql_find_results_of_participants, add_histories) &&
          bf_results_load(store, ledger, &self.results, error) && find_runs_under_other_ids(&self) &&

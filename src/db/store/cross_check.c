@@ -24,38 +24,130 @@ typedef struct {
   bf_store *store;
   bf_cross_check *check;
   bf_error *error;
-  bf_map due;     /* benchmarks */
-  bf_tally tally; /* of the open transaction */
+  bf_map due;        /* benchmarks */
+  bf_tally tally;    /* of the open transaction */
+  bf_params changed; /* contradictions to save */
+  bf_map findings;
 } checker;
 
 static bool run(checker *self, const char *sql, const bf_map *benchmarks, bf_record_reader reader) {
   return bf_store_run_keys(self->store, sql, benchmarks, reader, self, self->error);
 }
 
-static bool read_finding(bf_record *record, void *context) {
-  const bf_key_set *found = context;
-  bf_finding *finding = BF_NEW(found->arena, bf_finding);
-  finding->external_id = bf_read_text(found->arena, record);
-  finding->reason = bf_read_text(found->arena, record);
-  finding->first_read_at = bf_record_time(record);
-  finding->absent_at = bf_record_time(record);
-  bf_map_put(found->keys, found->arena, finding->external_id, finding);
+static void contradiction_columns(bf_columns columns, bf_contradiction *contradiction) {
+  bf_column_text(columns, &contradiction->reason);
+  bf_column_integer(columns, &contradiction->entry_ordinal);
+  bf_column_time(columns, &contradiction->first_read_at);
+  bf_column_time(columns, &contradiction->read_again_at);
+  bf_column_boolean(columns, &contradiction->holds);
+}
+
+static void read_figures(bf_record *record, bf_row_figures *figures) {
+  figures->ordinal = bf_record_integer(record);
+  figures->latency_ns = bf_record_integer(record);
+  figures->score = bf_record_number(record);
+}
+
+/* Where a contradiction is stored. */
+typedef struct {
+  const char *external_id, *benchmark;
+  int64_t board_id;
+} place;
+
+static place read_place(bf_arena *arena, bf_record *record) {
+  place where = {bf_read_text(arena, record)};
+  where.benchmark = bf_read_text(arena, record);
+  where.board_id = bf_record_integer(record);
+  return where;
+}
+
+static void note_change(checker *self, place where, bf_contradiction contradiction) {
+  bf_start_row(&self->changed, where.benchmark);
+  bf_params_text(&self->changed, where.external_id);
+  bf_params_integer(&self->changed, where.board_id);
+  contradiction_columns(BF_SAVING(&self->changed), &contradiction);
+}
+
+static void note_finding(checker *self, place where, bf_contradiction contradiction, bf_time absent_at) {
+  bf_arena *arena = self->check->arena;
+  bf_finding finding = {where.external_id, contradiction.holds ? contradiction.reason : NULL,
+                        contradiction.first_read_at, absent_at};
+  bf_map_put(&self->findings, arena, where.external_id, bf_arena_copy(arena, &finding, sizeof finding));
+}
+
+static bool read_run_and_entry(bf_record *record, void *context) {
+  checker *self = context;
+  bf_arena *arena = self->check->arena;
+  place where = read_place(arena, record);
+  bf_run_and_entry pair = {0};
+  read_figures(record, &pair.run);
+  read_figures(record, &pair.entry);
+  pair.has_entry = bf_record_boolean(record);
+  pair.has_scrolled_out = bf_record_boolean(record);
+  pair.belongs_on_board = bf_record_boolean(record);
+  pair.lower_wins = bf_record_boolean(record);
+  pair.score_has_unit = bf_record_boolean(record);
+  pair.verdict_at = bf_record_time(record);
+  pair.board_read_at = bf_record_time(record);
+  pair.entry_since = bf_record_time(record);
+  contradiction_columns(BF_LOADING(record, arena), &pair.known);
+
+  bf_contradiction known = pair.known, now = bf_compare_with_board(arena, &pair);
+  bool is_same = bf_text_equal(now.reason, known.reason) && now.entry_ordinal == known.entry_ordinal &&
+                 now.first_read_at == known.first_read_at && now.read_again_at == known.read_again_at;
+  if (is_same || (!now.reason && !known.reason))
+    return true;
+  note_change(self, where, now);
+  if (known.holds)
+    note_finding(self, where, now, BF_NONE);
   return true;
 }
 
-static void apply_each_finding(bf_step *step, const bf_map *found) {
-  BF_EACH (entry, *found)
-    bf_apply_finding(step, entry->value);
+static bool read_open_contradiction(bf_record *record, void *context) {
+  checker *self = context;
+  place where = read_place(self->check->arena, record);
+  bf_contradiction open = {0};
+  contradiction_columns(BF_LOADING(record, self->check->arena), &open);
+  int64_t ordinal = bf_record_integer(record);
+  bf_time absent_at = bf_record_time(record);
+  if (!open.holds && bf_contradiction_holds(&open, ordinal, self->check->cannot_ask)) {
+    open.holds = true;
+    note_change(self, where, open);
+  }
+  if (open.holds || absent_at != BF_NONE)
+    note_finding(self, where, open, absent_at);
+  return true;
 }
 
-/* Runs a statement that returns findings, and withdraws, holds or releases their runs. */
-static bool apply_findings(checker *self, const char *sql, const bf_map *benchmarks) {
+static bool apply_findings(checker *self) {
+  static const bf_mapped_reply no_rows;
+  bf_ledger ledger = {0};
+  bf_step step = {&ledger,
+                  &(bf_reading){&no_rows, .seen_at = bf_store_now(self->store), .period = BF_ALL_TIME}};
+  bool done = bf_results_load(self->store, &ledger, &self->findings, self->error);
+  if (done) {
+    BF_EACH (entry, self->findings)
+      bf_apply_finding(&step, entry->value);
+    self->tally = step.outcome.tally;
+    done = bf_ledger_save(self->store, &ledger, self->error);
+  }
+  bf_ledger_free(&ledger);
+  return done;
+}
+
+/* Loads what the reader has the rules decide on. Then saves the contradictions, and withdraws, holds or
+ * releases their runs. */
+static bool judge(checker *self, const char *sql, const bf_map *benchmarks, bf_record_reader reader) {
   bf_params params = bf_source_params(self->store);
   bf_params_time(&params, self->check->period.since);
   bf_params_time(&params, self->check->period.until);
   bf_params_key_rows(&params, benchmarks);
-  bf_corrector corrector = {sql, read_finding, apply_each_finding, bf_store_now(self->store)};
-  return bf_store_correct(self->store, &corrector, &params, &self->tally, self->error);
+  self->changed = bf_source_params(self->store);
+  bool done = bf_store_run_rows(self->store, sql, &params, reader, self, self->error) &&
+              bf_store_write_rows(self->store, bf_sql_save_contradictions, &self->changed, self->error) &&
+              apply_findings(self);
+  bf_params_free(&self->changed);
+  return done;
 }
 
 static bool commit(checker *self, bool succeeded) {
@@ -74,7 +166,7 @@ static bool compare(checker *self) {
   return bf_store_lock(self->store, self->error) &&
          run(self, bf_sql_forget_entries_without_runs, &self->due, NULL) &&
          run(self, bf_sql_find_entries_without_runs, &self->due, NULL) &&
-         apply_findings(self, bf_sql_find_contradictions, &self->due) &&
+         judge(self, bf_sql_load_runs_and_entries, &self->due, read_run_and_entry) &&
          run(self, bf_sql_end_cross_check, &self->due, read_has_contradictions);
 }
 
@@ -137,7 +229,7 @@ bool bf_cross_check_finish(bf_store *store, bf_cross_check *check, bf_error *err
   bool done = true;
   if (answers.rows || check->has_contradictions) {
     done = bf_store_lock(store, error) && bf_store_write_rows(store, bf_sql_save_answers, &answers, error) &&
-           apply_findings(&self, bf_sql_settle_contradictions, &check->benchmarks);
+           judge(&self, bf_sql_load_open_contradictions, &check->benchmarks, read_open_contradiction);
     done = commit(&self, done);
   }
   bf_params_free(&answers);

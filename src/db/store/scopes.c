@@ -7,7 +7,8 @@
 void bf_scope_state_clear(bf_scope_state *state) {
   json_decref(state->notes);
   bf_arena_free(&state->arena);
-  *state = (bf_scope_state){.scope = state->scope, .last_page = {.from = BF_NONE, .from_at = BF_NONE}};
+  *state = (bf_scope_state){
+      .scope = state->scope, .last_page = {.from = BF_NONE, .from_at = BF_NONE}, .lowest_stored = BF_NONE};
 }
 
 static bool read_note(bf_record *record, void *states) {
@@ -38,12 +39,12 @@ static bool read_coverage(bf_record *record, void *states) {
 
 static bool read_last_page(bf_record *record, void *states) {
   bf_scope_state *state = bf_map_get(states, bf_record_text(record));
-  if (bf_record_boolean(record)) {
-    state->lowest_of_whole_list = bf_record_integer(record);
-    return true;
-  }
+  state->last_page_is_short = bf_record_boolean(record);
   state->last_page.from = bf_record_integer(record);
   state->last_page.from_at = bf_record_time(record);
+  state->lowest_stored = bf_record_integer(record);
+  if (state->last_page_is_short)
+    state->lowest_of_whole_list = state->last_page.from;
   return true;
 }
 

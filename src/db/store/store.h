@@ -162,8 +162,10 @@ typedef struct {
   json_t *notes;
   bf_map cached_replies; /* by task */
   bf_coverage coverage;
-  bf_range last_page; /* where the page that was read last starts; at first, the newest page */
+  bf_range last_page;      /* where the page that was read last starts; at first, the newest page */
+  bool last_page_is_short; /* so the list seems to end with it */
   bool has_filled_page;
+  int64_t lowest_stored;        /* of the results that the source is believed to list */
   int64_t lowest_of_whole_list; /* if the newest page looked like the whole list */
 } bf_scope_state;
 
@@ -207,6 +209,7 @@ typedef struct {
   BF_LIST(const char *) earlier_rejects; /* the items of the pieces before */
   const char *kept_version;              /* the task's, if this reply is to stand in for it from now on */
   bf_outcome outcome;
+  int64_t doubted_scopes; /* after the commit: an index lacks so many that they are not removed yet */
 } bf_pending_reply;
 
 typedef struct {
@@ -264,6 +267,13 @@ BF_MUST_CHECK bool bf_store_load_version(bf_store *, const char *version, bf_spo
 /* Closes the rejects of polled tasks that an index of that time no longer has `listed`. */
 BF_MUST_CHECK bool bf_store_close_unlisted_rejects(bf_store *, const bf_map *listed, bf_time, bf_error *);
 
+/* ---- Scopes that the index lacks ---- */
+
+/* Adds a bf_absence for each that is not yet removed. */
+BF_MUST_CHECK bool bf_store_load_absent_scopes(bf_store *, bf_arena *, bf_map *absent, bf_error *);
+/* One transaction: removes those that the caller has found denied. */
+BF_MUST_CHECK bool bf_store_remove_denied_scopes(bf_store *, const bf_map *absent, bf_time, bf_error *);
+
 /* ---- The cross-check of lists against boards, at the end of a pass ---- */
 
 /* Set the first three, and zero the rest. */
@@ -273,7 +283,8 @@ typedef struct {
   bf_map benchmarks; /* by key: whether its board entries are fetched again too, as a non-null value */
 
   bool has_contradictions;
-  bf_wants wants; /* by benchmark, and newest first */
+  bool cannot_ask; /* set it before finishing, if the source has refused every filter */
+  bf_wants wants;  /* by benchmark, and newest first */
   bf_tally tally;
 } bf_cross_check;
 

@@ -68,6 +68,9 @@ void bf_field_number(bf_fields fields, const char *key, double *number) {
   const json_t *value = get(fields, key, BF_OPTIONAL);
   bf_field_expect(fields, !value || json_is_number(value), key, "is not a number");
   *number = bf_json_as_number(value);
+  /* An earlier release stored any figure. */
+  if (!(strstr(key, "_ms") ? bf_is_plausible_ms(*number) : bf_is_plausible(*number)))
+    *number = NAN;
 }
 
 void bf_field_flag(bf_fields fields, const char *key, bool *flag) {
@@ -117,6 +120,12 @@ void bf_field_json(bf_fields fields, const char *key, const char **text) {
     return;
   }
   *text = bf_canonical_text(fields.codec->arena, get(fields, key, BF_OPTIONAL));
+}
+
+void bf_field_facts(bf_fields fields, const char *key, const char **text) {
+  if (!fields.codec->writes)
+    (void)bf_check_bounds(&(bf_benchmark){0}, get(fields, key, BF_OPTIONAL), &(bf_error){0});
+  bf_field_json(fields, key, text);
 }
 
 int bf_field_choice(bf_fields fields, const char *key, int choice, const char *const *names, size_t count) {

@@ -142,7 +142,7 @@ void bf_benchmark_fields(bf_fields fields, bf_ledger_benchmark *benchmark) {
   bf_field_key(fields, "name", &benchmark->name, BF_REQUIRED);
   bf_field_digest(fields, "operation", &benchmark->operation, BF_REQUIRED);
   bf_field_digest(fields, "suite", &benchmark->suite, BF_OPTIONAL);
-  bf_field_json(fields, "facts", &benchmark->facts);
+  bf_field_facts(fields, "facts", &benchmark->facts);
   bf_field_reading(fields, "read_at", &benchmark->definition_at, BF_OPTIONAL);
   bf_field_reading(fields, "removed_at", &benchmark->removed_at, BF_OPTIONAL);
   BF_FIELD_LIST(fields, "suites", benchmark->suites, suite_fields)

@@ -40,6 +40,8 @@ void bf_field_time(bf_fields, const char *key, bf_time *);
 void bf_field_reading(bf_fields, const char *key, bf_time *, bf_need);
 /* Any value, which the program holds as text. */
 void bf_field_json(bf_fields, const char *key, const char **);
+/* The same for a benchmark's facts, which are read without the bounds that are not plausible. */
+void bf_field_facts(bf_fields, const char *key, const char **);
 /* Writes `choice`, or reads one, and returns it.  */
 int bf_field_choice(bf_fields, const char *key, int choice, const char *const *names, size_t count);
 /* An object within this one. */

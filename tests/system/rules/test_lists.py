@@ -2,6 +2,7 @@
 import json
 
 import pytest
+from support.clock import move_times
 from support.database import execute
 from support.faults import retracted
 from support.loopback import encode
@@ -176,3 +177,47 @@ def test_a_cached_full_page_takes_back_what_later_short_ones_were_believed_for(b
     site.intercept = lambda path, handler: "submissions?kernel_id=1" in path and handler.answer(*full, {"Age": "600"})
     benchfeed("backfill")
     assert gaps(db) == [[None, site.public(1)[49]["id"]]]
+
+
+@pytest.mark.parametrize("count, place", [(120, 40), (120, 5), (120, 0), (120, 21), (48, 0), (47, 0)])
+def test_a_row_that_two_readings_of_an_older_page_lack_is_withdrawn(benchfeed, db, site, count, place):
+    site.date_filter = "honoured"
+    site.rows[1].clear()
+    rows = site.fill(1, count + 3, user_id=7)
+    rows[-1]["sol_score"] = 0.99  # so the board says nothing about the others
+    benchfeed("backfill")
+    site.rows[1].remove(rows[place])
+    benchfeed("backfill")
+    assert retracted(db) == []
+    assert [item["external_id"] for item in benchfeed.status()["vanished"]] == [name(rows[place])]
+    benchfeed("backfill"), benchfeed("replay")
+    assert retracted(db) == [name(rows[place])] and WHOLE in benchfeed("status").stdout
+    site.rows[1].append(rows[place])
+    benchfeed("backfill")
+    assert retracted(db) == []
+
+
+def test_an_older_page_vouches_only_for_the_times_that_it_spans(benchfeed, db, site):
+    site.date_filter = "honoured"
+    rows = site.fill(1, 120, user_id=7)
+    benchfeed("backfill")
+    db.rows("UPDATE result SET listed_at = listed_at + interval '1 day' WHERE external_id = %s", name(rows[40]))
+    rows[40]["submitted_at"] = rows[-1]["submitted_at"]
+    benchfeed("backfill"), benchfeed("backfill")
+    assert retracted(db) == []
+
+
+@pytest.mark.parametrize("older", [False, True])
+def test_a_page_that_has_lost_most_rows_is_believed_after_a_day(benchfeed, db, site, older):
+    site.date_filter = "honoured"
+    rows = site.fill(1, 20, user_id=7)
+    site.fill(1, 50 if older else 1, user_id=7, sol_score=0.99)
+    benchfeed("backfill")
+    site.rows[1] = [row for row in site.rows[1] if row not in rows]
+    for _ in range(2):
+        assert benchfeed("backfill", code=1).logs("schema.drift") and retracted(db) == []
+    move_times(db, "-1 day")
+    benchfeed("backfill")
+    events = db.events()
+    benchfeed("backfill"), benchfeed("replay")
+    assert retracted(db) == sorted(map(name, rows)) and db.events() == events

@@ -1,6 +1,8 @@
 """A kernel leaves the index."""
 import pytest
 from support.caching import Cache
+from support.clock import move_times
+from support.faults import grow, mend
 from support.loopback import encode
 from support.program import wait_until
 
@@ -115,3 +117,40 @@ def test_an_old_copy_of_the_index_neither_removes_nor_brings_back(benchfeed, db,
     cache.hold()
     benchfeed("backfill", code=None), benchfeed("backfill", code=None)
     assert removed(db) == ["kernel/2"] and len(changes(db)) == 1
+
+
+@pytest.fixture
+def twenty(benchfeed, site):
+    grow(site, 20)
+    benchfeed("backfill")
+
+
+def cut_index(site):
+    site.intercept = lambda path, handler: path.endswith("/kernels") and handler.answer(
+        200, encode({"data": {"kernels": site.index()["kernels"][:1]}}))
+
+
+def test_an_index_that_lacks_most_kernels_warns_each_time_and_removes_none(benchfeed, db, site, twenty):
+    cut_index(site)
+    for _ in range(3):
+        site.requests.clear()
+        done = benchfeed("backfill")
+        assert [line["missing"] for line in done.logs("index.doubted")] == [19] and "lacks 19" in done.stdout
+        assert len(site.asked("/kernels/")) == 1 + 3
+    assert not removed(db) and len(benchfeed.status()["unindexed"]) == 19
+    mend(site)
+    assert not benchfeed("backfill").logs("index.doubted")
+    assert not benchfeed.status()["unindexed"] and not changes(db)
+
+
+@pytest.mark.parametrize("witness", ["404", "a day"])
+def test_a_second_witness_removes_them(benchfeed, db, site, twenty, witness):
+    cut_index(site)
+    benchfeed("backfill")
+    if witness == "404":
+        site.kernels = {1: site.kernels[1]}
+    else:
+        move_times(db, "-1 day")
+    benchfeed("backfill")
+    assert len(removed(db)) == len(changes(db)) == 19
+    assert not benchfeed("backfill").logs("index.doubted")

@@ -116,6 +116,22 @@ def test_without_a_filter_two_readings_hold_it_until_a_board_agrees(benchfeed, d
     assert (state(db, leader), contradicted(benchfeed), len(db.events("run.reinstated"))) == ("live", {}, 1)
 
 
+@pytest.mark.parametrize("figures", [{"latency_ms": 0.02, "sol_score": 0.95}, {"latency_ms": 0.08, "sol_score": 0.7},
+                                     {"latency_ms": 0.025}, {"sol_score": 0.95}])
+def test_a_run_whose_entry_has_new_figures_is_unranked_and_says_which(benchfeed, db, site, leader, figures):
+    original = dict(leader)
+    for step in (0, 0.001):
+        leader.update({name: round(value + step, 6) for name, value in figures.items()})
+        benchfeed("backfill")
+        run = db.run_of(leader)
+        shown = f"{leader['latency_ms'] * 1000:.1f} µs (score {leader['sol_score']}) for submission {leader['id']}"
+        assert (run["state"], run["latency_rank"]) == ("held", None) and shown in run["reason"]
+    assert shown in " ".join(benchfeed("show", f"submission/{leader['id']}").stdout.split())
+    leader.update(original)
+    benchfeed("backfill")
+    assert (state(db, leader), len(db.events("run.held"))) == ("live", 1)
+
+
 def test_a_daemon_reads_the_board_again_without_waiting_for_the_sweep(benchfeed, db, site, leader):
     daemon = benchfeed.daemon()
     with site.lock:

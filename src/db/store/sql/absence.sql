@@ -1,3 +1,8 @@
+-- name: find_results_in_ranges
+SELECT r.external_id FROM unnest($2, $3, $4) l (benchmark, lowest, highest)
+CROSS JOIN LATERAL (SELECT external_id FROM result
+                    WHERE source_id = $1 AND benchmark = l.benchmark AND ordinal BETWEEN l.lowest AND l.highest OFFSET 0) r
+
 -- name: note_absent_scopes
 -- $2: the reading's time. $3: the prefix of the keys that it is about. $4: those that it has.
 INSERT INTO absent_scope (source_id, scope, since, is_confirmed)
@@ -7,11 +12,14 @@ FROM ((SELECT key FROM benchmark WHERE source_id = $1 UNION SELECT scope FROM sc
 WHERE starts_with(scope, $3)
 ON CONFLICT DO NOTHING
 
+-- name: load_absent_scopes
+SELECT scope, since FROM absent_scope WHERE source_id = $1 AND NOT is_confirmed ORDER BY scope
+
 -- name: remove_absent_scopes
--- Those that a reading before $2 missed too. Without a schedule, one that returns is read at once. A rejected
+-- $2: the time. $3: the scopes. Without a schedule, one that returns is read at once. A rejected
 -- row stays open, since it is still missing. Returns the benchmarks among them.
 WITH gone AS (
-  UPDATE absent_scope SET is_confirmed = true WHERE source_id = $1 AND NOT is_confirmed AND since < $2
+  UPDATE absent_scope SET is_confirmed = true WHERE source_id = $1 AND NOT is_confirmed AND scope = ANY ($3)
   RETURNING scope, since
 ), schedules AS (
   DELETE FROM schedule WHERE source_id = $1 AND scope IN (SELECT scope FROM gone)
@@ -25,9 +33,6 @@ WITH gone AS (
 )
 UPDATE benchmark b SET removed_at = gone.since FROM gone WHERE (b.key, b.source_id) = (gone.scope, $1)
 RETURNING b.key, b.name
-
--- name: count_doubted_scopes
-SELECT count(*) FROM absent_scope WHERE source_id = $1 AND NOT is_confirmed
 
 -- name: note_index_reading
 -- Returns a row unless the reading at $2 is older than another.

@@ -8,7 +8,10 @@ ORDER BY scope, key, CASE WHEN at <= $2 THEN at END DESC NULLS LAST, at
 SELECT scope, task, body_hash, content FROM reply_cache WHERE source_id = $1 AND scope = ANY ($2)
 
 -- name: load_last_pages
-SELECT benchmark, claims_start, ordinal, listed_at FROM list_bottom
+SELECT benchmark, claims_start, ordinal, listed_at,
+       (SELECT min(ordinal) FROM result r
+        WHERE (r.benchmark, r.source_id) = (l.benchmark, $1) AND presence <> 'withdrawn' AND objection IS NULL)
+FROM list_bottom l
 WHERE source_id = $1 AND benchmark = ANY ($2) AND claims_start IS NOT NULL
 
 -- name: confirm_cached_replies
