@@ -3,6 +3,7 @@ import argparse
 import sys
 
 from day import day
+from histories import histories
 from ingest import delay, idle, ingest
 from large_board import large_board
 from large_file import large_file
@@ -12,7 +13,7 @@ from rig import Verdicts
 from snapshot import snapshot
 
 CASES = {"ingest": ingest, "delay": delay, "idle": idle, "reading": reading, "day": day, "large-file": large_file,
-         "large-board": large_board, "snapshot": snapshot}
+         "large-board": large_board, "snapshot": snapshot, "histories": histories}
 
 
 def main() -> int:

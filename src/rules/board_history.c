@@ -69,14 +69,22 @@ static bool is_settled(const window *self, const bf_board_period *period) {
          (window_spares_polls(self) && period->last_read_at >= self->board->first_poll_at);
 }
 
+/* A period's doubt depends on the one before, but dies out at once unless that one lost most entrants too. So
+ * after this many that were believed and whole, new readings before them change nothing. */
+enum { PERIODS_TO_SETTLE = 4 };
+
 /* The statement load_board_periods must load at least these. */
 static void window_choose_periods(window *self, bf_time since, bf_time until) {
   const bf_board_periods *periods = &self->board->periods;
+  int plain = 0;
   for (; self->end < periods->count && !self->settled; self->end++) {
     const bf_board_period *period = &periods->items[self->end];
     if (period->first_read_at < since - TIE_REACH)
       self->first = self->end;
-    else if (period->first_read_at > until && is_settled(self, period))
+    if (period->first_read_at <= until)
+      continue;
+    plain = period->doubted || period->has_unreadable ? 0 : plain + 1;
+    if (plain == PERIODS_TO_SETTLE || is_settled(self, period))
       self->settled = period;
   }
   self->before = self->first ? &periods->items[self->first - 1] : NULL;
@@ -215,11 +223,11 @@ static intervals derive_intervals(window *self) {
     bool is_last = each + 1 == self->derived.items + self->derived.count;
     bf_time from = each->first_read_at, to = is_last ? BF_NEVER : each[1].first_read_at;
     BF_EACH (mapped, each->counted) {
-      const char *key = key_of(self, mapped);
-      bf_ledger_standing *interval = bf_map_get(&latest, key);
-      if (!interval || interval->valid_to < from)
+      bf_ledger_standing *interval = bf_map_get(&latest, bf_digest_format(mapped->fingerprint).text);
+      if (!interval || interval->valid_to < from) {
         interval = begin_interval(self, &all, mapped, from, to);
-      bf_map_put(&latest, self->arena, key, interval);
+        bf_map_put(&latest, self->arena, key_of(self, mapped), interval);
+      }
       interval->valid_to = to;
       if (is_last && self->settled)
         interval->valid_to = find_standing(self, mapped, self->settled->first_read_at)->valid_to;
@@ -244,13 +252,29 @@ static bool touches_window(const window *self, const bf_ledger_standing *standin
          (!self->settled || standing->valid_from <= self->settled->first_read_at);
 }
 
-static bf_ledger_standing *find_successor(const intervals *all, const bf_ledger_standing *stored,
-                                          bool *taken) {
+/* The places in `all` of each entry's intervals. */
+typedef BF_LIST(size_t) places;
+
+static bf_map index_intervals(const window *self, const intervals *all) {
+  bf_map by_entry = {0};
   for (size_t i = 0; i < all->count; i++) {
-    bf_ledger_standing *interval = all->items[i];
-    if (!taken[i] && interval->valid_from < stored->valid_to && stored->valid_from < interval->valid_to &&
-        bf_digest_equal(interval->mapped.fingerprint, stored->mapped.fingerprint)) {
-      taken[i] = true;
+    const char *key = key_of(self, &all->items[i]->mapped);
+    if (!bf_map_get(&by_entry, key))
+      bf_map_put(&by_entry, self->arena, key, BF_NEW(self->arena, places));
+    places *known = bf_map_get(&by_entry, key);
+    BF_PUSH(self->arena, *known, i);
+  }
+  return by_entry;
+}
+
+static bf_ledger_standing *find_successor(const intervals *all, const bf_map *by_entry,
+                                          const bf_ledger_standing *stored, bool *taken) {
+  const places *candidates = bf_map_get(by_entry, bf_digest_format(stored->mapped.fingerprint).text);
+  for (size_t i = 0; candidates && i < candidates->count; i++) {
+    size_t place = candidates->items[i];
+    bf_ledger_standing *interval = all->items[place];
+    if (!taken[place] && interval->valid_from < stored->valid_to && stored->valid_from < interval->valid_to) {
+      taken[place] = true;
       return interval;
     }
   }
@@ -263,11 +287,12 @@ static void replace_standings(window *self) {
   intervals all = derive_intervals(self);
   cut_at_first_poll(self, &all);
   bool *taken = bf_arena_alloc(self->arena, all.count + 1);
+  bf_map by_entry = index_intervals(self, &all);
   bf_ledger_standings standings = {0};
   BF_EACH (stored, self->board->standings) {
     const bf_ledger_standing *expected = stored;
     if (touches_window(self, stored))
-      expected = find_successor(&all, stored, taken);
+      expected = find_successor(&all, &by_entry, stored, taken);
     bool differs =
         !expected || expected->valid_from != stored->valid_from || expected->valid_to != stored->valid_to;
     outcome->changed |= differs;

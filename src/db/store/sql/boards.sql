@@ -2,7 +2,8 @@
 
 -- name: load_board_periods
 -- What a reading can change: from the last two that began before it, to the first after it that counts
--- whatever precedes it. Readings with one date lie microseconds apart, so "before" is a second earlier.
+-- whatever precedes it, as rules/board_history.c chooses them.
+-- Readings with one date lie microseconds apart, so "before" is a second earlier.
 SELECT w.place, p.*
 FROM unnest($2, $3, $4, $5) w (place, board_id, since, until)
 CROSS JOIN LATERAL (
@@ -12,9 +13,13 @@ CROSS JOIN LATERAL (
     AND first_read_at >= coalesce((SELECT first_read_at FROM board_span
                                    WHERE board_id = w.board_id AND first_read_at < w.since - interval '1s'
                                    ORDER BY first_read_at DESC OFFSET 1 LIMIT 1), '-infinity')
-    AND first_read_at <= coalesce((SELECT min(first_read_at) FROM board_span
-                                   WHERE board_id = w.board_id AND first_read_at > w.until
-                                     AND last_read_at > first_read_at AND NOT has_unreadable), 'infinity')
+    AND first_read_at <= coalesce((
+      SELECT first_read_at
+      FROM (SELECT first_read_at, last_read_at > first_read_at AND NOT has_unreadable AS was_read_twice,
+                   count(*) FILTER (WHERE NOT doubted AND NOT has_unreadable)
+                     OVER (ORDER BY first_read_at ROWS 3 PRECEDING) AS plain
+            FROM board_span WHERE board_id = w.board_id AND first_read_at > w.until) later
+      WHERE was_read_twice OR plain = 4 ORDER BY first_read_at LIMIT 1), 'infinity')
   OFFSET 0) p
 ORDER BY w.place, p.first_read_at
 
