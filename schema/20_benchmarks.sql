@@ -80,6 +80,11 @@ JOIN benchfeed.source s ON s.id = b.source_id
 LEFT JOIN benchfeed.suite u ON (u.source_id, u.benchmark, u.digest) = (b.source_id, b.key, b.suite);
 COMMENT ON VIEW benchfeed.benchmarks IS 'Every benchmark, with its collection, tags and speed-of-light bound.';
 
+-- A single case's axes, with those values of its shape that are not integers. Null for a suite.
+CREATE OR REPLACE FUNCTION benchfeed.axes_of(workload bytea) RETURNS jsonb LANGUAGE sql STABLE PARALLEL SAFE
+AS $$ SELECT body::jsonb #> '{spec,axes}' || coalesce(metadata::jsonb -> 'labels', '{}')
+      FROM benchfeed.manifest WHERE digest = workload $$;
+
 -- Where runs point to single cases, the workloads are those that have a run.
 CREATE OR REPLACE VIEW benchfeed.workloads AS
 SELECT s.name AS source, b.name AS benchmark, benchfeed.digest_text(w.suite) AS suite, w.position, w.axes,
@@ -95,7 +100,7 @@ CROSS JOIN LATERAL (
   CROSS JOIN jsonb_array_elements(m.body::jsonb #> '{spec,cases}') WITH ORDINALITY c (workload, position)
   WHERE (u.source_id, u.benchmark) = (b.source_id, b.key)
   UNION ALL
-  SELECT NULL, NULL, m.body::jsonb #> '{spec,axes}', NULL FROM benchfeed.manifest m
+  SELECT NULL, NULL, benchfeed.axes_of(m.digest), NULL FROM benchfeed.manifest m
   WHERE m.kind = 'WorkloadCase'
     AND m.digest IN (SELECT workload FROM benchfeed.comparison_group WHERE (source_id, benchmark) = (b.source_id, b.key))) w;
 COMMENT ON VIEW benchfeed.workloads IS
@@ -104,6 +109,6 @@ COMMENT ON VIEW benchfeed.workloads IS
 -- A single case's axes as batch=8,length=1024, and their sizes in that order. Null for a suite.
 CREATE OR REPLACE FUNCTION benchfeed.shape_of(workload bytea) RETURNS TABLE (shape text, sizes numeric[])
 LANGUAGE sql STABLE PARALLEL SAFE
-AS $$ SELECT string_agg(key || '=' || value::text, ',' ORDER BY key COLLATE "C"),
+AS $$ SELECT string_agg(key || '=' || (value #>> '{}'), ',' ORDER BY key COLLATE "C"),
              array_agg(CASE WHEN jsonb_typeof(value) = 'number' THEN value::numeric END ORDER BY key COLLATE "C")
-      FROM benchfeed.manifest, jsonb_each(body::jsonb #> '{spec,axes}') WHERE digest = workload $$;
+      FROM jsonb_each(benchfeed.axes_of(workload)) $$;

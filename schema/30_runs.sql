@@ -88,7 +88,7 @@ CREATE TABLE IF NOT EXISTS benchfeed.run (
   comparison_key bytea NOT NULL,
   implementation bytea NOT NULL,
   status text NOT NULL,
-  state text NOT NULL CHECK (state IN ('live', 'held', 'retracted', 'superseded')),
+  state text NOT NULL CHECK (state IN ('live', 'held', 'retracted', 'superseded', 'outdated')),
   reason text,  -- why it is held or retracted
   fingerprint bytea NOT NULL,  -- of the result's own facts
   basis bytea NOT NULL,        -- of the definition that it was mapped with

@@ -70,7 +70,8 @@ static bool recognise(const bf_file *file, bf_sink *sink, bf_error *error) {
     found.stage = place.stage;
     bf_map_put(&found.definitions, arena, place.definition, arena);
   }
-  size_t local = count_of_sol_execbench(&found);
+  bool is_own = !bf_text_equal(bf_sink_source(sink), FIB_SOURCE);
+  size_t local = is_own ? 0 : count_of_sol_execbench(&found);
   /* Import then offers each item of a mixed list by itself. */
   if (!found.stage || found.is_mixed || (local && local < found.definitions.count))
     return BF_FAIL(error, BF_ERROR_NOT_FOUND, "not a file of this source");
@@ -80,10 +81,20 @@ static bool recognise(const bf_file *file, bf_sink *sink, bf_error *error) {
                    "`benchfeed score` says where such traces would rank",
                    found.definitions.items->key);
   const char *revision = bf_lower_case(arena, bf_text_or(file->revision, ""));
-  if (!bf_is_commit(revision))
-    return BF_FAIL(error, BF_ERROR_USAGE,
-                   "a file of the FlashInfer-Bench dataset needs --revision with all 40 hex digits of its "
-                   "commit, which enters the digests; `git rev-parse HEAD` prints it");
+  if (is_own && file->revision)
+    return BF_FAIL(
+        error, BF_ERROR_USAGE,
+        "--revision says that these files are the public FlashInfer-Bench dataset, and --source that "
+        "they are %s's own; give only one of them",
+        bf_sink_source(sink));
+  if (is_own)
+    revision = FIB_OWN;
+  else if (!bf_is_commit(revision))
+    return BF_FAIL(
+        error, BF_ERROR_USAGE,
+        "a file of the FlashInfer-Bench dataset needs --revision with all 40 hex digits of its "
+        "commit, which enters the digests; `git rev-parse HEAD` prints it. For traces of your own, "
+        "name a source instead, as in --source lab");
   place = (fib_place){found.stage, path_for(arena, file, found.stage, found.definitions.items->key), NULL,
                       file->location};
   if (found.definitions.count > 1)

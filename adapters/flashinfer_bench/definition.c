@@ -140,8 +140,10 @@ static json_t *metadata_of(const fib_file *file, const json_t *solution) {
   const char *name = bf_json_text(solution, "name");
   json_t *author = bf_json_of_prefix(bf_json_text(solution, "author"), MAX_AUTHOR_CHARACTERS);
   const char *role = bf_text_starts_with(file->path, "solutions/baseline/") ? "baseline" : "llm-generated";
-  return json_pack("{ss ss so* s{ss so*}}", "name", bf_name_part(file->arena, name), "title", name, "authors",
-                   json_pack("[{sO}]", "name", author), "labels", "role", role, "author", author);
+  if (file->own_source && !bf_text_equal(role, "baseline"))
+    role = NULL;
+  return json_pack("{ss ss so* s{ss* so*}}", "name", bf_name_part(file->arena, name), "title", name,
+                   "authors", json_pack("[{sO}]", "name", author), "labels", "role", role, "author", author);
 }
 
 const bf_manifest *fib_seal_implementation(bf_sink *sink, const json_t *definition, const json_t *solution,
@@ -151,6 +153,8 @@ const bf_manifest *fib_seal_implementation(bf_sink *sink, const json_t *definiti
                          json_pack("{s{ss sO} s{sO}}", "projectRevision", "repository", FIB_HOST FIB_DATASET,
                                    "commit", json_object_get(solution, "commit"), "operation", "specDigest",
                                    json_object_get(definition, "operation")));
+  if (bf_text_equal(bf_json_text(solution, "commit"), FIB_OWN))
+    json_object_update_new(spec, json_pack("{s{} s{}}", "projectRevision", "licensing"));
   json_object_set_new(json_object_get(spec, "support"), "dtypes",
                       bf_input_dtypes(json_object_get(definition, "spec")));
   return bf_seal(sink, BF_IMPLEMENTATION_REVISION, json_deep_copy(json_object_get(solution, "metadata")),
@@ -179,7 +183,8 @@ static bool emit_implementation(const fib_file *file, const json_t *solution, bf
   const bf_manifest *implementation = NULL;
   if (fib_note(file, subject, content_of(solution), facts, error))
     implementation = fib_seal_implementation(file->sink, definition, facts, error);
-  if (implementation)
+  /* Without a run, nothing would show that it is private. */
+  if (implementation && !file->own_source)
     bf_emit_manifest(file->sink, implementation);
   json_decref(facts);
   return implementation;

@@ -90,6 +90,8 @@ fib_file fib_file_of(const bf_reply *reply, bf_sink *sink, bf_error *error) {
                    .definition = task->scope + strlen(SCOPE_PREFIX),
                    .revision = task->context,
                    .location = ""};
+  if (bf_text_equal(file.revision, FIB_OWN))
+    file.own_source = bf_sink_source(sink);
   const char *share = strstr(task->key, SHARE), *fragment = strchr(task->path, '#');
   if (fragment)
     file.location = fragment + 1;
@@ -103,6 +105,8 @@ fib_file fib_file_of(const bf_reply *reply, bf_sink *sink, bf_error *error) {
 
 const char *fib_page_url(const fib_file *file, const char *commit) {
   size_t size = strlen(file->location), path_size = strlen(file->path);
+  if (file->own_source)
+    return NULL;
   if (size && (size < path_size || !bf_text_equal(file->location + size - path_size, file->path)))
     return NULL;
   return bf_arena_format(file->arena, FIB_HOST FIB_DATASET "/blob/%s/%s", commit,

@@ -3,11 +3,15 @@
 #pragma once
 
 #include "adapter/datasets.h"
+#include "adapter/series.h"
 #include "trace_format/trace_format.h"
 
 #define FIB_SOURCE "flashinfer-bench"
 #define FIB_DATASET "/datasets/flashinfer-ai/flashinfer-trace"
 #define FIB_HOST "https://huggingface.co"
+
+/* Stands for the commit where the files are someone's own, and no part of the dataset. */
+#define FIB_OWN "own"
 
 /* A task's stage, which also says what its reply is. */
 typedef enum { FIB_INDEX, FIB_DEFINITION, FIB_SOLUTION, FIB_TRACES } fib_stage;
@@ -47,6 +51,7 @@ typedef struct {
   const char *path, *scope, *definition, *revision;
   const char *location; /* where an imported file lay, else empty */
   bool is_shared, is_later_share;
+  const char *own_source; /* its name, or NULL for the dataset */
 } fib_file;
 
 fib_file fib_file_of(const bf_reply *, bf_sink *, bf_error *);

@@ -79,8 +79,9 @@ static bool add_log(json_t *spec, const json_t *log, bf_error *error) {
 }
 
 json_t *fib_outcome(const fib_file *file, const json_t *evaluation, bf_error *error) {
-  json_t *spec = json_pack("{s{ss ss} so}", "sourceNative", "source", FIB_SOURCE, "benchmark",
-                           file->definition, "observedAt", bf_instant(bf_json_time(evaluation, "timestamp")));
+  json_t *spec = json_pack("{s{ss ss} so}", "sourceNative", "source",
+                           bf_text_or(file->own_source, FIB_SOURCE), "benchmark", file->definition,
+                           "observedAt", bf_instant(bf_json_time(evaluation, "timestamp")));
   if (add_status(file->arena, spec, evaluation, error) &&
       add_correctness(spec, bf_json_get(evaluation, "correctness"), error) &&
       add_performance(spec, bf_json_get(evaluation, "performance"), error) &&
@@ -235,14 +236,22 @@ const fib_part *fib_environment(fib_parts *parts, const json_t *environment, bf_
   part.label = bf_json_text(libs, "torch");
   part.manifest = bf_seal(
       parts->file->sink, BF_EXECUTION_ENVIRONMENT,
-      json_pack("{ss+ ss}", "name", FIB_SOURCE "-", bf_name_part(arena, gpu), "title", hardware.product),
+      json_pack("{ss+ ss}", "name", parts->file->own_source ? "" : FIB_SOURCE "-", bf_name_part(arena, gpu),
+                "title", hardware.product),
       json_pack("{so so}", "hardware", bf_hardware_json(hardware), "software", software_of(arena, libs)),
       error);
   return keep(parts, &parts->environments, key.text, part);
 }
 
 const bf_manifest *fib_protocol(fib_parts *parts, bf_error *error) {
-  if (!parts->protocol)
+  const char *own = parts->file->own_source;
+  if (!parts->protocol && own)
+    parts->protocol =
+        bf_seal(parts->file->sink, BF_BENCHMARK_PROTOCOL, json_pack("{ss ss}", "name", own, "title", own),
+                json_pack("{s{ss} s{ss ss}}", "harness", "name", own, "measurement", "timer",
+                          "harness_reported", "primaryStatistic", "mean"),
+                error);
+  else if (!parts->protocol)
     parts->protocol =
         bf_seal(parts->file->sink, BF_BENCHMARK_PROTOCOL,
                 json_pack("{ss ss}", "name", FIB_SOURCE "-trace", "title", "FlashInfer-Bench evaluation"),

@@ -69,6 +69,11 @@ static const char *variant_of(bf_arena *arena, const trace *in) {
 
 /* One solution, measured on one workload and one kind of hardware at one time. */
 static const char *external_id(const fib_file *file, const trace *in) {
+  if (file->own_source) {
+    json_t *series = json_pack("[s s s O s]", file->own_source, file->definition, in->solution,
+                               workload_name(in), in->gpu);
+    return bf_series_id(file->arena, in->solution, bf_digest_of_new_json(series), in->row.observed_at);
+  }
   bf_digest identity =
       bf_digest_of_new_json(json_pack("[s s O s o]", file->definition, in->solution, workload_name(in),
                                       in->gpu, bf_json_of_time(in->row.observed_at)));
@@ -130,6 +135,9 @@ static bool emit_run(reader *self, trace *in, bf_error *error) {
       .slot = bf_digest_of_new_json(
           json_pack("[s s O s]", self->file->definition, in->solution, workload_name(in), in->gpu)),
   };
+  /* In a series, a failure is the newest result, and retracts none. */
+  if (self->file->own_source)
+    run.slot = (bf_digest){0};
   in->row.participant_id = in->row.participant = implementation->label;
   report_contradiction(self, in->row.external_id, run.fingerprint);
   bf_emit_run(self->file->sink, &in->row, &run);

@@ -72,12 +72,14 @@ struct bf_reply {
 typedef struct {
   const char *id; /* unique in the source. New figures under an old id replace its run */
   const char *benchmark, *solution, *gpu;
-  const char *statistic; /* "mean", "median" or "minimum" */
+  const char *statistic; /* "mean", "median", "minimum", "maximum", "p05" or "p95"; optional */
   double latency_ms;
   bf_time measured_at;
-  json_t *shape;                     /* optional: an object of integers, such as {"n": 4096} */
+  json_t *shape;                     /* optional: such as {"n": 4096, "dtype": "bf16", "causal": true} */
   const char *version, *participant; /* optional: the solution's */
   bool is_baseline;                  /* speedups are measured against this solution */
+  json_t *baselines; /* optional: the names of such solutions, of which the first that a shape has counts */
+  bool in_series;    /* series.h: it then needs no id, and without a time the core dates it */
 } bf_timing;
 
 /* Stores it under the benchmark key "benchmark/NAME", or rejects it with the reason. runs.h has richer

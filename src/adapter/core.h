@@ -151,6 +151,13 @@ static inline const bf_adapter *bf_adapter_named(const char *name) {
   return NULL;
 }
 
+/* The type of a source that has no section, among adapters that end with NULL; or NULL. */
+static inline const bf_adapter *bf_table_type(const bf_adapter *const *adapters) {
+  while (*adapters && !bf_text_equal((*adapters)->name, BF_TABLE_TYPE))
+    adapters++;
+  return *adapters;
+}
+
 /* The adapter of a configured source, made from a configurable one. It borrows the name and the values. */
 const bf_adapter *bf_adapter_make(bf_arena *, const bf_adapter *type, const char *name, const bf_map *values,
                                   bf_error *);

@@ -11,6 +11,7 @@ typedef struct {
   bf_bytes body;    /* UTF-8, without a byte order mark. map() gets none that is not valid, but for `lines` */
   const char *revision; /* --revision */
   const char *location; /* always absolute; it ends in "#2" or so for a reply that is a part of its file */
+  bool is_for_named_source; /* --source says whose it is */
 } bf_file;
 
 typedef struct bf_files {

@@ -33,6 +33,10 @@ bf_arena *bf_sink_arena(bf_sink *sink) {
   return &sink->arena;
 }
 
+const char *bf_sink_source(bf_sink *sink) {
+  return sink->adapter->name;
+}
+
 const void *bf_sink_settings(bf_sink *sink) {
   return sink->adapter->settings;
 }

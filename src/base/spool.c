@@ -63,6 +63,16 @@ bf_stream *bf_spool_read(const bf_spool *spool, bf_stream_mode mode, size_t limi
   return bf_stream_of_descriptor(fileno(spool->file), mode, limit);
 }
 
+bool bf_spool_copy(const bf_spool *spool, int64_t offset, size_t size, bf_buffer *out, bf_error *error) {
+  char *room = bf_buffer_reserve(out, size);
+  if (!spool->file)
+    memcpy(room, spool->memory.data + offset, size);
+  else if (pread(fileno(spool->file), room, size, offset) != (ssize_t)size)
+    return BF_FAIL(error, BF_ERROR_SYSTEM, "cannot read a temporary file in %s (TMPDIR)", folder());
+  bf_buffer_resize(out, out->size + size);
+  return true;
+}
+
 void bf_spool_free(bf_spool *spool) {
   if (spool->file)
     fclose(spool->file);

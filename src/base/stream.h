@@ -147,6 +147,8 @@ typedef struct {
 BF_MUST_CHECK bool bf_spool_add(bf_spool *, bf_bytes, bf_error *);
 /* From the start, any number of times, but one stream at a time, and nothing is added meanwhile. */
 bf_stream *bf_spool_read(const bf_spool *, bf_stream_mode, size_t limit);
+/* Appends a part of it to the buffer. */
+BF_MUST_CHECK bool bf_spool_copy(const bf_spool *, int64_t offset, size_t size, bf_buffer *, bf_error *);
 /* A name that opens all of it, until it is freed; NULL on failure. Nothing is added afterwards. */
 const char *bf_spool_path(bf_spool *, bf_arena *, bf_error *);
 void bf_spool_free(bf_spool *);

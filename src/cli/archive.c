@@ -40,7 +40,7 @@ static int run_backup(bf_call *call, bf_error *error) {
   return 0;
 }
 
-static void print_snapshot(bf_call *call, const bf_written_snapshot *written) {
+static void print_snapshot(bf_call *call, const bf_written_snapshot *written, json_t *left_out) {
   bf_arena *arena = &call->arena;
   const char *sha256 = bf_digest_start(arena, written->file, 2 * sizeof written->file.bytes);
   const char *runs = bf_format_count(arena, written->end.runs, "run");
@@ -59,10 +59,14 @@ static void print_snapshot(bf_call *call, const bf_written_snapshot *written) {
                              "runs", (json_int_t)written->end.runs, "sources", written->sources,
                              "newest_reading_at", bf_json_of_time(written->end.newest_reading), "version",
                              BF_SNAPSHOT_VERSION, "citation", citation);
+  json_object_set(result, "left_out", left_out);
   bf_print_result(call, result, "Wrote %s to %s.", runs, call->path);
   if (!call->config.settings.json) {
     bf_print_line("SHA-256: %s", sha256);
     bf_print_line("Cite as: %s", citation);
+    if (json_array_size(left_out))
+      bf_print_line("Left out, as private: %s. A source of your own is included only if --source names it.",
+                    bf_format_list(arena, left_out, ", "));
   }
 }
 
@@ -101,11 +105,15 @@ static int run_snapshot(bf_call *call, bf_error *error) {
   bf_db *db = bf_call_open_db(call, false, error);
   json_t *sources = bf_json_read_text(call->query.sources);
   bf_written_snapshot written = {0};
-  bool done = db && bf_begin_long_read(db, error) && bf_snapshot_write(db, sources, file, &written, error);
+  json_t *left_out = json_array();
+  bool done = db && bf_begin_long_read(db, error) &&
+              (sources || bf_choose_public_sources(db, &sources, left_out, error)) &&
+              bf_snapshot_write(db, sources, file, &written, error);
   bf_db_close(db);
   bf_packed_file_free(file);
   if (done)
-    print_snapshot(call, &written);
+    print_snapshot(call, &written, left_out);
+  json_decref(left_out);
   json_decref(written.sources);
   json_decref(written.credits);
   json_decref(sources);
@@ -180,7 +188,7 @@ const bf_command bf_archive_commands[] = {
   {{"snapshot", "Write the archive as one file, to cite or to merge",
     "The file has all that was learned from the sources, as Zstandard-compressed JSON Lines, and no raw "
     "replies, secrets, notes or overrides. `import` merges it into another archive. The sources' terms apply "
-    "to passing it on.",
+    "to passing it on. A source of one's own is left out unless --source names it.",
     "benchfeed snapshot archive.jsonl.zst\n"
     "benchfeed snapshot one.jsonl.zst --source NAME",
     BF_PARAMETERS(PATH("FILE"),

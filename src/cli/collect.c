@@ -76,6 +76,18 @@ static void print_warnings(bf_arena *arena, const bf_report *report, bool dry_ru
         bf_format_count(arena, report->boards_left_out, "board"));
 }
 
+static void print_first_rows(bf_arena *arena, const bf_report *report) {
+  if (report->first_rows)
+    bf_print_line("The first rows, as they were understood:");
+  BF_JSON_EACH (row, report->first_rows)
+    bf_print_line("  %s", bf_phrase(arena, row,
+                                    "benchmark {benchmark}; solution {solution}[ (%s)][; version {version}]"
+                                    "[; participant {participant}]; gpu {gpu}[; shape {shape}]; "
+                                    "latency {latency_ns:ns}; time %s",
+                                    bf_json_holds(row, "is_baseline") ? "baseline" : NULL,
+                                    bf_time_format(bf_json_time(row, "observed_at"), 0).text));
+}
+
 static json_t *counts_of(const bf_report *report) {
   const bf_tally *tally = &report->tally;
   const struct {
@@ -119,6 +131,7 @@ static void add_to_document(json_t *document, const bf_finished_pass *pass) {
   json_object_update_new(entry, json_pack("{ss so so? ss?}", "source", report->source, "skipped_as", skips,
                                           "whole_from", bf_json_of_time(report->whole_from), "error",
                                           pass->error.kind ? pass->error.message : NULL));
+  json_object_set(entry, "first_rows", report->first_rows);
   json_array_append_new(json_object_get(document, "sources"), entry);
 }
 
@@ -133,8 +146,10 @@ static int summarise(bf_call *call, const bf_finished_pass *passes, size_t count
       add_to_document(document, pass);
     if (report->cycle && !call->config.settings.json) {
       print_counts(&call->arena, report, call->dry_run);
+      print_first_rows(&call->arena, report);
       print_warnings(&call->arena, report, call->dry_run);
     }
+    json_decref(report->first_rows);
     if (pass->error.kind)
       bf_print_error(&pass->error);
   }
@@ -201,15 +216,18 @@ static int run_import(bf_call *call, bf_error *error) {
   bf_import asked = {call->query.paths.items, call->query.paths.count, call->fetched_at, call->revision};
   bf_finished_passes passes = {0};
   int code = 2;
-  if (bf_import_run(&sources, &asked, &passes, error))
+  if (bf_import_run(&sources, &asked, &call->arena, &passes, error))
     code = summarise(call, passes.items, passes.count);
-  free(passes.items);
   bf_sources_free(&sources);
   return code;
 }
 
 static int run_replay(bf_call *call, bf_error *error) {
-  (void)error;
+  BF_EACH (source, call->config.sources)
+    if (source->selected && source->lacks_section)
+      bf_db_close(bf_call_open_db(call, false, error)); /* which fails for a mistyped name */
+  if (error->kind)
+    return 2;
   bf_stop_on_signals(1);
   bf_sources sources = bf_sources_new(&call->config, BF_MODE_REPLAY, false);
   bf_finished_pass *passes = bf_arena_alloc(&call->arena, sources.count * sizeof *passes);
@@ -257,10 +275,12 @@ const bf_command bf_collect_commands[] = {
     BF_PARAMETERS({"pid", BF_TYPE_TEXT, BF_IN_CALL(pid), BF_ARGUMENT, "PID"})},
    run_reload, .skips_config = true},
 
-  {{"import", "Ingest saved replies, a checkout, a snapshot or a catalog",
+  {{"import", "Ingest a table of timings, saved replies, a checkout, a snapshot or a catalog",
     "Files are recognised by their content and may come in any order, pretty-printed, gzipped or as UTF-16. "
     "Folders are read with all that is in them. Older files add history and never undo newer state. A "
-    "snapshot is merged, and its author is trusted. KernelIndex's catalog export adds older runs.",
+    "snapshot is merged, and its author is trusted. KernelIndex's catalog export adds older runs. One's "
+    "own tables and traces need --source with a name for them.",
+    "benchfeed import results.csv --source lab\n"
     "benchfeed import saved/*.json --fetched-at 2026-09-06\n"
     "benchfeed import trace-checkout --revision \"$(git -C trace-checkout rev-parse HEAD)\"",
     BF_PARAMETERS({"paths", BF_TYPE_LIST, BF_IN_QUERY(paths), BF_ARGUMENT, "PATH"},

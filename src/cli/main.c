@@ -32,6 +32,7 @@ static int run(bf_call *call, int argc, char **argv, bf_error *error) {
     bf_print_overview(&call->commands, stderr);
     return 2;
   }
+  call->input.for_polling = command->usage.audiences & BF_FOR_FETCHING;
   if (!command->skips_config) {
     call->input.for_pages = command->usage.audiences & BF_FOR_PAGES;
     if (!bf_config_load(&call->config, &call->input, error))

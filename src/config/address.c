@@ -54,6 +54,7 @@ bool bf_url_is_loopback(const char *url) {
 }
 
 const char *bf_url_for_display(bf_arena *arena, const char *url) {
+  url = bf_arena_copy(arena, url, strcspn(url, "?"));
   const char *authority = strstr(url, "://");
   authority = authority ? authority + strlen("://") : url;
   const char *at = memrchr(authority, '@', strcspn(authority, "/"));

@@ -11,6 +11,7 @@ typedef struct {
   bf_config *config;
   bf_error *error;
   const bf_adapter *const *adapters;
+  bool for_polling;
 } loader;
 
 static void assign(loader *self, bf_assignment added) {
@@ -26,8 +27,10 @@ static bf_source_config *find_source(const loader *self, const char *name, size_
       found = source;
   }
   if (!found)
-    bf_error_set(self->error, BF_ERROR_USAGE, "unknown source '%.*s'; the sources are %s", (int)size, name,
-                 bf_buffer_string(&known));
+    bf_error_set(self->error, BF_ERROR_USAGE,
+                 "unknown source '%.*s'; the sources are %s, and one's own, which are named with letters, "
+                 "digits and hyphens",
+                 (int)size, name, bf_buffer_string(&known));
   bf_buffer_free(&known);
   return found;
 }
@@ -40,8 +43,7 @@ static const char *section_name(bf_arena *arena, const char *header) {
 
 /* Adds the source that a section with `type` describes. Its adapter is made once all keys are read. */
 static bool declare_source(const loader *self, const char *name, const char *type) {
-  size_t size = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-");
-  if (name[size] || !isalnum((unsigned char)*name) || size > 100)
+  if (!bf_is_source_name(name))
     return BF_FAIL(self->error, BF_ERROR_USAGE,
                    "a source's name is up to 100 small letters, digits and hyphens");
   BF_EACH (source, self->config->sources)
@@ -204,7 +206,7 @@ static const char *without_last_slashes(bf_arena *arena, const char *url) {
 
 static bool resolve(const loader *self, const bf_source_config *source, bf_settings *settings) {
   BF_EACH (each, self->config->assignments) {
-    if (each->only_for && each->only_for != source)
+    if ((each->only_for && each->only_for != source) || bf_take_table_url(source, each, settings))
       continue;
     if (!bf_setting_parse(each->setting, each->value, settings, self->error) ||
         (each->setting->type == BF_VALUE_NAMES &&
@@ -234,10 +236,14 @@ static bool resolve_sources(const loader *self) {
     url = url ? url : source->adapter->base_url;
     source->settings.base_url = without_last_slashes(&config->arena, url);
     source->selected &= !config->settings.sources;
+  }
+  if (config->settings.sources && !check_source_names(self, config->settings.sources, true, false))
+    return false;
+  BF_EACH (source, config->sources) {
+    if (self->for_polling && !bf_leave_out_unpolled(config, source, self->error))
+      return false;
     any_selected |= source->selected;
   }
-  if (config->settings.sources)
-    return check_source_names(self, config->settings.sources, true, false);
   if (!any_selected && config->sources.count)
     config->sources.items[0].selected = true;
   return true;
@@ -287,7 +293,8 @@ static void use_login_of_pages(loader *self) {
 
 bool bf_config_load(bf_config *config, const bf_config_input *input, bf_error *error) {
   *config = (bf_config){0};
-  loader self = {.config = config, .error = error, .adapters = input->adapters};
+  loader self = {
+      .config = config, .error = error, .adapters = input->adapters, .for_polling = input->for_polling};
   for (const bf_adapter *const *each = input->adapters; *each; each++)
     if (!(*each)->configurable)
       BF_PUSH(&config->arena, config->sources, (bf_source_config){(*each)->name, .adapter = *each});
@@ -295,6 +302,7 @@ bool bf_config_load(bf_config *config, const bf_config_input *input, bf_error *e
   config->file = bf_config_find_file(&config->arena, input);
   if (config->file && !(parse_file(&self, &ini) && declare_sources(&self, &ini)))
     return false;
+  bf_declare_named_sources(config, input);
   for (const bf_setting *setting = bf_setting_table; setting->key; setting++)
     if (setting->fallback)
       assign(&self, (bf_assignment){setting, setting->fallback, "the default"});

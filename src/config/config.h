@@ -115,6 +115,7 @@ typedef struct {
   const bf_adapter *const *adapters; /* as bf_adapters */
   bool for_pages;                    /* serve-database and serve-password-file override all but flags */
   bool only_own_file;                /* read bf_config_own_file if it exists, and never the system's */
+  bool for_polling;
 } bf_config_input;
 
 typedef struct {
@@ -125,6 +126,7 @@ typedef struct {
   const bf_adapter *adapter;
   bf_map own_values;        /* of the keys that a configurable adapter has */
   const char *token_origin; /* the file or the variable, once a token has been read */
+  bool lacks_section;       /* only --source names it, so it is a table or a mistake */
 } bf_source_config;
 
 /* One value, and where it came from. */
@@ -148,6 +150,8 @@ typedef struct {
 
 /* Free the config either way. */
 BF_MUST_CHECK bool bf_config_load(bf_config *, const bf_config_input *, bf_error *);
+/* Whether a source of one's own may have that name. */
+bool bf_is_source_name(const char *);
 /* For commands that send requests: refuses an unlimited rate to another host. */
 BF_MUST_CHECK bool bf_config_check_rates(const bf_config *, bf_error *);
 /* Whether the certificates for the selected sources and the targets can be read. */
@@ -187,7 +191,7 @@ bool bf_url_is_http(const char *url);
 /* The same, and a path can be appended to it. */
 bool bf_url_is_valid(const char *url);
 bool bf_url_is_loopback(const char *url);
-/* The URL without its user and password. */
+/* The URL without its user, its password and its query. */
 const char *bf_url_for_display(bf_arena *, const char *url);
 
 /* ---- token.c ---- */

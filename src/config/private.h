@@ -30,3 +30,12 @@ const char *bf_config_find_file(bf_arena *, const bf_config_input *);
 /* Refuses a token-file outside the sections if it could be meant for several sources: those of the file, and
  * with `of_selected` those that this command will ask. */
 BF_MUST_CHECK bool bf_config_check_token_file(const bf_config *, bool of_selected, bf_error *);
+
+/* ---- own_sources.c ---- */
+
+/* Adds a table source for each name in --source that is no source yet. Call it before any assignment. */
+void bf_declare_named_sources(bf_config *, const bf_config_input *);
+/* Takes the assignment if it is a table's base-url: nothing is appended to that, so it may have a query. */
+bool bf_take_table_url(const bf_source_config *, const bf_assignment *, bf_settings *);
+/* For a command that polls, once the source is selected or not. */
+BF_MUST_CHECK bool bf_leave_out_unpolled(bf_config *, bf_source_config *, bf_error *);

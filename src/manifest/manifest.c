@@ -50,11 +50,15 @@ bool bf_manifest_digest(const json_t *manifest, bf_digest *digest, bf_error *err
   return true;
 }
 
+const char *bf_latency_member(const char *statistic) {
+  return bf_text_equal(statistic, "unspecified") ? "mean" : statistic;
+}
+
 int64_t bf_run_latency_ns(const json_t *run_spec) {
   const char *statistic = bf_json_text_at(run_spec, "timing.primaryStatistic");
   if (!statistic)
     return BF_NONE;
-  return bf_json_integer(bf_json_at(run_spec, "timing.latencyNs"), statistic);
+  return bf_json_integer(bf_json_at(run_spec, "timing.latencyNs"), bf_latency_member(statistic));
 }
 
 bf_digest bf_correctness_digest(const json_t *workload_spec) {

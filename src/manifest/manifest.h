@@ -84,6 +84,9 @@ typedef struct {
 const bf_manifest *bf_manifest_seal(bf_arena *, bf_kind, json_t *metadata, const json_t *spec, bf_error *);
 /* The digest of a whole manifest document, of any kind. */
 BF_MUST_CHECK bool bf_manifest_digest(const json_t *manifest, bf_digest *, bf_error *);
+/* The member of latencyNs for a statistic. It has none for "unspecified", whose figure stands under `mean`.
+ */
+const char *bf_latency_member(const char *statistic);
 /* A run's latency by its primary statistic, or BF_NONE without a timing. */
 int64_t bf_run_latency_ns(const json_t *run_spec);
 

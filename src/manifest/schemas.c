@@ -139,7 +139,8 @@ const bf_rule *const bf_spec_rules[BF_KIND_COUNT] = {
     MAY("timing", OBJECT(
       MUST("primaryStatistic", ID),
       MAY("samples", INTEGER(1)),
-      MUST("latencyNs", OBJECT(MAY("mean", INTEGER(0)), MAY("median", INTEGER(0)), MAY("minimum", INTEGER(0)))))),
+      MUST("latencyNs", OBJECT(MAY("mean", INTEGER(0)), MAY("median", INTEGER(0)), MAY("minimum", INTEGER(0)),
+                               MAY("maximum", INTEGER(0)), MAY("p05", INTEGER(0)), MAY("p95", INTEGER(0)))))),
     MAY("sourceNative", OBJECT(
       MUST("source", SLUG),
       MAY("benchmark", TEXT(200)),

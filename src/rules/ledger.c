@@ -5,7 +5,7 @@
 const char *const bf_run_origin_names[BF_RUN_ORIGIN_COUNT] = {"poll", "import", "catalog", "snapshot"};
 const char *const bf_skipped_kind_names[BF_SKIPPED_KIND_COUNT] = {"awaited", "deferred", "left_out",
                                                                   "ignored"};
-const char *const bf_state_names[BF_STATE_COUNT] = {"live", "held", "retracted", "superseded"};
+const char *const bf_state_names[BF_STATE_COUNT] = {"live", "held", "retracted", "superseded", "outdated"};
 const char *const bf_presence_names[BF_PRESENCE_COUNT] = {"listed", "doubted", "withdrawn"};
 const char *const bf_override_names[BF_OVERRIDE_COUNT] = {NULL, "retracted", "reinstated"};
 

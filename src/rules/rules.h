@@ -67,7 +67,7 @@ typedef struct {
 
 /* ---- Results and their runs ---- */
 
-typedef enum { BF_LIVE, BF_HELD, BF_RETRACTED, BF_SUPERSEDED, BF_STATE_COUNT } bf_state;
+typedef enum { BF_LIVE, BF_HELD, BF_RETRACTED, BF_SUPERSEDED, BF_OUTDATED, BF_STATE_COUNT } bf_state;
 typedef enum { BF_LISTED, BF_DOUBTED, BF_WITHDRAWN, BF_PRESENCE_COUNT } bf_presence;
 typedef enum { BF_NO_OVERRIDE, BF_OVERRIDE_RETRACTED, BF_OVERRIDE_REINSTATED, BF_OVERRIDE_COUNT } bf_override;
 /* How a run came to be known, the most direct way first. */

@@ -31,7 +31,7 @@ void bf_derive_state(const bf_ledger_result *result, bf_ledger_run *run) {
               "its latency is under the floor: the speed-of-light bound of the easiest workload");
   else if (follows_source && result->contradiction && result->verdict_at < result->contradicted_at)
     set_state(run, BF_HELD, result->contradiction);
-  else
+  else if (run->state != BF_OUTDATED) /* series.c chooses between those two */
     set_state(run, BF_LIVE, NULL);
 }
 

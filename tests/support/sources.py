@@ -7,10 +7,10 @@ from .sol_site import SolSite
 
 
 def adapter_folders():
-    """Every folder that defines an adapter, by name."""
+    """Every folder that defines one source, by name. The type `table` has tests of its own."""
     files = [*ROOT.glob("adapters/*/*.c"), *ROOT.glob("docs/internals/example/*/*.c")]
     return {file.parent.name: file.parent for file in files
-            if f"const bf_adapter bf_{file.parent.name}_adapter" in file.read_text()}
+            if f"const bf_adapter bf_{file.parent.name}_adapter" in file.read_text() and file.parent.name != "table"}
 
 
 class SolSource(SolSite):

@@ -167,6 +167,17 @@ static void take_first_lines(const bf_sampler *self, bf_response *response) {
   (void)!bf_lines_close(&lines, &response->error); /* a spool is known to decode */
 }
 
+/* Puts the table's lines in its place. */
+static bool take_table(const bf_adapter *adapter, bf_response *response, bf_error *error) {
+  bf_spool lines = {0};
+  bool is_table = adapter->configurable->to_lines(
+      adapter->settings, bf_spool_read(&response->spool, BF_STREAM_TEXT, BF_MAX_STREAM_SIZE), bf_time_now(),
+      &lines, error);
+  bf_spool_free(&response->spool);
+  response->spool = lines;
+  return is_table;
+}
+
 static bf_sample map(bf_sampler *self, const bf_task *task, bf_notes notes, bf_bytes body) {
   bf_sample sample = {BF_SAMPLE_FAILED};
   if (bf_map_reply(&sample.mapped, self->source->adapter, &(bf_reply){task, body}, notes, &sample.cause))
@@ -178,10 +189,14 @@ static bf_sample map(bf_sampler *self, const bf_task *task, bf_notes notes, bf_b
 }
 
 static bf_sample take_reply(bf_sampler *self, const bf_task *task, bf_notes notes, bf_response *response) {
+  bool is_table = bf_is_table(self->source->adapter, task);
+  bf_sample failed = {BF_SAMPLE_FAILED};
+  if (is_table && !take_table(self->source->adapter, response, &failed.cause))
+    return failed;
   if (task->lines)
     take_first_lines(self, response);
   bf_bytes body = bf_buffer_bytes(&response->body);
-  if (self->folder)
+  if (self->folder && !is_table)
     save(self, task, body);
   bf_sample sample = map(self, task, notes, body);
   if (sample.outcome == BF_SAMPLE_FAILED && sample.cause.kind == BF_ERROR_MALFORMED)

@@ -100,6 +100,7 @@ static void restore_for_dry_run(const dry_run_memory *dry_run, const bf_batch *b
 
 static bool apply_rules(bf_committer *self, bf_ledger *ledger, bf_batch *batch, bf_error *error) {
   if (!bf_catalog_match_batch(&self->source->store, batch, error) ||
+      !bf_series_date_batch(&self->source->store, batch, error) ||
       !bf_ledger_load(&self->source->store, ledger, batch, error))
     return false;
   restore_for_dry_run(&self->dry_run, batch, ledger);

@@ -205,6 +205,19 @@ static bool map(const bf_ingest *ingest, const bf_incoming_reply *incoming, bf_n
   return bf_map_reply(&pending->mapped, adapter, &reply, incoming->notes, cause);
 }
 
+/* A file cannot have been saved before its board's newest entry was submitted. */
+static void date_after_entries(const bf_ingest *ingest, bf_pending_reply *pending) {
+  bf_reading *reading = &pending->reading;
+  if (ingest->source->mode != BF_MODE_IMPORT)
+    return;
+  BF_EACH (board, pending->mapped.boards)
+    BF_EACH (mapped, board->entries)
+      if (mapped->entry.submitted_at < bf_source_now(ingest->source))
+        reading->seen_at = BF_MAX(reading->seen_at, mapped->entry.submitted_at);
+  if (reading->origin == BF_IMPORTED)
+    reading->effective_at = reading->seen_at;
+}
+
 /* Compresses the body, which is stored for a later replay. */
 static void keep_body(bf_pending_reply *pending, bf_bytes body) {
   if (pending->reading.replayed)
@@ -255,6 +268,7 @@ bool bf_ingest_reply(bf_ingest *ingest, const bf_incoming_reply *incoming, bf_re
   } else if (!find_replaced_notes(ingest, pending, &replaced, error)) {
     going_on = false;
   } else if (map(ingest, incoming, replaced, pending, &status->cause)) {
+    date_after_entries(ingest, pending);
     keep_mapped(ingest, incoming, incoming->is_cacheable && !has_any(replaced), pending);
     status->mapped = &pending->mapped;
     status->in_flight = bf_mapped_reply_in_flight(&pending->mapped);
@@ -280,6 +294,8 @@ bool bf_ingest_reply(bf_ingest *ingest, const bf_incoming_reply *incoming, bf_re
 bool bf_ingest_lines(bf_ingest *ingest, const bf_incoming_reply *incoming, bf_stream *stream,
                      bf_receipt *status, bf_error *error) {
   bf_pieces pieces = {stream, PIECE_SIZE, (size_t)ingest->source->settings->max_reply_size};
+  if (bf_is_table(ingest->source->adapter, incoming->reply.task))
+    pieces.size /= 4; /* a short row gives as many manifests as a long trace */
   bf_receipt refused = {BF_TAKEN};
   bool going_on = true;
   for (int refusals = 0; going_on && refusals < MOST_REFUSED_PIECES && bf_pieces_next(&pieces);) {

@@ -74,6 +74,7 @@ typedef struct {
   int64_t budget_used;
   bool budget_spent;       /* it has turned a reading down today */
   bf_duration retry_after; /* the source asked for a pause too long to wait out within a pass */
+  json_t *first_rows; /* of a table in a dry run, as they were understood; whoever prints them frees them */
 } bf_report;
 
 typedef struct {
@@ -157,6 +158,9 @@ BF_MUST_CHECK bool bf_ingest_reply(bf_ingest *, const bf_incoming_reply *, bf_re
 /* The same for JSON Lines of any length, which are mapped in pieces. It closes the stream. The status is that
  * of the last piece, or else of the first that was not taken; the others are stored all the same. */
 BF_MUST_CHECK bool bf_ingest_lines(bf_ingest *, const bf_incoming_reply *, bf_stream *, bf_receipt *,
+                                   bf_error *);
+/* The same for the text of a table (adapter/settings.h). */
+BF_MUST_CHECK bool bf_ingest_table(bf_ingest *, const bf_incoming_reply *, bf_stream *, bf_receipt *,
                                    bf_error *);
 
 typedef struct {

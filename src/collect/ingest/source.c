@@ -6,6 +6,14 @@
 
 #define BRIEF_OUTAGE (10 * BF_SECOND)
 
+static void note_if_own(bf_source *source) {
+  const bf_configurable *type = source->adapter->configurable;
+  source->store.is_own = type && type->regression;
+  source->store.brings_news = source->mode != BF_MODE_REPLAY;
+  if (source->store.is_own)
+    source->store.regression = type->regression(source->adapter->settings);
+}
+
 bf_sources bf_sources_new(const bf_config *config, bf_mode mode, bool dry_run) {
   bf_sources sources = {bf_alloc(config->sources.count * sizeof *sources.items), 0};
   BF_EACH (each, config->sources) {
@@ -26,6 +34,7 @@ bf_sources bf_sources_new(const bf_config *config, bf_mode mode, bool dry_run) {
                   .targets = config->target_names},
         .failures = json_object(),
     };
+    note_if_own(&sources.items[sources.count - 1]);
   }
   return sources;
 }

@@ -29,8 +29,9 @@ static step begin_step(bf_pass *pass, bf_planned_task *task, bf_response *respon
   bf_planned_scope *scope = task->scope;
   step self = {pass, pass->ingest.source->settings, task, scope, response};
   self.url = bf_arena_format(&self.arena, "%s%s", self.settings->base_url, task->info.path);
-  self.name = (bf_reply_name){task->info.key, scope->info.name, bf_url_for_display(&self.arena, self.url),
-                              task->info.scope};
+  const char *shown = bf_url_for_display(&self.arena, self.settings->base_url);
+  self.name = (bf_reply_name){task->info.key, scope->info.name,
+                              bf_arena_format(&self.arena, "%s%s", shown, task->info.path), task->info.scope};
   self.notes =
       (bf_notes){{[BF_THIS_SCOPE] = scope->state.notes, [BF_WHOLE_SOURCE] = pass->plan.root.state.notes}};
   /* A cached reply stands for all of its rows, which a pass over a period does not want. */
@@ -235,6 +236,10 @@ static bool hand_in(step *self, bf_error *error) {
   incoming.reply.next_page = next_page_of(self);
   if (!self->task->info.lines || incoming.not_modified)
     return bf_ingest_reply(&self->pass->ingest, &incoming, &self->status, error);
+  if (bf_is_table(self->pass->ingest.source->adapter, &self->task->info)) {
+    bf_stream *table = bf_spool_read(&self->response->spool, BF_STREAM_TEXT, BF_MAX_STREAM_SIZE);
+    return bf_ingest_table(&self->pass->ingest, &incoming, table, &self->status, error);
+  }
   bf_stream *lines = bf_spool_read(&self->response->spool, BF_STREAM_BYTES, BF_MAX_STREAM_SIZE);
   return bf_ingest_lines(&self->pass->ingest, &incoming, lines, &self->status, error);
 }

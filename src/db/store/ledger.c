@@ -28,6 +28,7 @@ static bool insert_manifests(bf_saver *saver, int64_t *added) {
 static bool insert_events(bf_saver *saver, int64_t last_event) {
   bf_params params = bf_source_params(saver->store);
   bf_params_integer(&params, saver->store->finds_news ? saver->store->cycle : BF_NONE);
+  bf_params_boolean(&params, saver->store->all_is_news);
   BF_EACH (event, saver->ledger->events) {
     bf_params_row(&params);
     bf_params_integer(&params, last_event + params.rows);
@@ -47,13 +48,15 @@ bool bf_ledger_save(bf_store *store, bf_ledger *ledger, bf_error *error) {
       !ledger->manifests.count && !ledger->events.count)
     return true;
   int64_t last_event = 0, new_manifests = 0;
-  if (!bf_db_query(store->db, bf_sql_lock_counter, NULL, bf_db_read_integer, &last_event, error))
+  bf_map series = {0};
+  if (!bf_series_apply(store, ledger, &series, error) ||
+      !bf_db_query(store->db, bf_sql_lock_counter, NULL, bf_db_read_integer, &last_event, error))
     return false;
   /* A change without an event, such as a board's first reading, takes one id too: it needs a cursor. */
   bf_saver saver = {store, ledger, error, .cursor = last_event + BF_MAX((int64_t)ledger->events.count, 1)};
   bool saved = insert_manifests(&saver, &new_manifests) && bf_benchmarks_save(store, ledger, error) &&
                bf_participants_save(store, ledger, saver.cursor, error) && bf_results_save(&saver) &&
-               bf_boards_save(&saver) && insert_events(&saver, last_event);
+               bf_series_save(&saver, &series) && bf_boards_save(&saver) && insert_events(&saver, last_event);
   if (!saved || !saver.uses_cursor)
     return saved;
   bf_params params = bf_cursor_params(store, saver.cursor);

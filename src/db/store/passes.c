@@ -29,7 +29,8 @@ bool bf_store_begin_pass(bf_store *store, bool polls, bf_source_state *state, bf
   bf_params_boolean(&params, polls);
   bool begun = bf_db_query(store->db, store->dry_run ? bf_sql_read_source : bf_sql_begin_pass, &params,
                            read_state, state, error);
-  store->finds_news = polls;
+  begun = begun && bf_series_note_news(store, error);
+  store->finds_news = polls || store->all_is_news;
   store->cycle = state->cycle;
   return begun;
 }

@@ -98,6 +98,12 @@ BF_MUST_CHECK bool bf_results_save(bf_saver *);
 BF_MUST_CHECK bool bf_boards_load(bf_store *, bf_ledger *, bf_error *);
 BF_MUST_CHECK bool bf_boards_save(bf_saver *);
 
+/* Applies the rules of each series in which the ledger has a change. Save the series with the ledger. */
+BF_MUST_CHECK bool bf_series_apply(bf_store *, bf_ledger *, bf_map *series, bf_error *);
+BF_MUST_CHECK bool bf_series_save(bf_saver *, const bf_map *series);
+/* At the start of a pass: sets `all_is_news`. */
+BF_MUST_CHECK bool bf_series_note_news(bf_store *, bf_error *);
+
 BF_MUST_CHECK bool bf_ledger_save(bf_store *, bf_ledger *, bf_error *);
 
 /* A statement that finds results to correct, and the rule that corrects them. */

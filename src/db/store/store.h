@@ -20,6 +20,9 @@ typedef struct {
   const char *lease_owner; /* a daemon's: its writes fail once another daemon polls the source */
   bf_duration lease_length;
   const char *targets; /* names between commas, or NULL: new ones start before this writer's first event */
+  bool is_own;         /* a source of one's own (adapter/settings.h), for which the next two count */
+  bool brings_news;    /* it neither replays nor merges */
+  double regression;
 
   bf_db *db;         /* NULL while closed */
   int64_t source_id; /* BF_NONE in a dry run on a database that does not have the source */
@@ -28,7 +31,8 @@ typedef struct {
       stored_ahead; /* of the database's clock when it was last read; zero if they agree */
   bf_duration skew; /* as the last BF_ERROR_CLOCK has it */
   int64_t transactions;
-  bool finds_news; /* its events may notify: it polls, or acts for an operator */
+  bool finds_news;  /* its events may notify: it polls, or acts for an operator */
+  bool all_is_news; /* whatever its times: an earlier pass has brought the history */
   int64_t cycle;
 } bf_store;
 
@@ -238,6 +242,8 @@ typedef struct {
 BF_MUST_CHECK bool bf_batch_begin(bf_store *, bf_batch *, bool *was_committed, bf_error *);
 /* Before loading: replaces each catalog key whose real one is known, and moves what is stored under it. */
 BF_MUST_CHECK bool bf_catalog_match_batch(bf_store *, bf_batch *, bf_error *);
+/* Before loading: gives each undated row of a series its time. */
+BF_MUST_CHECK bool bf_series_date_batch(bf_store *, bf_batch *, bf_error *);
 /* Loads all that the batch's replies may change. It writes nothing, so it needs no transaction. */
 BF_MUST_CHECK bool bf_ledger_load(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
 /* Writes the ledger and all else that came of the replies, whose outcomes must be filled in. */

@@ -4,6 +4,7 @@
 
 #include "private.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define OTHER_LINES "it is JSON Lines, but of a kind that no source reads"
@@ -55,13 +56,28 @@ static bool offer(const place *at, bf_error *error) {
   bf_error encoding;
   bool is_valid =
       at->depth ? bf_text_check_part(at->file.body, &encoding) : bf_text_check(at->file.body, &encoding);
+  const char *taker = NULL;
+  bool is_table_refused = false;
   BF_EACH (source, *at->found->sources) {
     bf_error refusal = {BF_ERROR_NOT_FOUND};
-    if (ask(at, source, is_valid, &refusal))
+    bool is_own = source->adapter->configurable, is_taken = ask(at, source, is_valid, &refusal);
+    if (is_taken && !is_own)
       return true;
-    keep_most_telling(error, &refusal);
+    if (is_taken && taker)
+      return BF_FAIL(error, BF_ERROR_USAGE, "it fits both %s and %s; choose one with --source", taker,
+                     source->adapter->name);
+    if (is_taken)
+      taker = source->adapter->name;
+    else if (is_own && at->file.is_for_named_source && weight_of(&refusal) >= weight_of(error))
+      *error = refusal;
+    else if (!is_own)
+      keep_most_telling(error, &refusal);
+    is_table_refused |= is_own && at->file.is_for_named_source && refusal.kind == BF_ERROR_INVALID;
   }
-  if (!is_valid && error->kind != BF_ERROR_USAGE)
+  if (taker)
+    return true;
+  /* Such a refusal says more than the encoding would. */
+  if (!is_valid && error->kind != BF_ERROR_USAGE && !is_table_refused)
     bf_error_set(error, BF_ERROR_INVALID, "%s", encoding.message);
   return false;
 }
@@ -147,11 +163,35 @@ static bool search(place at, bf_error *error) {
   return search_parts(&at, &parts, error);
 }
 
+static bool has_named_own_source(const bf_contents *self, const bf_file *file) {
+  BF_EACH (source, *self->sources)
+    if (source->adapter->configurable && file->is_for_named_source)
+      return true;
+  return false;
+}
+
+/* Whether a source without a section would take the file, or would miss only some columns in CSV. */
+static bool looks_like_table(bf_bytes body) {
+  if (!bf_table_type(bf_adapters))
+    return false;
+  bf_mapped_reply answer = {0};
+  bf_error refusal = {0};
+  const bf_adapter *table =
+      bf_adapter_make(&answer.arena, bf_table_type(bf_adapters), "", &(bf_map){0}, &refusal);
+  bool fits = bf_recognise(&answer, table, &(bf_file){"", body, .location = ""}, &refusal);
+  bf_mapped_reply_free(&answer);
+  return fits || (refusal.kind == BF_ERROR_INVALID && isalpha((unsigned char)*body.data));
+}
+
 bool bf_contents_find(bf_contents *self, const bf_file *file, bf_error *error) {
   if (search((place){self, *file, .saved.time = BF_NONE}, error))
     return true;
   if (!file->body.size)
     return BF_FAIL(error, BF_ERROR_INVALID, "it is empty");
+  if (weight_of(error) < 2 && !has_named_own_source(self, file) && looks_like_table(file->body))
+    return BF_FAIL(
+        error, BF_ERROR_NOT_FOUND,
+        "it looks like a table; to import it as timings of your own, give it a source, as in --source lab");
   /* One line looks like any JSON. */
   if (error->kind == BF_ERROR_NOT_FOUND && strcasestr(basename(file->location), ".jsonl"))
     bf_error_set(error, BF_ERROR_NOT_FOUND, OTHER_LINES);

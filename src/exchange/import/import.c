@@ -1,6 +1,7 @@
 /* The second half of an import: puts the files that were found in order, and stores them in a pass for each
  * source. */
 
+#include "exchange/snapshot/snapshot.h"
 #include "private.h"
 
 #include <string.h>
@@ -23,11 +24,12 @@ static int by_stage_and_date(const void *left, const void *right) {
 }
 
 /* All files of a checkout get its newest file's date, since they show one commit. Other files that were
- * written within a second were copied together, and their order means nothing. */
+ * written within a second were copied together, and their order means nothing. A table's own
+ * time may date its results, so it is kept. */
 static void share_dates(bf_scan *scan, const bf_source *source) {
   bf_time date = BF_NONE;
   BF_EACH (file, scan->files) {
-    if (file->source != source || file->is_dated)
+    if (file->source != source || file->is_dated || bf_is_table(source->adapter, &file->task))
       continue;
     if (date == BF_NONE || (!source->adapter->dataset && file->seen_at <= date - BF_SECOND))
       date = file->seen_at;
@@ -81,7 +83,7 @@ static bool finish_scopes(const bf_scan *scan, bf_ingest *ingest, bf_error *erro
   if (!bf_committer_flush(ingest->committer, error))
     return false;
   BF_EACH (file, scan->files)
-    if (file->source == ingest->source && !ingest->report->failed)
+    if (file->source == ingest->source && !ingest->report->failed && *file->task.scope)
       bf_committer_finish_scope(ingest->committer, file->task.scope);
   return true;
 }
@@ -115,17 +117,57 @@ static bool import_for(const bf_scan *scan, bf_source *source, bf_report *report
   return bf_saved_pass_end(&pass, going_on, error);
 }
 
-bool bf_import_run(const bf_sources *sources, const bf_import *asked, bf_finished_passes *passes,
-                   bf_error *error) {
+static bf_finished_pass *add_passes(bf_arena *arena, bf_finished_passes *passes, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    BF_PUSH(arena, *passes, (bf_finished_pass){0});
+  return passes->items + passes->count - count;
+}
+
+/* A snapshot may bring sources of someone's own, which need no section here. Each works as the first source
+ * would, but for its name. */
+static bf_sources with_sources_of(const bf_sources *known, const bf_handed_file *handed, bf_arena *arena) {
+  bf_sources all = {0};
+  json_t *names = NULL;
+  BF_EACH (source, *known)
+    BF_PUSH(arena, all, *source);
+  if (handed->reader == &bf_snapshot_reader && !known->items->settings->sources && bf_table_type(bf_adapters))
+    names = bf_snapshot_own_sources(handed->file.path);
+  BF_JSON_EACH (each, names) {
+    const char *name = bf_arena_text(arena, json_string_value(each));
+    bool is_new = bf_is_source_name(name);
+    BF_EACH (source, all)
+      is_new &= !bf_text_equal(source->adapter->name, name);
+    bf_error ignored;
+    bf_source added = *known->items;
+    added.adapter = bf_adapter_make(arena, bf_table_type(bf_adapters), name, &(bf_map){0}, &ignored);
+    added.store.source = added.store.title = name;
+    added.store.credit = (bf_credit){0};
+    if (is_new)
+      BF_PUSH(arena, all, added);
+  }
+  json_decref(names);
+  return all;
+}
+
+/* The sources are copies, and none is connected before or afterwards. */
+static void import_handed(const bf_sources *known, const bf_handed_file *handed, bf_arena *arena,
+                          bf_finished_passes *passes) {
+  bf_sources sources = with_sources_of(known, handed, arena);
+  handed->reader->import(&sources, &handed->file, add_passes(arena, passes, sources.count));
+  BF_EACH (source, sources)
+    bf_store_close(&source->store);
+}
+
+bool bf_import_run(const bf_sources *sources, const bf_import *asked, bf_arena *arena,
+                   bf_finished_passes *passes, bf_error *error) {
   bf_scan scan = {sources, asked->fetched_at, asked->revision};
   bool usable = true;
   for (size_t i = 0; usable && i < asked->path_count; i++)
     usable = bf_scan_add(&scan, asked->paths[i], error);
   put_in_order(&scan);
-  passes->count = (scan.handed.count + 1) * sources->count;
-  bf_finished_pass *next = passes->items = bf_alloc(passes->count * sizeof *next);
-  for (size_t i = 0; usable && i < scan.handed.count && !bf_stop_requested(); i++, next += sources->count)
-    scan.handed.items[i].reader->import(sources, &scan.handed.items[i].file, next);
+  for (size_t i = 0; usable && i < scan.handed.count && !bf_stop_requested(); i++)
+    import_handed(sources, &scan.handed.items[i], arena, passes);
+  bf_finished_pass *next = add_passes(arena, passes, sources->count);
   bool going_on = usable;
   for (size_t i = 0; going_on && i < sources->count; i++)
     going_on = import_for(&scan, &sources->items[i], &next[i].report, &next[i].error);

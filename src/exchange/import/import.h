@@ -1,5 +1,5 @@
-/* Brings in what was saved earlier: files of replies, snapshots, KernelIndex's catalog, and the replies that
- * the archive itself has kept. Nothing here uses the network. */
+/* Brings in what was saved earlier: tables, files of replies, snapshots, KernelIndex's catalog, and the
+ * replies that the archive itself has kept. Nothing here uses the network. */
 #pragma once
 
 #include "collect/ingest/ingest.h"
@@ -14,8 +14,9 @@ typedef struct {
 typedef BF_LIST(bf_finished_pass) bf_finished_passes;
 
 /* Finds out what each file is, and then stores them. Fails only before anything is stored; later errors are
- * in the passes. The caller frees the passes' items. A pass that never began is zeroed. */
-BF_MUST_CHECK bool bf_import_run(const bf_sources *, const bf_import *, bf_finished_passes *, bf_error *);
+ * in the passes. The passes live in the arena. A pass that never began is zeroed. */
+BF_MUST_CHECK bool bf_import_run(const bf_sources *, const bf_import *, bf_arena *, bf_finished_passes *,
+                                 bf_error *);
 
 /* Maps a source's stored replies again. Fills in the report, and fails if it ends early. */
 BF_MUST_CHECK bool bf_replay(bf_source *, bf_report *, bf_error *);

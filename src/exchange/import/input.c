@@ -44,7 +44,7 @@ static const char *scope_of(reader *self, const bf_adapter *adapter, const bf_pi
   bf_file file = self->file;
   file.body = line->text;
   bool streams = line->piece.kind != BF_TOO_LONG && bf_recognise(&answer, adapter, &file, &refusal) &&
-                 answer.tasks.count && answer.tasks.items->lines;
+                 answer.tasks.count && answer.tasks.items->lines && !bf_is_table(adapter, answer.tasks.items);
   const char *scope = NULL;
   if (streams)
     scope = bf_arena_text(arena, answer.tasks.items->scope);
@@ -97,11 +97,40 @@ static bool read_first_lines_of_scopes(reader *self) {
   return done;
 }
 
+/* A table is known by its start, which this leaves in the body. */
+static bool starts_table(reader *self) {
+  bf_stream *start = bf_input_open(self->input, BF_MAX_STREAM_SIZE);
+  bf_error ignored;
+  for (bf_bytes bytes;
+       self->body->size < SMALL_FILE && bf_stream_read(start, &bytes, &ignored) && bytes.size;)
+    bf_buffer_add(self->body, bytes.data, bytes.size);
+  bf_stream_close(start);
+  bool is_table = false;
+  BF_EACH (source, *self->sources) {
+    if (!source->adapter->configurable)
+      continue;
+    bf_mapped_reply answer = {0};
+    bf_error refusal = {0};
+    bf_file file = self->file;
+    file.body = bf_buffer_bytes(self->body);
+    is_table |= bf_recognise(&answer, source->adapter, &file, &refusal) && answer.tasks.count &&
+                bf_is_table(source->adapter, answer.tasks.items);
+    if (refusal.kind == BF_ERROR_INVALID && file.is_for_named_source)
+      self->refusal = refusal;
+    bf_mapped_reply_free(&answer);
+  }
+  if (!is_table)
+    bf_buffer_free(self->body);
+  return is_table;
+}
+
 static bool read_large_file(reader *self) {
+  if (starts_table(self))
+    return bf_input_spool(self->input, BF_MAX_STREAM_SIZE, self->error);
   if (!find_adapter(self)) {
     if (read_whole(self, self->limit))
       return true;
-    if (!self->adapter && self->refusal.kind)
+    if (!self->adapter && self->refusal.kind && self->error->kind == BF_ERROR_LIMIT)
       *self->error = self->refusal;
     if (!self->adapter || self->error->kind != BF_ERROR_LIMIT)
       return false;

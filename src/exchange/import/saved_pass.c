@@ -63,6 +63,12 @@ static void keep_unwritten_notes(bf_saved_pass *pass, const char *scope, const b
   }
 }
 
+static bf_stream *open_text(const bf_saved_reply *saved) {
+  if (saved->lines)
+    return bf_input_open(saved->lines, BF_MAX_STREAM_SIZE);
+  return bf_stream_of_bytes(saved->body, BF_STREAM_BYTES, BF_MAX_STREAM_SIZE);
+}
+
 static bool hand_in(bf_saved_pass *pass, const bf_saved_reply *saved, bf_notes notes, bf_error *error) {
   bf_incoming_reply incoming = {.reply = {saved->task, saved->body, saved->reading.origin != BF_POLLED, true,
                                           .replayed = saved->reading.replayed},
@@ -72,9 +78,11 @@ static bool hand_in(bf_saved_pass *pass, const bf_saved_reply *saved, bf_notes n
                                 .piece = saved->piece};
   bf_receipt receipt;
   bool going_on;
-  if (saved->lines)
-    going_on = bf_ingest_lines(&pass->ingest, &incoming, bf_input_open(saved->lines, BF_MAX_STREAM_SIZE),
-                               &receipt, error);
+  /* A table is kept as lines, so a replay takes it like any other reply. */
+  if (bf_is_table(pass->ingest.source->adapter, saved->task) && !saved->reading.replayed)
+    going_on = bf_ingest_table(&pass->ingest, &incoming, open_text(saved), &receipt, error);
+  else if (saved->lines)
+    going_on = bf_ingest_lines(&pass->ingest, &incoming, open_text(saved), &receipt, error);
   else
     going_on = bf_ingest_reply(&pass->ingest, &incoming, &receipt, error);
   if (!going_on)

@@ -1,26 +1,14 @@
-/* Finds the time at which a reply was saved, among the members that someone wrote around it. A member counts
- * by what its name suggests and by whether its value is a time. */
+/* Finds the time at which a reply was saved, among the members that someone wrote around it. Only the names
+ * that docs/reference/files.md lists count: a wrapper may hold other times, such as a contest's start. */
 
+#include "base/written_time.h"
 #include "private.h"
 
 #include <ctype.h>
 #include <string.h>
-#include <time.h>
 
-/* How surely a member's name means the time of saving. An unknown name leaves that to its value. */
-typedef enum { ANOTHER_TIME, UNKNOWN, SOME_TIME, TIME_OF_SAVING } meaning;
-
-/* Moves past every one of the words that comes next, and says whether any did. */
-static bool skip_words(const char **at, const char *words) {
-  const char *start = *at;
-  for (const char *word = words; *word;) {
-    size_t size = strcspn(word, " ");
-    bool found = strncmp(*at, word, size) == 0;
-    *at += found ? size : 0;
-    word = found ? words : word + size + (word[size] == ' ');
-  }
-  return *at > start;
-}
+/* How surely a member's name means the time of saving. */
+typedef enum { ANOTHER_NAME, SOME_TIME, TIME_OF_SAVING } meaning;
 
 /* So that fetched_at, fetchedAt and Fetched-At are one name. */
 static const char *letters_of(bf_arena *arena, const char *key) {
@@ -33,50 +21,23 @@ static const char *letters_of(bf_arena *arena, const char *key) {
 }
 
 static meaning meaning_of(const char *name) {
-  static const char time_words[] = "timestamp time date at on utc iso unix epoch ms ts when asof";
-  static const char *const of_other_times[] = {"expir", "modif", "submi",   "since",
-                                               "until", "next",  "deadline"};
-  for (size_t i = 0; i < BF_COUNT(of_other_times); i++)
-    if (strstr(name, of_other_times[i]))
-      return ANOTHER_TIME;
-  bool says_time = skip_words(&name, time_words);
-  bool says_saving =
-      skip_words(&name, "fetched fetch retrieved retrieval saved captured capture downloaded "
-                        "download scraped scrape crawled accessed collected snapshotted snapshot "
-                        "pulled polled queried requested received archived checked");
-  says_time |= skip_words(&name, "created generated recorded observed exported");
-  says_time |= skip_words(&name, time_words);
-  if (*name || (!says_saving && !says_time))
-    return UNKNOWN;
-  return says_saving ? TIME_OF_SAVING : SOME_TIME;
-}
-
-/* Only forms that can be read in one way: day and month never stand as two numbers before the year. */
-static bf_time time_in_text(const char *text) {
-  static const char *const formats[] = {"%Y-%m-%d",          "%Y%m%dT%H%M%SZ",      "%Y-%m-%dT%H-%M-%SZ",
-                                        "%Y/%m/%d %H:%M:%S", "%a, %d %b %Y %T GMT", "%a %b %d %T UTC %Y"};
-  bf_time time;
-  if (bf_time_parse(text, &time))
-    return time;
-  for (size_t i = 0; i < BF_COUNT(formats); i++) {
-    struct tm parts = {0};
-    const char *end = strptime(text, formats[i], &parts);
-    int day = parts.tm_mday;
-    time = timegm(&parts) * BF_SECOND;
-    if (end && !*end && time > 0 && parts.tm_mday == day)
-      return time;
+  static const char *const verbs[] = {"fetched", "retrieved", "saved", "captured", "downloaded", "scraped"};
+  for (size_t i = 0; i < BF_COUNT(verbs); i++) {
+    if (!bf_text_starts_with(name, verbs[i]))
+      continue;
+    const char *ending = name + strlen(verbs[i]);
+    if (!*ending || bf_text_is_one_of(ending, "at utc ms atutc atms"))
+      return TIME_OF_SAVING;
   }
-  return BF_NONE;
+  return *name && bf_text_is_one_of(name, "timestamp time date ts createdat") ? SOME_TIME : ANOTHER_NAME;
 }
 
-/* Seconds or milliseconds since 1970. Any other number is a count or a duration. */
-static bf_time time_in(const json_t *value) {
-  double number = bf_json_as_number(value);
-  if (number >= 1e9 && number < 1e10)
-    return (bf_time)(number * 1e6 + 0.5);
-  if (number >= 1e12 && number < 1e13)
-    return (bf_time)(number * 1e3);
-  return bf_json_as_text(value) ? time_in_text(bf_json_as_text(value)) : BF_NONE;
+/* A number that is no count since 1970 is some other count, or a duration. */
+static bf_time time_in(bf_arena *arena, const json_t *value) {
+  bf_time time;
+  bf_error ignored;
+  const char *text = bf_text_or(bf_json_as_text(value), bf_canonical_text(arena, value));
+  return bf_time_read_written(text, &time, &ignored) ? time : BF_NONE;
 }
 
 typedef struct {
@@ -89,10 +50,8 @@ typedef struct {
 
 static void consider(search *self, const char *key, meaning meant, const json_t *value) {
   const char *text = bf_json_as_text(value);
-  bf_saved_time found = {time_in(value)};
+  bf_saved_time found = {time_in(self->arena, value)};
   bool is_time = found.time != BF_NONE;
-  if (meant == UNKNOWN && (!is_time || found.time > bf_time_now()))
-    return;
   if (!is_time && !(text && strpbrk(text, "0123456789")))
     return;
   /* For equal names, a time of day beats a date alone, which beats a value that cannot be read. */
@@ -118,9 +77,10 @@ static void consider_members(search *self, const bf_json_parts *object) {
   BF_EACH (member, object->list) {
     meaning meant = meaning_of(letters_of(self->arena, member->key));
     bf_error ignored;
-    bool may_be_time = meant >= self->least && (meant != UNKNOWN || *member->text.data == '"');
-    json_t *value = may_be_time ? bf_json_read(member->text, BF_JSON_REPAIR, &ignored) : NULL;
-    if (value)
+    if (meant < self->least || strchr("{[", *member->text.data))
+      continue;
+    json_t *value = bf_json_read(member->text, BF_JSON_REPAIR, &ignored);
+    if (value && !bf_json_is_unreadable(value))
       consider(self, member->key, meant, value);
     json_decref(value);
   }
@@ -132,13 +92,9 @@ bf_saved_time bf_saved_time_of(bf_arena *arena, const bf_json_parts *object, boo
   bool has_url = false;
   BF_EACH (member, object->list)
     has_url |= strcasestr(member->key, "url") != NULL;
-  /* A reply has other times too, so there the name must be clear. In a wrapper with a URL, any time will do.
+  /* A reply has times of its own, so there the name must be clear, unless a URL shows that it was annotated.
    */
-  meaning least = SOME_TIME;
-  if (is_reply && !has_url)
-    least = TIME_OF_SAVING;
-  else if (!is_reply && has_url && outer.time == BF_NONE)
-    least = UNKNOWN;
+  meaning least = is_reply && !has_url ? TIME_OF_SAVING : SOME_TIME;
   search self = {arena, least, .best = outer};
   consider_members(&self, object);
   BF_EACH (member, object->list) {

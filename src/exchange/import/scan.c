@@ -65,7 +65,8 @@ static bool has_folder(const FTSENT *entry, const char *name, bf_arena *arena) {
  * solutions. */
 static void note_if_checkout(FTSENT *entry, const bf_sources *sources, bool has_revision, bf_arena *arena) {
   BF_EACH (source, *sources) {
-    if (!source->adapter->dataset)
+    bool is_own = source->adapter->configurable;
+    if (!source->adapter->dataset || (is_own && !source->settings->sources))
       continue;
     const char *const *names = source->adapter->dataset->folders;
     size_t count = 0, present = 0;
@@ -176,6 +177,7 @@ static void add_content(bf_scan *self, bf_found_file file, const bf_content *con
 static bool add_contents(bf_scan *self, bf_found_file file, bf_file offered, bf_error *error) {
   bf_buffer body = {0};
   bf_contents contents = {self->sources};
+  offered.is_for_named_source = self->sources->items->settings->sources;
   bool understood = bf_input_read(&file.input, self->sources, offered, largest_file(self), &body, error);
   offered.body = bf_buffer_bytes(&body);
   understood = understood && bf_contents_find(&contents, &offered, error);

@@ -38,7 +38,7 @@ static bool check_source(void *context, const char *name, bf_excerpt *batch, bf_
   importer *self = context;
   (void)batch;
   self->has_chosen_source |= find_source(self, name) != NULL;
-  return bf_adapter_named(name) || self->sources->items->settings->sources ||
+  return bf_adapter_named(name) || find_source(self, name) || self->sources->items->settings->sources ||
          BF_FAIL(
              error, BF_ERROR_INVALID,
              "this release does not know its source %s; upgrade benchfeed, or choose others with --source",
@@ -80,6 +80,7 @@ static bool wait_for_store(importer *self, bf_error *error) {
 
 static bool begin_pass(importer *self, bf_source *source, bf_error *error) {
   bf_finished_pass *pass = &self->passes[source - self->sources->items];
+  source->store.brings_news = false;
   if (!bf_ingest_begin(&self->ingest, source, &pass->report, error))
     return false;
   self->pass = pass;

@@ -132,7 +132,11 @@ static void write_source(writer *self, const char *source, bf_excerpt *batch) {
     json_array_append_new(
         self->written->credits,
         json_sprintf("%s (%s)", batch->credit.attribution, bf_text_or(batch->credit.terms, "terms unknown")));
-  WRITE(self, BF_LINE_SOURCE, bf_source_fields, &source, &batch->title, &batch->credit);
+  bf_fields fields = begin_line(self, BF_LINE_SOURCE);
+  bf_source_fields(fields, &source, &batch->title, &batch->credit);
+  if (!bf_adapter_named(source))
+    json_object_set_new(fields.object, "own", json_true());
+  write_line(self, fields.object, ZSTD_e_continue);
 }
 
 static bool has_no_fault(const writer *self, bf_error *error) {

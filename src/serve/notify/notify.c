@@ -18,7 +18,7 @@ static bool check_source(const bf_config *config, const char *name, bf_error *er
   BF_EACH (source, config->sources)
     if (bf_text_equal(source->name, name))
       return true;
-  return !name || BF_FAIL(error, BF_ERROR_USAGE, "unknown source '%.100s'", name);
+  return !name || bf_is_source_name(name) || BF_FAIL(error, BF_ERROR_USAGE, "unknown source '%.100s'", name);
 }
 
 bool bf_notify_check(const bf_config *config, bf_error *error) {

@@ -2,6 +2,7 @@
 import gzip
 import hashlib
 import json
+import os
 import shutil
 from datetime import datetime, timezone
 
@@ -311,7 +312,6 @@ WRAPPERS = {
     "as text": {"body": json.dumps(BOARD), "status": 200, "time": 0.25, "saved_ms": SAVED_AT.timestamp() * 1000},
     "with headers": {"headers": {"Date": "Sun, 06 Sep 2026 18:00:00 GMT"}, "json": BOARD},
     "deeper": {"meta": {"captured_at_utc": "20260906T180000Z"}, "boards": {"1": {"payload": BOARD}}},
-    "under any name": {"url": "u", "as_seen": "2026-09-06T18:00:00Z", "expires": "2026-09-07T00:00:00Z", "body": BOARD},
     "with other times": {"date": "2026-09-05", "created_at": "2026-01-01T00:00:01Z", "expires": "2026-09-07T00:00:00",
                          "retrieved": "2026-09-06 18:00", "retrieved_by": "bot 7", "result": BOARD},
 }
@@ -326,6 +326,22 @@ def test_a_wrapped_reply_is_read_and_dated_as_the_option_would(benchfeed, db, ot
     benchfeed("replay", "--strict")
     standings = "SELECT * FROM standings ORDER BY participant"
     assert db.rows(standings) == other_db.rows(standings) != []
+
+
+@pytest.mark.parametrize("name", ["contest_start", "as_seen", "expires", "start_time", "saved_by_at"])
+def test_a_time_under_another_name_dates_nothing(benchfeed, db, tmp_path, name):
+    file = write(tmp_path / "wrapped", {"url": "u", name: "2026-09-05T00:00:00Z", "response": BOARD})
+    os.utime(file, (SAVED_AT.timestamp(),) * 2)
+    assert (benchfeed("import", file, "--json").json["dated_by_file_time"], dates(db)) == (1, [SAVED_AT])
+
+
+@pytest.mark.parametrize("by", ["its wrapper", "the option", "its file"])
+def test_a_board_is_never_dated_before_its_newest_entry(benchfeed, db, tmp_path, by):
+    file = write(tmp_path / "board", {"date": "2020-01-01", "response": BOARD} if by == "its wrapper" else BOARD)
+    os.utime(file, (1_600_000_000,) * 2)
+    for command in ["import", file, *["--fetched-at", "2020-01-01"] * (by == "the option")], ["replay"]:
+        benchfeed(*command)
+        assert dates(db) == [db.value("SELECT max(submitted_at) FROM standings")]
 
 
 @pytest.mark.parametrize("times, cause", [

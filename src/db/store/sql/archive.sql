@@ -18,6 +18,11 @@ WITH part AS MATERIALIZED (
 ), owned AS (
   SELECT source_id, digest FROM pointed_to
   UNION ALL SELECT o.source_id, p.digest FROM part p JOIN pointed_to o ON o.digest = p.operation
+    -- One's own traces may share an operation with a public source.
+    WHERE NOT EXISTS (
+      SELECT FROM run r JOIN comparison_group g ON (g.source_id, g.benchmark, g.key) = (r.source_id, r.benchmark, r.comparison_key)
+      CROSS JOIN unnest(ARRAY[r.implementation, g.workload]) own (digest)
+      WHERE r.external_id LIKE 'timing/%' AND own.digest = p.digest)
   UNION ALL SELECT s.id, p.digest FROM part p JOIN source s ON s.name = p.host COLLATE "C"
 )
 SELECT digest, kind, body, metadata FROM manifest

@@ -6,8 +6,9 @@ WHERE NOT EXISTS (SELECT FROM manifest m WHERE m.digest = n.digest)
 -- name: insert_events
 -- $2: the pass, if it can find news. A source's first poll finds none. Later, a run is news if it was observed since
 -- about the last poll, or is newer than all that earlier passes found on its benchmark, as a late upload is.
+-- $3: whether all is news.
 WITH n AS NOT MATERIALIZED (
-  SELECT * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10)
+  SELECT * FROM unnest($4, $5, $6, $7, $8, $9, $10, $11)
     n (id, at, kind, subject, benchmark, participant_id, rival_ids, detail)
 ), known AS MATERIALIZED (
   SELECT benchmark, coalesce(
@@ -22,7 +23,7 @@ WITH n AS NOT MATERIALIZED (
 INSERT INTO event (source_id, id, at, kind, subject, benchmark, participant_id, rival_ids, detail, found_in)
 SELECT $1, n.id, at, kind, subject, benchmark, participant_id,
        CASE WHEN rival_ids IS NOT NULL THEN ARRAY(SELECT json_array_elements_text(rival_ids::json)) END, detail::jsonb,
-       CASE WHEN $2 IS NULL OR $2 = 0 THEN $2
+       CASE WHEN $2 IS NULL OR $2 = 0 OR $3 THEN $2
             WHEN s.last_success_at IS NULL THEN NULL
             WHEN coalesce((detail::jsonb ->> 'observed_at')::timestamptz, 'infinity')
                  >= greatest(s.first_poll_at, s.last_success_at - interval '1 day') THEN $2

@@ -42,7 +42,7 @@ FROM run r WHERE NOT EXISTS (
 UNION ALL
 SELECT digest_text(r.digest), format('the state of %s is %s, which its stored facts do not give', r.external_id, r.state)
 FROM run r LEFT JOIN result x ON (x.source_id, x.external_id) = (r.source_id, r.external_id)
-WHERE x.external_id IS NULL OR r.state NOT IN ('superseded', CASE
+WHERE x.external_id IS NULL OR replace(r.state, 'outdated', 'live') NOT IN ('superseded', CASE
   WHEN x.override = 'reinstated' THEN 'live'
   WHEN x.override = 'retracted' OR x.objection IS NOT NULL OR x.presence = 'withdrawn' THEN 'retracted'
   WHEN r.under_floor OR (r.source_id, r.external_id) IN (SELECT source_id, external_id FROM contradicted_run WHERE holds)
