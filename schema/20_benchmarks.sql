@@ -29,6 +29,7 @@ CREATE TABLE IF NOT EXISTS benchfeed.benchmark (
   suite bytea REFERENCES benchfeed.manifest,  -- null where runs point to single cases
   facts jsonb,  -- from the adapter, for display: tags, description
   removed_at timestamptz,  -- when the source stopped listing it
+  from_catalog boolean NOT NULL DEFAULT false,  -- only a catalog has defined it; any reading of the source outranks that
   PRIMARY KEY (key, source_id)
 );
 COMMENT ON TABLE benchfeed.benchmark IS 'One problem of a source, with its present definition.';
@@ -45,6 +46,20 @@ CREATE TABLE IF NOT EXISTS benchfeed.suite (
   FOREIGN KEY (benchmark, source_id) REFERENCES benchfeed.benchmark
 );
 COMMENT ON TABLE benchfeed.suite IS 'Each set of workloads that a benchmark has had, with its limits on latency.';
+
+CREATE TABLE IF NOT EXISTS benchfeed.definition_period (
+  source_id integer NOT NULL,
+  benchmark text COLLATE "C" NOT NULL,
+  place integer NOT NULL,  -- from 0, the oldest
+  name text NOT NULL,
+  operation bytea NOT NULL REFERENCES benchfeed.manifest,
+  suite bytea NOT NULL REFERENCES benchfeed.manifest,
+  read_at timestamptz[] NOT NULL,  -- ascending; for the present definition, checked.definition_at may be later
+  PRIMARY KEY (benchmark, source_id, place),
+  FOREIGN KEY (benchmark, source_id) REFERENCES benchfeed.benchmark
+);
+COMMENT ON TABLE benchfeed.definition_period IS
+  'Readings in a row that gave one definition of a benchmark. A run belongs to the first at or after its finish.';
 
 CREATE TABLE IF NOT EXISTS benchfeed.comparison_group (
   source_id integer NOT NULL,

@@ -44,13 +44,14 @@ CREATE TABLE IF NOT EXISTS benchfeed.result (
   override_reason text,
   participant_name text,  -- as the result last gave it
   verdict_at timestamptz NOT NULL,
-  figures_at timestamptz,
+  figures_at timestamptz,  -- null if only a catalog has given figures
   listed_at timestamptz,  -- the time that the list is ordered by; null if last read under schema 2
   absent_at timestamptz,  -- of the reading that found it missing
   task text COLLATE "C",  -- the last task that had it
   slot bytea,  -- a failed result can take the place of a passed one with the same slot
   last_revision bytea,  -- the last revision of the source that had it
   objected_participant_id text COLLATE "C",  -- whose it is, while the source objects to it
+  from_catalog boolean NOT NULL DEFAULT false,  -- its verdict is a catalog's; any reading of the source outranks that
   PRIMARY KEY (external_id, source_id)
 );
 COMMENT ON TABLE benchfeed.result IS
@@ -91,7 +92,7 @@ CREATE TABLE IF NOT EXISTS benchfeed.run (
   state text NOT NULL CHECK (state IN ('live', 'held', 'retracted', 'superseded', 'outdated')),
   reason text,  -- why it is held or retracted
   fingerprint bytea NOT NULL,  -- of the result's own facts
-  basis bytea NOT NULL,        -- of the definition that it was mapped with
+  basis bytea,  -- of the definition that it came with and keeps; null if it has a definition_name
   measurement bytea,  -- of what was measured; if null, the latency and the environment tell
   revision bytea,     -- of the source's revision in which it was first seen, if it has revisions
   variant text COLLATE "C",  -- runs with one comparison key are ranked only within their variant
@@ -101,6 +102,8 @@ CREATE TABLE IF NOT EXISTS benchfeed.run (
   is_baseline boolean NOT NULL DEFAULT false,
   url text,  -- of the page that shows it; if null, its benchmark's does
   solution_url text,  -- of the solution's code
+  definition_name text,  -- set if it belongs to the definition_period in which it finished
+  visited_at timestamptz,  -- when the poll that first saw it began to read its benchmark
   FOREIGN KEY (benchmark, source_id, comparison_key) REFERENCES benchfeed.comparison_group
 );
 COMMENT ON TABLE benchfeed.run IS
@@ -115,6 +118,34 @@ CREATE INDEX IF NOT EXISTS run_unranked ON benchfeed.run (comparison_key, observ
   WHERE NOT benchfeed.is_ranked(state, status, latency_ns);
 CREATE INDEX IF NOT EXISTS run_by_participant ON benchfeed.run (participant_id, source_id, observed_at);
 CREATE INDEX IF NOT EXISTS run_by_variant ON benchfeed.run (comparison_key, variant) WHERE variant IS NOT NULL;
+
+CREATE TABLE IF NOT EXISTS benchfeed.waiting_run (
+  source_id integer NOT NULL,
+  external_id text COLLATE "C" NOT NULL,
+  benchmark text COLLATE "C" NOT NULL,
+  observed_at timestamptz NOT NULL,
+  manifests text NOT NULL,  -- JSON: the run's and then its parts, each as [kind, body, metadata]
+  gpu text NOT NULL,
+  stack text,
+  is_newest boolean NOT NULL,  -- it is to be its result's current run
+  -- The rest is as in the table run.
+  fingerprint bytea NOT NULL,
+  measurement bytea,
+  participant_id text COLLATE "C",
+  latency_ms double precision,
+  score double precision,
+  first_seen_at timestamptz NOT NULL,
+  visited_at timestamptz,
+  origin text NOT NULL,
+  variant text COLLATE "C",
+  solution text COLLATE "C",
+  is_baseline boolean NOT NULL,
+  url text,
+  solution_url text
+);
+COMMENT ON TABLE benchfeed.waiting_run IS
+  'Figures that finished after their benchmark''s definition was last read. The next reading makes them a run.';
+CREATE INDEX IF NOT EXISTS waiting_run_by_result ON benchfeed.waiting_run (external_id, source_id);
 
 CREATE TABLE IF NOT EXISTS benchfeed.note (
   id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

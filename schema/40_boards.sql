@@ -15,6 +15,7 @@ CREATE TABLE IF NOT EXISTS benchfeed.board (
   lower_wins boolean NOT NULL DEFAULT false,
   score_unit text,
   bound_score double precision,  -- a reference entry that scores this well is the bound
+  unreported_since timestamptz,  -- a merge added readings after this one, and the next poll raises their events
   UNIQUE (key, source_id, gpu, stack)
 );
 COMMENT ON TABLE benchfeed.board IS

@@ -45,3 +45,12 @@ CREATE TABLE IF NOT EXISTS benchfeed.target (
   gone_url_hash text             -- the receiver said that this URL is gone, so nothing is posted to it
 );
 COMMENT ON TABLE benchfeed.target IS 'How far each [notify NAME] section has been served. Its URL is never stored.';
+
+CREATE TABLE IF NOT EXISTS benchfeed.unfinished_merge (
+  source_id integer NOT NULL REFERENCES benchfeed.source,
+  content bytea NOT NULL,  -- the snapshot's digest, as its last line has it
+  file text NOT NULL,      -- without its folder
+  started_at timestamptz NOT NULL,
+  PRIMARY KEY (content, source_id)
+);
+COMMENT ON TABLE benchfeed.unfinished_merge IS 'A snapshot of which only a part is stored, until it is merged to its end.';

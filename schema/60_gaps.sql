@@ -89,9 +89,18 @@ COMMENT ON TABLE benchfeed.skipped_row IS
 CREATE INDEX IF NOT EXISTS skipped_row_by_external_id ON benchfeed.skipped_row (external_id);
 CREATE INDEX IF NOT EXISTS skipped_row_by_number ON benchfeed.skipped_row (split_part(external_id, '/', 2));
 
+CREATE OR REPLACE VIEW benchfeed.waiting_row AS
+SELECT x.source_id, x.benchmark, x.external_id, x.ordinal, x.listed_at, w.observed_at, w.participant_id,
+       'deferred' AS kind, 'no_definition' AS reason, x.verdict_at AS seen_at,
+       CASE WHEN x.presence = 'withdrawn' THEN x.absent_at END AS withdrawn_at
+FROM benchfeed.waiting_run w JOIN benchfeed.result x USING (external_id, source_id)
+WHERE w.is_newest AND x.objection IS NULL;
+COMMENT ON VIEW benchfeed.waiting_row IS
+  'Private. Results whose newest figures wait for their definition, in the form of skipped_row.';
+
 CREATE OR REPLACE VIEW benchfeed.missing_row AS
 SELECT r.*, coalesce(r.ordinal = ANY (newest.ordinals), false) AS is_listed
-FROM benchfeed.skipped_row r
+FROM (SELECT * FROM benchfeed.skipped_row UNION ALL SELECT * FROM benchfeed.waiting_row) r
 LEFT JOIN LATERAL (SELECT ordinals FROM benchfeed.list_reading l
                    WHERE (l.benchmark, l.source_id) = (r.benchmark, r.source_id) ORDER BY at DESC LIMIT 1) newest ON true
 WHERE r.kind <> 'ignored' AND r.withdrawn_at IS NULL

@@ -180,6 +180,9 @@ SELECT c.source_id, c.benchmark, NULL::integer, CASE WHEN c.holds THEN 'held' EL
             AND abs(t.latency_ns - r.latency_ns) > r.latency_ns / 100 LIMIT 1), '{}') ORDER BY c.ordinal DESC))[1]
 FROM benchfeed.contradicted_run c WHERE override IS NULL GROUP BY c.source_id, c.benchmark, c.holds
 UNION ALL
+SELECT source_id, NULL::text COLLATE "C", NULL::integer, 'unfinished_merge', started_at, 1::bigint, 'infinity'::timestamptz,
+       NULL::jsonb FROM benchfeed.unfinished_merge
+UNION ALL
 SELECT source_id, NULL::text COLLATE "C", NULL::integer, 'rejects', NULL::timestamptz, count(*), max(first_seen_at), NULL::jsonb
 FROM benchfeed.reject WHERE resolved_at IS NULL GROUP BY source_id;
 COMMENT ON VIEW benchfeed.doubt IS 'Private. Warnings: why what is stored may be out of date or incomplete.';

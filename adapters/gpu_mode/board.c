@@ -200,6 +200,8 @@ static void emit_entry(const gm_reply *in, const gm_result *read, bf_map *seen) 
 static void emit_boards(const gm_reply *in, const char *name, const gm_results *entries) {
   json_t *gpus = json_array();
   json_array_extend(gpus, (json_t *)bf_recall(in->sink, BF_THIS_SCOPE, "gpus"));
+  BF_JSON_EACH (gpu, json_object_get(bf_recall(in->sink, BF_THIS_SCOPE, BF_MERGED_NOTE), "gpus"))
+    bf_set_add(gpus, json_string_value(gpu));
   BF_EACH (entry, *entries)
     bf_set_add(gpus, entry->gpu);
   BF_JSON_EACH (each, gpus) {

@@ -51,15 +51,19 @@ static const bf_manifest *environment_of(run_parts *parts, const char *gpu, bf_e
   return environment;
 }
 
+static const char *board_name(const run_parts *parts) {
+  return bf_text_or(bf_json_text(parts->definition, "name"), parts->in->reply->task->scope);
+}
+
 static const bf_manifest *seal_implementation(const run_parts *parts, const gm_result *result,
                                               const bf_row *row, const char *id, bf_error *error) {
   bf_gpu device = hardware_of(result->gpu);
   json_t *metadata =
       json_pack("{ss+ ss++ s[{ss}]}", "name", "gpu-mode-submission-", id, "title", row->participant, " · ",
-                bf_json_text(parts->definition, "name"), "authors", "name", row->participant);
+                board_name(parts), "authors", "name", row->participant);
   json_t *spec =
-      json_pack("{s{ss+} s{ss} s{ss} s{} s{s[s] s[s] s[s]}}", "projectRevision", "version", "submission-", id,
-                "operation", "specDigest", bf_json_text(parts->definition, "operation"), "callable",
+      json_pack("{s{ss+} s{so} s{ss} s{} s{s[s] s[s] s[s]}}", "projectRevision", "version", "submission-", id,
+                "operation", "specDigest", bf_noted_digest(parts->definition, "operation"), "callable",
                 "language", "unknown", "licensing", "support", "hardwareArchitectures", device.architecture,
                 "productsTested", device.product, "dtypes", "opaque");
   return bf_seal(parts->in->sink, BF_IMPLEMENTATION_REVISION, metadata, spec, error);
@@ -68,7 +72,7 @@ static const bf_manifest *seal_implementation(const run_parts *parts, const gm_r
 static bool emit_run(run_parts *parts, const gm_result *result, const bf_row *row, bf_error *error) {
   const json_t *definition = parts->definition;
   const char *id = bf_arena_format(parts->in->arena, "%" PRId64, result->submission),
-             *board = bf_json_text(definition, "name");
+             *board = board_name(parts);
   const bf_manifest *protocol = protocol_of(parts, error),
                     *environment = environment_of(parts, result->gpu, error);
   if (!protocol || !environment)
@@ -80,11 +84,11 @@ static bool emit_run(run_parts *parts, const gm_result *result, const bf_row *ro
   bf_run run = {
       .metadata = json_pack("{ss+ ss++++}", "name", "gpu-mode-submission-", id, "title", row->participant,
                             " · ", board, " · ", result->gpu),
-      .spec = json_pack("{ss ss s{ss s{sI}} s{ss ss ss s{sf}} so}", "workloadDigest",
-                        bf_json_text(definition, "suite"), "status", "passed", "timing", "primaryStatistic",
-                        "mean", "latencyNs", "mean", (json_int_t)nanoseconds, "sourceNative", "source",
-                        GM_SOURCE, "benchmark", board, "externalId", id, "metrics", GM_SCORE, result->score,
-                        "observedAt", bf_instant(row->observed_at)),
+      .spec = json_pack("{so ss s{ss s{sI}} s{ss ss ss s{sf}} so}", "workloadDigest",
+                        bf_noted_digest(definition, "suite"), "status", "passed", "timing",
+                        "primaryStatistic", "mean", "latencyNs", "mean", (json_int_t)nanoseconds,
+                        "sourceNative", "source", GM_SOURCE, "benchmark", board, "externalId", id, "metrics",
+                        GM_SCORE, result->score, "observedAt", bf_instant(row->observed_at)),
       .parts = {implementation, protocol, environment},
       .operation = bf_digest_parse(bf_json_text(definition, "operation")),
       .correctness = bf_digest_parse(bf_json_text(definition, "correctness")),
@@ -92,7 +96,7 @@ static bool emit_run(run_parts *parts, const gm_result *result, const bf_row *ro
       .latency_ms = (double)nanoseconds / 1e6,
       .score = result->score,
       .fingerprint = bf_digest_of_new_json(json_pack("[f o]", result->score, bf_instant(row->observed_at))),
-      .basis = bf_digest_of_json(definition),
+      .follows_definition = true,
   };
   bf_emit_run(parts->in->sink, row, &run);
   return true;
@@ -164,9 +168,7 @@ static void map_run(run_parts *parts, const gm_result *run) {
                 .participant = bf_text_or(run->name, run->user_id)};
   if (!is_usable)
     bf_reject_row(in->sink, &row, error.message);
-  else if (!parts->definition)
-    bf_skip_row(in->sink, &row, BF_SKIP_DEFERRED, "no_definition", NULL);
-  else if (!json_object_get(parts->definition, "suite"))
+  else if (parts->definition && !json_object_get(parts->definition, "suite"))
     bf_skip_row(in->sink, &row, BF_SKIP_UNJUDGED, "no_cases", NULL);
   else if (!emit_run(parts, run, &row, &error))
     bf_reject_row(in->sink, &row, error.message);

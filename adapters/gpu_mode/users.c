@@ -136,6 +136,8 @@ static json_t *known_users(const gm_reply *in) {
   BF_JSON_EACH (owner, owners)
     bf_set_add(users, json_string_value(owner));
   json_decref(owners);
+  BF_JSON_EACH (user, json_object_get(bf_recall(in->sink, BF_THIS_SCOPE, BF_MERGED_NOTE), "participants"))
+    bf_set_add(users, json_string_value(user));
   return users;
 }
 
@@ -170,6 +172,9 @@ static void compare(comparison *self) {
     if (entry->submission != BF_NONE)
       compare_entry(self, entry, present);
   BF_JSON_EACH (user, self->users) {
+    /* A user who is known from a merge or an import may have left since. */
+    if (!entries_read_for(self->in, json_string_value(user)))
+      bf_set_add(self->changed_users, json_string_value(user));
     json_object_foreach ((json_t *)entries_read_for(self->in, json_string_value(user)), key, count) {
       if (json_object_get(present, key))
         continue;

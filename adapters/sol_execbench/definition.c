@@ -1,5 +1,6 @@
 /* /kernels/{id}: a kernel's operation, cases and suite. Their digests go into the note "definition",
- * with which the kernel's submissions are mapped. */
+ * with which the kernel's submissions are mapped. That only saves work: the core checks each run's
+ * definition. */
 #include "private.h"
 
 #include <inttypes.h>
@@ -121,16 +122,6 @@ static json_t *facts_of(const kernel *self) {
   return facts;
 }
 
-/* Of the reply's own words, so that it stays the same when only the mapping changes. */
-static bf_digest basis_of(const kernel *self) {
-  json_t *basis = bf_definition_basis(self->in->data, self->fallback_tags);
-  BF_JSON_EACH (workload, self->workloads) {
-    json_array_append_new(
-        basis, json_pack("[O? O?]", json_object_get(workload, "uuid"), json_object_get(workload, "axes")));
-  }
-  return bf_digest_of_new_json(basis);
-}
-
 /* Rows may go on using a name that the kernel has had. */
 static json_t *names_of(const kernel *self) {
   const json_t *former = json_object_get(bf_recall(self->in->sink, BF_THIS_SCOPE, "definition"), "names");
@@ -150,11 +141,10 @@ static void emit_kernel(kernel *self) {
   json_decref(facts);
   emit_cases(self);
   bf_remember(sink, BF_THIS_SCOPE, "definition",
-              json_pack("{so ss ss ss ss so}", "names", names_of(self), "operation",
+              json_pack("{so ss ss ss so}", "names", names_of(self), "operation",
                         bf_digest_format(self->benchmark.operation->digest).text, "suite",
                         bf_digest_format(self->benchmark.suite->digest).text, "correctness",
-                        bf_digest_format(bf_correctness_digest(self->suite_spec)).text, "basis",
-                        bf_digest_format(basis_of(self)).text, "dtypes",
+                        bf_digest_format(bf_correctness_digest(self->suite_spec)).text, "dtypes",
                         bf_input_dtypes(self->operation_spec)));
 }
 
@@ -174,7 +164,6 @@ bool sol_map_definition(const sol_reply *in) {
   if (seal_operation_and_suite(&self)) {
     emit_kernel(&self);
   } else {
-    /* New rows wait for a usable definition: an earlier one may not be what they were measured on. */
     bf_reject(in->sink, self.key, self.error.message);
     bf_remember(in->sink, BF_THIS_SCOPE, "definition", json_pack("{so}", "names", names_of(&self)));
   }

@@ -11,12 +11,9 @@
 enum { MOST_MIB_OF_RESULTS = 48 };
 
 static sol_page open_page(const sol_reply *in) {
-  const json_t *note = bf_recall(in->sink, BF_THIS_SCOPE, "definition");
-  sol_page page = {in, bf_json_integer(in->context, "id"), in->reply->task->scope,
-                   .definition_unknown = !note};
-  if (json_object_get(note, "suite"))
-    page.definition = note;
-  return page;
+  return (sol_page){in, bf_json_integer(in->context, "id"), in->reply->task->scope,
+                    bf_recall(in->sink, BF_THIS_SCOPE, "definition"),
+                    bf_recall(in->sink, BF_THIS_SCOPE, BF_MERGED_NOTE)};
 }
 
 /* Fails once the reply's results take too much memory. */
@@ -221,10 +218,9 @@ static void emit_listing(const list *self, bf_range range, bool newest, bool wit
   int64_t *ids = bf_alloc(count * sizeof *ids);
   for (size_t i = 0; i < count; i++)
     ids[i] = json_integer_value(json_array_get(self->ids, i));
-  if (self->page.definition)
-    bf_emit_listing(self->page.in->sink,
-                    &(bf_listing){self->page.kernel_key, range, newest, withdraws, ids, count, is_full(self),
-                                  self->range.from, self->range.from_at});
+  bf_emit_listing(self->page.in->sink,
+                  &(bf_listing){self->page.kernel_key, range, newest, withdraws, ids, count, is_full(self),
+                                self->range.from, self->range.from_at});
   free(ids);
 }
 

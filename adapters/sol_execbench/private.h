@@ -61,11 +61,9 @@ typedef struct {
   const sol_reply *in;
   int64_t kernel_id;
   const char *kernel_key;
-  const json_t *definition; /* the note; NULL if the kernel has no usable definition */
-  bool definition_unknown;
+  const json_t *definition, *merged;         /* the notes; either may be NULL */
   const char *gpu, *stack;                   /* of the last row, since most rows share them */
   const bf_manifest *protocol, *environment; /* for those */
-  const char *objected;                      /* that note as JSON, if this page has added to it */
 } sol_page;
 
 void sol_map_submission(sol_page *, const json_t *row, int64_t id);

@@ -52,13 +52,15 @@ static const bf_manifest *seal_implementation(const sol_page *page, const json_t
                                               bf_error *error) {
   const char *user = bf_json_text(fields, "username");
   bf_gpu hardware = bf_hardware_of(page->in->arena, page->gpu);
+  json_t *dtypes = json_array();
+  json_array_extend(dtypes, json_object_get(page->definition, "dtypes"));
   json_t *metadata = json_pack("{ss+ ss++ s[{ss}]}", "name", "sol-submission-", id, "title", user, " · ",
                                bf_json_text(fields, "kernel_name"), "authors", "name", user);
   json_t *spec =
-      json_pack("{s{ss+} s{sO} s{ss} s{} s{s[s] s[s] sO}}", "projectRevision", "version", "submission-", id,
-                "operation", "specDigest", json_object_get(page->definition, "operation"), "callable",
+      json_pack("{s{ss+} s{so} s{ss} s{} s{s[s] s[s] so}}", "projectRevision", "version", "submission-", id,
+                "operation", "specDigest", bf_noted_digest(page->definition, "operation"), "callable",
                 "language", "unknown", "licensing", "support", "hardwareArchitectures", hardware.architecture,
-                "productsTested", hardware.product, "dtypes", json_object_get(page->definition, "dtypes"));
+                "productsTested", hardware.product, "dtypes", dtypes);
   return bf_seal(page->in->sink, BF_IMPLEMENTATION_REVISION, metadata, spec, error);
 }
 
@@ -117,10 +119,10 @@ bool sol_emit_run(sol_page *page, const json_t *fields, const bf_row *row, bf_er
       .latency_ms = bf_json_number(fields, "latency_ms"),
       .score = bf_json_number(fields, "sol_score"),
       .fingerprint = fingerprint_of(metrics, observed_at, gpu, page->stack),
-      .basis = noted_digest(page, "basis"),
+      .follows_definition = true,
   };
   run.spec = json_pack(
-      "{sO ss s{ss s{sI}} s{ss ss ss so} so}", "workloadDigest", json_object_get(page->definition, "suite"),
+      "{so ss s{ss s{sI}} s{ss ss ss so} so}", "workloadDigest", bf_noted_digest(page->definition, "suite"),
       "status", "passed", "timing", "primaryStatistic", "mean", "latencyNs", "mean",
       (json_int_t)bf_nanoseconds(run.latency_ms), "sourceNative", "source", SOL_SOURCE, "benchmark",
       bf_json_text(fields, "kernel_name"), "externalId", id, "metrics", metrics, "observedAt", observed_at);

@@ -5,52 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* ---- Rows that the site objects to ---- */
-
-/* Such a row has no run to remember what it was measured with. A note does, in case the site accepts it after
- * the kernel has changed: {"rows": {id: [latency_ms, basis]}, basis: definition}. */
-#define NOTE "objected"
-
-/* The note is stored anew with each row, so it keeps only the latest. */
-enum { MOST_ROWS = 200 };
-
-static const json_t *definition_in(const json_t *note, const json_t *fields, const bf_row *row) {
-  const json_t *entry = json_object_get(json_object_get(note, "rows"), row->external_id);
-  if (!entry || json_number_value(json_array_get(entry, 0)) != bf_json_number(fields, "latency_ms"))
-    return NULL;
-  return json_object_get(note, json_string_value(json_array_get(entry, 1)));
-}
-
-static const json_t *definition_when_objected(const sol_page *page, const json_t *fields, const bf_row *row) {
-  return definition_in(bf_recall(page->in->sink, BF_THIS_SCOPE, NOTE), fields, row);
-}
-
-static void note_objected(sol_page *page, const json_t *fields, const bf_row *row) {
-  double latency_ms = bf_json_number(fields, "latency_ms");
-  const char *basis = bf_json_text(page->definition, "basis");
-  if (!basis || bf_nanoseconds(latency_ms) <= 0 ||
-      (page->objected && definition_when_objected(page, fields, row)))
-    return;
-  const json_t *stored = bf_recall(page->in->sink, BF_THIS_SCOPE, NOTE);
-  json_t *note = page->objected ? bf_json_read_text(page->objected) : json_deep_copy(stored);
-  if (!note)
-    note = json_pack("{s{}}", "rows");
-  if (!definition_in(note, fields, row)) {
-    json_t *rows = json_object_get(note, "rows");
-    json_object_set_new(rows, row->external_id, json_pack("[f s]", latency_ms, basis));
-    if (json_object_size(rows) > MOST_ROWS)
-      json_object_del(rows, json_object_iter_key(json_object_iter(rows)));
-    json_object_set_new(note, basis, json_deep_copy(page->definition));
-  }
-  /* Even if it is the same: in a replay, this replaces what the reply left before. */
-  char *text = json_dumps(note, JSON_COMPACT);
-  page->objected = bf_arena_text(page->in->arena, text);
-  free(text);
-  bf_remember(page->in->sink, BF_THIS_SCOPE, NOTE, note);
-}
-
-/* ---- The decision ---- */
-
 typedef enum { TEXT, NUMBER, FLAG, TIME } field_type;
 
 typedef struct {
@@ -86,6 +40,13 @@ static bool check_fields(const json_t *row, const field *fields, size_t count, b
   return true;
 }
 
+/* Rows may go on using a former name. Any name passes while none is known. */
+static bool has_had_name(const sol_page *page, const char *name) {
+  const json_t *read = json_object_get(page->definition, "names"),
+               *merged = json_object_get(page->merged, "names");
+  return !read || bf_json_find_text(read, name) >= 0 || bf_json_find_text(merged, name) >= 0;
+}
+
 static bool check_run_fields(const sol_page *page, const json_t *row, const bf_row *common, bf_error *error) {
   static const field fields[] = {{"username", TEXT, true},        {"kernel_name", TEXT, true},
                                  {"gpu_type", TEXT, true},        {"latency_ms", NUMBER, true},
@@ -104,7 +65,7 @@ static bool check_run_fields(const sol_page *page, const json_t *row, const bf_r
   if (!*bf_json_text(row, "gpu_type"))
     return BF_FAIL(error, BF_ERROR_INVALID, "gpu_type is empty");
   const char *name = bf_json_text(row, "kernel_name");
-  if (bf_json_find_text(json_object_get(page->definition, "names"), name) < 0)
+  if (!has_had_name(page, name))
     return BF_FAIL(error, BF_ERROR_INVALID,
                    "its kernel_name '%.200s' is not that of %s: it belongs to another kernel", name,
                    page->kernel_key);
@@ -117,26 +78,9 @@ static bool skip(const sol_page *page, const bf_row *common, bf_skip kind, const
   return true;
 }
 
-static bool object(sol_page *page, const json_t *row, const bf_row *common, const char *reason,
-                   const char *detail) {
-  note_objected(page, row, common);
-  return skip(page, common, BF_SKIP_OBJECTED, reason, detail);
-}
-
-static bool emit_run(sol_page *page, const json_t *row, const bf_row *common, bf_error *error) {
-  const json_t *present = page->definition, *earlier = definition_when_objected(page, row, common);
-  if (earlier)
-    page->definition = earlier;
-  bool emitted = sol_emit_run(page, row, common, error);
-  page->definition = present;
-  return emitted;
-}
-
 static bool map_accepted(sol_page *page, const json_t *row, const bf_row *common, bf_error *error) {
-  if (page->definition)
-    return check_run_fields(page, row, common, error) && emit_run(page, row, common, error);
-  if (!page->definition_unknown || !page->in->reply->imported)
-    return skip(page, common, BF_SKIP_DEFERRED, "no_definition", NULL);
+  if (page->definition || page->merged || !page->in->reply->imported)
+    return check_run_fields(page, row, common, error) && sol_emit_run(page, row, common, error);
   bf_error_set(error, BF_ERROR_INVALID,
                "kernel %" PRId64 " is unknown: import its definition, the reply to /kernels/%" PRId64
                ", first",
@@ -153,7 +97,7 @@ static bool map_completed(sol_page *page, const json_t *row, const bf_row *commo
                                 {"type", TEXT, false}};
   const json_t *correct = json_object_get(row, "is_correct");
   if (json_is_false(correct))
-    return object(page, row, common, "incorrect", "the source marks it incorrect");
+    return skip(page, common, BF_SKIP_OBJECTED, "incorrect", "the source marks it incorrect");
   if (json_is_null(correct))
     return skip(page, common, BF_SKIP_AWAITED, "unjudged", NULL);
   if (!correct)
@@ -176,9 +120,9 @@ static bool map_row(sol_page *page, const json_t *row, const bf_row *common, bf_
     return false;
   }
   if (json_is_true(json_object_get(row, "is_disqualified")))
-    return object(page, row, common, "disqualified", bf_json_text(row, "disqualification_reason"));
+    return skip(page, common, BF_SKIP_OBJECTED, "disqualified", bf_json_text(row, "disqualification_reason"));
   if (bf_text_equal(bf_json_text(row, "submission_mode"), "private"))
-    return object(page, row, common, "private", "the source marks it private");
+    return skip(page, common, BF_SKIP_OBJECTED, "private", "the source marks it private");
   if (is_in_flight)
     return skip(page, common, BF_SKIP_IN_FLIGHT, "in_flight", NULL);
   if (!bf_text_equal(status, "COMPLETED"))

@@ -93,3 +93,7 @@ void bf_reject_member(bf_sink *sink, const char *owner, const json_t *row, const
   bf_fail_member(&error, row, key, expected);
   bf_reject(sink, bf_unnamed_item(bf_sink_arena(sink), owner, row), error.message);
 }
+
+json_t *bf_noted_digest(const json_t *note, const char *key) {
+  return json_string(bf_digest_format(bf_digest_parse(bf_json_text(note, key))).text);
+}

@@ -24,6 +24,9 @@ const char *bf_unnamed_item(bf_arena *, const char *owner, const json_t *row);
 /* Rejects such an item of a list for a member that is not as expected. */
 void bf_reject_member(bf_sink *, const char *owner, const json_t *row, const char *key, const char *expected);
 
+/* The digest that a note has under the key, as a JSON string. It is zeroed if there is no such note. */
+json_t *bf_noted_digest(const json_t *note, const char *key);
+
 /* ---- Definitions ---- */
 
 /* The new spec, or NULL. `tags` stands in if the definition has none. */

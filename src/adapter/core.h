@@ -22,6 +22,7 @@ typedef struct {
   bf_comparison comparison;
   bf_digest comparison_key, implementation, fingerprint, basis, measurement, revision, slot;
   const char *status, *gpu, *stack, *variant;
+  const char *definition_name; /* if it follows the definition */
   bf_run_label label;
   int64_t latency_ns;
   double latency_ms, score;

@@ -67,6 +67,10 @@ typedef struct {
   bf_digest fingerprint, basis;
 
   /* The rest is optional. */
+  /* For a leaderboard, in place of the basis: the core puts the run under the definition that was in force
+   * when it finished, and keeps it until that is known. Map it with the last definition, or with zeroed
+   * digests. */
+  bool follows_definition;
   bf_run_label label;
   /* Runs of one row with the same measurement keep the parts of the first, whatever else changes. Without
    * this digest, the measurement is the same if the latency and the environment are. */
@@ -85,7 +89,6 @@ typedef enum {
   BF_SKIP_OBJECTED,  /* the source does not accept the row: its run is retracted */
   BF_SKIP_IN_FLIGHT, /* no result yet: the scope is read again soon */
   BF_SKIP_UNJUDGED,  /* nothing to store, nothing to change */
-  BF_SKIP_DEFERRED,  /* it cannot be mapped until another reply is: the reply is kept for replay */
   BF_SKIP_AWAITED,   /* finished, but the source has yet to judge it */
 } bf_skip;
 

@@ -238,6 +238,9 @@ static const bf_mapped_run *describe_run(bf_sink *sink, const bf_run *run, const
       .latency_ms = run->latency_ms,
       .score = run->score,
   };
+  if (run->follows_definition)
+    mapped->definition_name =
+        bf_arena_text(&sink->arena, bf_text_or(bf_json_text_at(run->spec, "sourceNative.benchmark"), ""));
   memcpy(mapped->parts, run->parts, sizeof mapped->parts);
   mapped->comparison_key = comparison_key(sink, &mapped->comparison);
   return mapped;

@@ -129,14 +129,11 @@ static bool omits(const bf_list_state *list, const bf_list_reading *reading, sig
 }
 
 static bool omits_run(const bf_list_reading *reading, const bf_ledger_result *result) {
-  const bf_ledger_run *run = result->current;
+  const bf_ledger_run *run = bf_newest_figures(result);
   if (!run || result->objection)
     return false;
-  /* A catalog's row is only known to exist from when the catalog was imported. */
-  bf_time seen_at = result->verdict_at;
-  if (bf_is_catalog_time(seen_at))
-    seen_at = run->first_seen_at;
-  return omits(&result->benchmark->list, reading, (sighting){result->ordinal, run->observed_at, seen_at});
+  return omits(&result->benchmark->list, reading,
+               (sighting){result->ordinal, run->observed_at, result->verdict_at});
 }
 
 static bool has_mass_loss(const bf_ledger_benchmark *benchmark, const bf_list_reading *previous,
@@ -314,11 +311,12 @@ static bool find_omitted(bf_step *step, const bf_history *history, results *omit
   bool has_rows = false;
   BF_EACH (each, bf_ledger_benchmark_of(step->ledger, history->benchmark)->results) {
     bf_ledger_result *result = *each;
-    if (!result->current || !bf_text_equal(result->current->participant_id, history->participant_id))
+    const bf_ledger_run *run = bf_newest_figures(result);
+    if (!run || !bf_text_equal(run->participant_id, history->participant_id))
       continue;
     if (bf_map_get(&reading->reply->row_ids, result->external_id))
       has_rows = true;
-    else if (result->presence != BF_WITHDRAWN && bf_reading_covers(reading, result->current->observed_at) &&
+    else if (result->presence != BF_WITHDRAWN && bf_reading_covers(reading, run->observed_at) &&
              BF_MAX(result->verdict_at, result->absent_at) < reading->effective_at)
       BF_PUSH(&step->ledger->arena, *omitted, result);
   }

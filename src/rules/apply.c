@@ -31,7 +31,7 @@ bf_outcome bf_ledger_apply(bf_ledger *ledger, const bf_reading *reading) {
     bf_apply_benchmark(&step, benchmark);
   apply_rows(&step);
   bf_track_skipped_rows(&step);
-  if (!reading->from_catalog)
+  if (reading->origin != BF_CATALOG)
     bf_apply_listing(&step);
   bf_apply_histories(&step);
   BF_EACH (board, reply->boards)

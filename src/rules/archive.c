@@ -29,6 +29,7 @@ static int by_digest(const void *left, const void *right) {
 }
 
 void bf_archive_definition(bf_excerpt *batch, bf_ledger_benchmark *benchmark) {
+  bf_keep_repeated_definition(&batch->arena, benchmark);
   BF_EACH (suite, benchmark->suites)
     suite->read_at = bf_suite_read_at(benchmark, suite);
   BF_SORT(benchmark->suites, by_digest);
@@ -57,7 +58,10 @@ void bf_archive_result(bf_excerpt *batch, bf_ledger_result *result) {
   for (const bf_ledger_run *run = result->runs; run; run = run->next)
     if (!bf_is_replaced(run))
       BF_PUSH(&batch->arena, taken.runs, *run);
+  for (const bf_ledger_run *draft = result->drafts; draft; draft = draft->next)
+    BF_PUSH(&batch->arena, taken.waiting, *draft);
   BF_SORT(taken.runs, current_last);
+  BF_SORT(taken.waiting, current_last);
   BF_PUSH(&batch->arena, batch->results, taken);
 }
 
@@ -81,14 +85,22 @@ void bf_archive_list(bf_excerpt *batch, bf_ledger *ledger, bf_ledger_benchmark *
     BF_PUSH(&batch->arena, batch->lists, taken);
 }
 
-bf_mapped_run *bf_whole_run(bf_arena *arena, bf_ledger_run *run, const bf_manifest *manifest) {
+static bf_digest digest_in(const json_t *spec, const char *key) {
+  return bf_digest_parse(bf_json_text(spec, key));
+}
+
+bf_mapped_run *bf_run_from_manifest(bf_arena *arena, bf_ledger_run *run, const bf_manifest *manifest,
+                                    const json_t *spec) {
+  run->digest = manifest->digest;
+  run->implementation = digest_in(spec, "implementationDigest");
+  run->workload = digest_in(spec, "workloadDigest");
+  run->protocol = digest_in(spec, "protocolDigest");
+  run->environment = digest_in(spec, "environmentDigest");
+  run->observed_at = bf_json_time(spec, "observedAt");
+  run->latency_ns = bf_run_latency_ns(spec);
   bf_mapped_run *whole = BF_NEW(arena, bf_mapped_run);
-  *whole = (bf_mapped_run){.manifest = manifest,
-                           .comparison = {run->operation, run->workload, run->protocol, run->environment},
-                           .comparison_key = run->comparison_key,
-                           .implementation = run->implementation,
-                           .measurement = run->measurement,
-                           .latency_ms = run->latency_ms};
+  whole->manifest = bf_arena_copy(arena, manifest, sizeof *manifest);
+  whole->status = bf_arena_text(arena, bf_json_text(spec, "status"));
   run->whole = whole;
   return whole;
 }

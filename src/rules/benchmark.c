@@ -3,7 +3,6 @@
 #include "private.h"
 
 #include <math.h>
-#include <string.h>
 
 static bool same_number(double a, double b) {
   return a == b || (isnan(a) && isnan(b));
@@ -24,7 +23,7 @@ void bf_judge_floors(bf_step *step, bf_ledger_benchmark *benchmark) {
 }
 
 bf_time bf_suite_read_at(const bf_ledger_benchmark *benchmark, const bf_ledger_suite *suite) {
-  if (bf_digest_equal(benchmark->suite, suite->digest))
+  if (bf_digest_equal(benchmark->suite, suite->digest) && !benchmark->from_catalog)
     return BF_MAX(suite->read_at, benchmark->definition_at);
   return suite->read_at;
 }
@@ -32,8 +31,9 @@ bf_time bf_suite_read_at(const bf_ledger_benchmark *benchmark, const bf_ledger_s
 /* Of two imports with one date, the lower floor wins: it holds fewer runs. */
 static bool has_newer_bounds(const bf_reading *reading, const bf_ledger_benchmark *benchmark,
                              const bf_ledger_suite *suite, const bf_benchmark *seen) {
-  if (reading->effective_at != bf_suite_read_at(benchmark, suite) || reading->origin != BF_IMPORTED)
-    return reading->effective_at > bf_suite_read_at(benchmark, suite);
+  int order = bf_compare_reading(reading, bf_suite_read_at(benchmark, suite), false);
+  if (order || reading->origin == BF_CATALOG)
+    return order > 0 && reading->origin != BF_CATALOG;
   if (same_number(seen->floor_ms, suite->floor_ms))
     return seen->bound_ms < suite->bound_ms;
   return isnan(seen->floor_ms) || seen->floor_ms < suite->floor_ms;
@@ -44,6 +44,9 @@ static bool apply_suite(bf_step *step, bf_ledger_benchmark *benchmark, const bf_
   bf_ledger_suite *suite = bf_find_suite(benchmark, seen->suite->digest);
   bf_ledger_suite now = {true, seen->suite->digest, seen->floor_ms, seen->bound_ms,
                          step->reading->effective_at};
+  /* A catalog has no bounds. */
+  if (step->reading->origin == BF_CATALOG)
+    now.read_at = BF_NONE;
   if (!suite) {
     BF_PUSH(&step->ledger->arena, benchmark->suites, now);
     step->outcome.changed = true;
@@ -66,19 +69,18 @@ static void leave_suite(bf_ledger_benchmark *benchmark) {
   suite->dirty = true;
 }
 
-/* Of two imports with one date, always the same one wins. */
-static bool is_newest(const bf_reading *reading, const bf_ledger_benchmark *benchmark, bf_digest suite,
-                      const bf_benchmark *seen) {
+/* Of two imports with one date, always the same one wins. The same file again may bring other facts. */
+static bool is_newest(const bf_reading *reading, const bf_ledger_benchmark *benchmark,
+                      const bf_definition *seen) {
   if (!benchmark->name)
     return true;
-  if (reading->effective_at != benchmark->definition_at || reading->origin != BF_IMPORTED)
-    return reading->effective_at > benchmark->definition_at;
-  int order = strcmp(seen->name, benchmark->name);
-  if (!order)
-    order = memcmp(&seen->operation->digest, &benchmark->operation, sizeof suite);
-  if (!order)
-    order = memcmp(&suite, &benchmark->suite, sizeof suite);
-  return order > 0;
+  int content =
+      bf_compare_definitions(seen, &(bf_definition){benchmark->name, benchmark->operation, benchmark->suite});
+  bool is_file = reading->origin == BF_IMPORTED || reading->origin == BF_IMPORTED_UNDATED;
+  if (!content && is_file && !reading->replayed && reading->effective_at == benchmark->definition_at)
+    return true;
+  int order = bf_compare_reading(reading, benchmark->definition_at, benchmark->from_catalog);
+  return order > 0 || (!order && content > 0);
 }
 
 static const char *what_changed(const bf_ledger_benchmark *was, const bf_benchmark *now, bf_digest suite,
@@ -121,7 +123,10 @@ void bf_apply_benchmark(bf_step *step, const bf_mapped_benchmark *mapped) {
   const bf_ledger_suite *present = bf_find_suite(benchmark, benchmark->suite);
   bf_ledger_suite was = present ? *present : (bf_ledger_suite){.floor_ms = NAN, .bound_ms = NAN};
   bool revised = seen->suite && apply_suite(step, benchmark, seen);
-  if (!is_newest(step->reading, benchmark, suite, seen)) {
+  bf_definition definition = {seen->name, seen->operation->digest, suite};
+  bf_keep_repeated_definition(&step->ledger->arena, benchmark);
+  bf_note_definition(step, benchmark, definition);
+  if (!is_newest(step->reading, benchmark, &definition)) {
     step->outcome.unsettled = true;
     if (revised)
       bf_judge_floors(step, benchmark);
@@ -130,7 +135,7 @@ void bf_apply_benchmark(bf_step *step, const bf_mapped_benchmark *mapped) {
   if (!bf_digest_equal(benchmark->suite, suite))
     leave_suite(benchmark);
   const char *change = what_changed(benchmark, seen, suite, revised);
-  if (change && benchmark->name && !bf_is_catalog_time(benchmark->definition_at))
+  if (change && benchmark->name && !benchmark->from_catalog)
     add_change_event(step, benchmark, &was, seen, suite, change);
   step->outcome.changed |= change != NULL;
   benchmark->name = seen->name;
@@ -138,6 +143,7 @@ void bf_apply_benchmark(bf_step *step, const bf_mapped_benchmark *mapped) {
   benchmark->operation = seen->operation->digest;
   benchmark->suite = suite;
   benchmark->definition_at = step->reading->effective_at;
+  benchmark->from_catalog = step->reading->origin == BF_CATALOG;
   benchmark->dirty = benchmark->checked_dirty = true;
   bf_judge_floors(step, benchmark);
 }
@@ -156,8 +162,9 @@ static void apply_as_reply(bf_step *step, const bf_ledger_benchmark *theirs, con
   }
   bf_mapped_reply reply = {0};
   bf_time at = defines ? theirs->definition_at : suite->read_at;
+  bf_origin origin = defines && theirs->from_catalog ? BF_CATALOG : BF_SNAPSHOT;
   bf_step inner = {step->ledger,
-                   &(bf_reading){&reply, BF_IMPORTED, false, step->reading->seen_at, at, BF_ALL_TIME},
+                   &(bf_reading){&reply, origin, false, step->reading->seen_at, at, BF_ALL_TIME},
                    step->outcome};
   bf_ledger_benchmark *benchmark = bf_ledger_benchmark_of(step->ledger, theirs->key);
   if (defines)
@@ -171,4 +178,7 @@ void bf_merge_benchmark(bf_step *step, const bf_ledger_benchmark *theirs) {
   apply_as_reply(step, theirs, bf_find_suite(theirs, theirs->suite), true);
   BF_EACH (suite, theirs->suites)
     apply_as_reply(step, theirs, suite, false);
+  BF_EACH (period, theirs->periods)
+    bf_add_definition_readings(&step->ledger->arena, bf_ledger_benchmark_of(step->ledger, theirs->key),
+                               period);
 }

@@ -129,6 +129,11 @@ void bf_apply_board(bf_step *step, const bf_mapped_board *shown) {
     return;
   step->outcome.board_doubted |= newest && last->doubted;
   describe_board(step, board, &shown->board, newest);
+  if (newest && board->unreported_since != BF_NONE && bf_reading_is_live(step->reading)) {
+    before = board->reported;
+    board->unreported_since = BF_NONE;
+    board->dirty = true;
+  }
   if (newest && !is_first)
     add_events(step, board, &before, &unsure);
 }

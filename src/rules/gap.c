@@ -69,7 +69,7 @@ static bf_skipped_kind kind_of(const bf_step *step, const bf_mapped_row *row) {
     return BF_IGNORED;
   if (!bf_ledger_row_in_period(step->ledger, step->reading, &row->row))
     return BF_LEFT_OUT;
-  return row->skip == BF_SKIP_DEFERRED ? BF_DEFERRED : BF_AWAITED;
+  return BF_AWAITED;
 }
 
 /* That a filter left a row out says nothing about the row, so any other reading of it counts for more. */

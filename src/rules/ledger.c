@@ -2,7 +2,7 @@
 #include "manifest/manifest.h"
 #include "private.h"
 
-const char *const bf_run_origin_names[BF_RUN_ORIGIN_COUNT] = {"poll", "import", "catalog", "snapshot"};
+const char *const bf_origin_names[BF_ORIGIN_COUNT] = {"poll", "import", "import", "catalog", "snapshot"};
 const char *const bf_skipped_kind_names[BF_SKIPPED_KIND_COUNT] = {"awaited", "deferred", "left_out",
                                                                   "ignored"};
 const char *const bf_state_names[BF_STATE_COUNT] = {"live", "held", "retracted", "superseded", "outdated"};
@@ -18,6 +18,7 @@ bf_ledger_benchmark *bf_ledger_benchmark_of(bf_ledger *ledger, const char *key) 
                                      .definition_at = BF_NONE,
                                      .listing_at = BF_NONE,
                                      .removed_at = BF_NONE,
+                                     .moves_runs_after = BF_NEVER,
                                      .list.filled_at = BF_NONE};
   bf_map_put(&ledger->benchmarks, &ledger->arena, benchmark->key, benchmark);
   return benchmark;
@@ -57,7 +58,8 @@ bf_ledger_board *bf_ledger_board_of(bf_ledger *ledger, const bf_board *identity)
   if (board)
     return board;
   board = BF_NEW(&ledger->arena, bf_ledger_board);
-  *board = (bf_ledger_board){.id = BF_NONE, .board = *identity, .first_poll_at = BF_NONE};
+  *board = (bf_ledger_board){
+      .id = BF_NONE, .board = *identity, .first_poll_at = BF_NONE, .unreported_since = BF_NONE};
   board->board.is_default = false;
   bf_map_put(&ledger->boards, &ledger->arena, key, board);
   return board;

@@ -2,195 +2,58 @@
  * and the rest is derived by the rules of a poll, so archives may be merged in any order, and twice. */
 #include "private.h"
 
-/* ---- Runs ---- */
-
-enum { OURS = 1, THEIRS = 2 };
-
-/* A copy of a run, while it is open whether it is part of the merged history. */
-typedef struct candidate {
-  bf_ledger_run run;
-  unsigned sides;             /* the archives that have it */
-  struct candidate *stand_in; /* the run that replaces it, if one does */
-} candidate;
-
-typedef struct {
-  bf_step *step;
-  bf_ledger_result *result;
-  bf_ledger_result pool; /* its runs are the candidates */
-} merger;
-
-static candidate *find(const merger *self, bf_digest digest) {
-  return (candidate *)bf_find_run(&self->pool, digest);
-}
-
-static candidate *add(merger *self, bf_ledger_run run) {
-  candidate *added = BF_NEW(&self->step->ledger->arena, candidate);
-  added->run = run;
-  added->run.next = self->pool.runs;
-  added->run.state = BF_SUPERSEDED;
-  added->run.reason = NULL;
-  self->pool.runs = &added->run;
-  return added;
-}
-
-/* The earlier sighting counts. */
-static void absorb(bf_ledger_run *run, const bf_ledger_run *other, bool is_newer) {
-  bf_run_label label = other->label;
-  if (!bf_digest_equal(run->implementation, other->implementation))
-    label.solution_url = NULL;
-  bf_take_label(run, label, other->first_seen_at < run->first_seen_at);
-  if (other->first_seen_at < run->first_seen_at) {
-    run->first_seen_at = other->first_seen_at;
-    run->revision = other->revision;
-  }
-  if (other->participant_id && (is_newer || !run->participant_id))
-    run->participant_id = other->participant_id;
-  run->variant = bf_text_or(run->variant, other->variant);
-  run->origin = BF_MIN(run->origin, other->origin);
-}
-
-/* NULL if the same run is stored under another external id. */
-static candidate *offer(merger *self, bf_ledger_run run, bool is_newer) {
-  run.origin = BF_FROM_SNAPSHOT;
-  candidate *known = find(self, run.digest);
-  if (!known && !bf_find_run(self->result, run.digest) &&
-      bf_ledger_has_run_digest(self->step->ledger, run.digest))
-    return NULL;
-  if (!known)
-    known = add(self, run);
-  if (run.first_seen_at < known->run.first_seen_at)
-    known->run.basis = run.basis;
-  absorb(&known->run, &run, is_newer);
-  known->sides |= THEIRS;
-  return known;
-}
-
-/* The run with the same facts, and the definition and code of `first`. */
-static candidate *as_measured(merger *self, const bf_ledger_run *wrong, const bf_ledger_run *first) {
-  for (bf_ledger_run *run = self->pool.runs; run; run = run->next)
-    if (!bf_is_replaced(run) && bf_digest_equal(run->fingerprint, wrong->fingerprint) &&
-        bf_digest_equal(run->basis, first->basis))
-      return (candidate *)run;
-  bf_ledger_run run = *wrong;
-  run.whole = bf_as_measured(&self->step->ledger->arena, wrong->whole, first);
-  run.digest = run.whole->manifest->digest;
-  run.implementation = first->implementation;
-  run.label.solution_url = first->label.solution_url;
-  run.comparison_key = first->comparison_key;
-  run.operation = first->operation;
-  run.workload = first->workload;
-  run.protocol = first->protocol;
-  run.environment = first->environment;
-  candidate *right = find(self, run.digest);
-  if (!right)
-    right = add(self, run);
-  right->run.basis = first->basis;
-  right->run.reason = NULL;
-  right->stand_in = NULL;
-  return right;
-}
-
-/* A measurement keeps the basis of its earliest reading. Two runs that one archive has side by side have been
- * compared there already. */
-static void place(merger *self, candidate *each, bool is_newer) {
-  const candidate *first = (const candidate *)bf_first_of_measurement(&self->pool, each->run.whole, NULL);
-  if (!first || (first->sides & each->sides) || bf_digest_equal(first->run.basis, each->run.basis))
-    return;
-  candidate *right = as_measured(self, &each->run, &first->run);
-  if (right == each)
-    return;
-  absorb(&right->run, &each->run, is_newer);
-  each->stand_in = right;
-  each->run.reason = BF_REPLACED;
-}
-
-static void add_to_ledger(merger *self, const bf_ledger_run *expected) {
-  bf_ledger *ledger = self->step->ledger;
-  bf_ledger_run *run = bf_ledger_add_run(ledger, self->result), *next = run->next;
-  *run = *expected;
-  run->next = next;
-  run->fresh = run->whole;
-  run->under_floor = bf_is_under_floor(self->result->benchmark, run);
-  bf_ledger_note_run_digest(ledger, run->digest);
-  bf_ledger_add_manifest(ledger, run->whole->manifest);
-  self->step->outcome.tally.added++;
-}
-
-static void update(bf_ledger_run *stored, const bf_ledger_run *expected) {
-  stored->dirty |= bf_is_replaced(stored) != bf_is_replaced(expected) ||
-                   stored->first_seen_at != expected->first_seen_at || stored->origin != expected->origin ||
-                   !bf_digest_equal(stored->basis, expected->basis) ||
-                   !bf_text_equal(stored->variant, expected->variant) ||
-                   !bf_text_equal(stored->participant_id, expected->participant_id);
-  if (bf_is_replaced(stored) || bf_is_replaced(expected)) {
-    stored->state = BF_SUPERSEDED;
-    stored->reason = expected->reason;
-  }
-  stored->first_seen_at = expected->first_seen_at;
-  stored->origin = expected->origin;
-  stored->variant = expected->variant;
-  bf_take_label(stored, expected->label, true);
-  stored->basis = expected->basis;
-  stored->revision = expected->revision;
-  stored->participant_id = expected->participant_id;
-}
-
-static void write_back(merger *self) {
-  for (const bf_ledger_run *run = self->pool.runs; run; run = run->next) {
-    bf_ledger_run *stored = bf_find_run(self->result, run->digest);
-    unsigned sides = ((const candidate *)run)->sides;
-    if (!stored && !bf_is_replaced(run))
-      add_to_ledger(self, run);
-    else if (stored && ((sides & OURS) || !bf_is_replaced(run)))
-      update(stored, run);
-    self->step->outcome.changed |= stored && stored->dirty;
-  }
-}
-
-static bool has_newer_figures(const bf_ledger_result *ours, const bf_result_excerpt *theirs) {
-  if (!theirs->runs.count || !ours->current)
-    return theirs->runs.count;
-  if (theirs->facts.figures_at != ours->figures_at)
-    return theirs->facts.figures_at > ours->figures_at;
-  return bf_run_wins_tie(&theirs->runs.items[theirs->runs.count - 1], ours->current);
-}
-
-/* Gives the result the runs that one archive with the readings of both would have. Returns the run that is to
- * be current, or NULL. Call it before the result takes the other's times. */
-static bf_ledger_run *merge_runs(bf_step *step, bf_ledger_result *result, const bf_result_excerpt *theirs) {
-  merger self = {step, result};
-  bool is_newer = has_newer_figures(result, theirs);
-  for (const bf_ledger_run *run = result->runs; run; run = run->next)
-    if (!bf_is_replaced(run))
-      add(&self, *run)->sides = OURS;
-  candidate *current = result->current ? find(&self, result->current->digest) : NULL;
-  BF_EACH (run, theirs->runs) {
-    candidate *offered = offer(&self, *run, is_newer);
-    if (offered && is_newer)
-      current = offered;
-  }
-  for (bf_ledger_run *run = self.pool.runs; run; run = run->next)
-    place(&self, (candidate *)run, (candidate *)run == current);
-
-  bf_tally *tally = &step->outcome.tally;
-  int64_t added_before = tally->added;
-  write_back(&self);
-  tally->unchanged += BF_MAX((int64_t)theirs->runs.count - (tally->added - added_before), 0);
-  while (current && current->stand_in)
-    current = current->stand_in;
-  return current ? bf_find_run(result, current->run.digest) : NULL;
-}
-
 /* ---- Results: the newer verdict wins ---- */
+
+/* A fact of the other archive, as the reading that it came from. */
+static bf_reading reading_at(bf_time at, bool from_catalog) {
+  return (bf_reading){.origin = from_catalog ? BF_CATALOG : BF_SNAPSHOT, .effective_at = at};
+}
+
+static const bf_ledger_run *their_newest_figures(const bf_result_excerpt *theirs) {
+  BF_EACH (draft, theirs->waiting)
+    if (draft->is_newest)
+      return draft;
+  return theirs->runs.count ? &theirs->runs.items[theirs->runs.count - 1] : NULL;
+}
+
+/* A corrected mapping leaves two runs with the same figures, and both are kept. */
+static bool has_twin(const bf_result_excerpt *theirs, const bf_ledger_run *run) {
+  BF_EACH (other, theirs->runs)
+    if (other != run && bf_digest_equal(other->fingerprint, run->fingerprint))
+      return true;
+  return false;
+}
+
+static void offer(bf_step *step, bf_ledger_result *ours, bf_ledger_run run, bool is_newest, bool by_digest) {
+  run.origin = BF_SNAPSHOT;
+  run.is_newest = is_newest;
+  bf_offer_run(step, ours, run, by_digest);
+}
+
+static void merge_figures(bf_step *step, bf_ledger_result *ours, const bf_result_excerpt *theirs) {
+  const bf_ledger_run *newest = their_newest_figures(theirs);
+  if (!newest)
+    return;
+  bf_time at = theirs->facts.figures_at;
+  bf_reading then = reading_at(bf_integer_or(at, newest->first_seen_at), at == BF_NONE);
+  if (!bf_are_newest_figures(&then, ours, newest))
+    newest = NULL;
+  ours->dirty |= at > ours->figures_at;
+  ours->figures_at = BF_MAX(ours->figures_at, at);
+  BF_EACH (run, theirs->runs)
+    offer(step, ours, *run, run == newest, has_twin(theirs, run));
+  BF_EACH (draft, theirs->waiting)
+    offer(step, ours, *draft, draft == newest, false);
+}
 
 /* An absence holds until the row is seen again. A withdrawal counts for more than a doubt. */
 static void merge_presence(bf_ledger_result *ours, const bf_ledger_result *theirs) {
   const bf_ledger_result *both[] = {ours, theirs};
-  bf_time verdict_at = BF_MAX(ours->verdict_at, theirs->verdict_at), absent_at = BF_NONE;
+  bf_time absent_at = BF_NONE;
   bf_presence presence = BF_LISTED;
   for (size_t i = 0; i < BF_COUNT(both); i++) {
     const bf_ledger_result *each = both[i];
-    if (each->presence == BF_LISTED || each->absent_at < verdict_at)
+    if (each->presence == BF_LISTED || each->absent_at < ours->verdict_at)
       continue;
     if (each->presence > presence || (each->presence == presence && each->absent_at > absent_at)) {
       presence = each->presence;
@@ -204,20 +67,18 @@ static void merge_presence(bf_ledger_result *ours, const bf_ledger_result *their
 
 static void merge_verdict(bf_step *step, bf_ledger_result *ours, const bf_ledger_result *theirs,
                           const char *participant_id) {
-  bool is_newer = theirs->verdict_at > ours->verdict_at;
-  if (theirs->verdict_at == ours->verdict_at)
-    is_newer = bf_verdict_wins_tie(theirs->objection, theirs->participant_name, ours);
+  bf_reading then = reading_at(theirs->verdict_at, theirs->from_catalog);
+  bool is_newer = bf_is_newest_verdict(&then, ours, theirs->objection, theirs->participant_name);
   bf_ledger_result earlier = *theirs, later = *ours;
   if (is_newer) {
     earlier = *ours;
     later = *theirs;
   }
-  if (!bf_is_catalog_time(earlier.verdict_at))
+  if (!earlier.from_catalog)
     bf_note_renaming(step, participant_id, earlier.participant_name, later.participant_name);
   const char *name = bf_text_or(later.participant_name, earlier.participant_name);
   bf_time listed_at = bf_integer_or(later.listed_at, earlier.listed_at);
-  ours->dirty |= is_newer || !bf_text_equal(name, ours->participant_name) || listed_at != ours->listed_at ||
-                 theirs->figures_at > ours->figures_at;
+  ours->dirty |= is_newer || !bf_text_equal(name, ours->participant_name) || listed_at != ours->listed_at;
   if (theirs->task && (is_newer || !ours->task)) {
     ours->task = theirs->task;
     ours->slot = theirs->slot;
@@ -230,7 +91,7 @@ static void merge_verdict(bf_step *step, bf_ledger_result *ours, const bf_ledger
   ours->objected_participant_id = later.objected_participant_id;
   ours->participant_name = name;
   ours->verdict_at = later.verdict_at;
-  ours->figures_at = BF_MAX(ours->figures_at, theirs->figures_at);
+  ours->from_catalog = later.from_catalog;
 }
 
 static void merge_hold(bf_ledger_result *ours, const bf_ledger_result *theirs) {
@@ -244,22 +105,18 @@ static void merge_hold(bf_ledger_result *ours, const bf_ledger_result *theirs) {
 static void merge_result(bf_step *step, bf_ledger_result *ours, const bf_result_excerpt *theirs) {
   ours->dirty |= !ours->stored;
   bf_inherit_listing_time(ours);
-  bf_ledger_run *current = merge_runs(step, ours, theirs);
+  ours->is_history = !ours->current;
+  const bf_ledger_run *any = their_newest_figures(theirs);
+  if (!any || !any->participant_id)
+    any = bf_newest_figures(ours);
+  merge_figures(step, ours, theirs);
+  merge_verdict(step, ours, &theirs->facts, any ? any->participant_id : NULL);
   merge_presence(ours, &theirs->facts);
-  merge_verdict(step, ours, &theirs->facts, current ? current->participant_id : NULL);
   merge_hold(ours, &theirs->facts);
-  bf_fill_participant_id(ours, ours->objected_participant_id);
-  if (current && !ours->current) {
-    /* A result that is new here raises no event: it is history. */
-    ours->current = current;
-    bf_derive_state(ours, current);
-    step->outcome.tally.held += current->state == BF_HELD;
-  } else if (current != ours->current) {
-    bf_ledger_run *old = ours->current;
-    const char *replaced = old->state == BF_SUPERSEDED ? old->reason : NULL;
-    bf_make_current(step, ours, current, NULL, replaced ? "replaced" : NULL);
-    old->reason = replaced;
-  }
+  bf_tally *tally = &step->outcome.tally;
+  int64_t added_before = tally->added;
+  bf_place_runs(step, ours);
+  tally->unchanged += BF_MAX((int64_t)theirs->runs.count - (tally->added - added_before), 0);
   bf_settle_state(step, ours);
   step->outcome.changed |= ours->dirty;
 }
@@ -335,6 +192,9 @@ static void merge_board(bf_step *step, const bf_board_excerpt *theirs) {
   bf_ledger_board *ours = bf_ledger_board_of(step->ledger, &theirs->board);
   bf_time our_end = ours->periods.count ? ours->periods.items[ours->periods.count - 1].last_read_at : BF_NONE;
   merge_description(ours, theirs, ours->until > our_end);
+  /* A merge is silent, so the next poll reports what has changed since here. */
+  if (ours->until > our_end)
+    ours->unreported_since = bf_integer_or(ours->unreported_since, our_end);
   find_renamings_between(step, ours, theirs, our_end);
   bf_board_add_readings(step, ours, &theirs->readings,
                         theirs->cuts && theirs->first_poll_at == ours->first_poll_at);
@@ -414,34 +274,31 @@ static bool merge_removal(bf_ledger_benchmark *ours, const bf_ledger_benchmark *
   return ours->removed_at != was;
 }
 
-bf_merged bf_merge(bf_ledger *ledger, const bf_excerpt *batch, bf_time now) {
-  static const bf_mapped_reply no_rows;
-  /* As in a replay, every kept reading of a list may be judged again. */
-  bf_step step = {ledger, &(bf_reading){&no_rows, BF_IMPORTED, true, now, BF_NONE, BF_ALL_TIME}};
+bf_merged bf_merge(bf_step *step, const bf_excerpt *batch) {
+  bf_ledger *ledger = step->ledger;
   bf_merged merged = {0};
   BF_EACH (manifest, batch->manifests)
     bf_ledger_add_manifest(ledger, manifest);
   BF_EACH (participant, batch->participants)
-    bf_merge_names(&step, participant);
+    bf_merge_names(step, participant);
   BF_EACH (board, batch->boards)
-    merge_board(&step, board);
+    merge_board(step, board);
   BF_EACH (theirs, batch->definitions) {
     bf_ledger_benchmark *ours = bf_ledger_benchmark_of(ledger, theirs->key);
-    bf_merge_benchmark(&step, theirs);
+    bf_merge_benchmark(step, theirs);
     if (merge_removal(ours, theirs)) {
       BF_PUSH(&ledger->arena, merged.removals, ours);
-      step.outcome.changed = true;
+      step->outcome.changed = true;
     }
   }
   BF_EACH (theirs, batch->results) {
     bf_ledger_result *ours = bf_ledger_result_of(ledger, theirs->facts.external_id, theirs->benchmark);
     bf_time contradicted_at = ours->contradicted_at;
-    merge_result(&step, ours, theirs);
+    merge_result(step, ours, theirs);
     if (ours->contradicted_at != contradicted_at)
       BF_PUSH(&ledger->arena, merged.held, ours);
   }
   BF_EACH (list, batch->lists)
-    merge_list(&step, list);
-  merged.outcome = step.outcome;
+    merge_list(step, list);
   return merged;
 }

@@ -5,7 +5,9 @@
 
 /* ---- The ledger ---- */
 
-void bf_ledger_add_manifest(bf_ledger *, const bf_manifest *);
+/* Above zero if the reading is newer than what is known, which dates from `at`. Zero for a tie that the
+ * content must break, so that the order of two imports does not matter. */
+int bf_compare_reading(const bf_reading *, bf_time at, bool from_catalog);
 /* Whether the reading's period holds both the row and the stored run that it would change. */
 bool bf_ledger_row_in_period(const bf_ledger *, const bf_reading *, const bf_row *);
 bf_ledger_suite *bf_find_suite(const bf_ledger_benchmark *, bf_digest);
@@ -34,23 +36,33 @@ void bf_note_renaming(bf_step *, const char *id, const char *was, const char *be
 void bf_derive_state(const bf_ledger_result *, bf_ledger_run *);
 /* The same for the current run, with an event if its state changes. Returns whether it did. */
 bool bf_settle_state(bf_step *, bf_ledger_result *);
-/* Returns whether a run was added or became the current one. */
-bool bf_apply_run(bf_step *, bf_ledger_result *, const bf_mapped_row *);
-/* With its event. `status` is for a result's first run, and `flag` for a later one; either may be NULL. */
-void bf_make_current(bf_step *, bf_ledger_result *, bf_ledger_run *, const char *status, const char *flag);
-/* Of two runs read at one date, the later result counts as newer, and failing that always the same one. */
-bool bf_run_wins_tie(const bf_ledger_run *, const bf_ledger_run *other);
+/* With its event. `flag` names what is special about it, and may be NULL. */
+void bf_make_current(bf_step *, bf_ledger_result *, bf_ledger_run *, const char *flag);
+/* For a new run that newer figures have superseded already. */
+void bf_report_late_run(bf_step *, const bf_ledger_result *, const bf_ledger_run *);
 
 /* Whether the run gave way to the same figures under the right definition. Then this is its reason. */
-/* A run has the label of its first sighting, or else of the first that gave one. */
-void bf_take_label(bf_ledger_run *, bf_run_label, bool is_first_sighting);
 bool bf_is_replaced(const bf_ledger_run *);
 #define BF_REPLACED "replaced: an older reading shows that it was measured with another definition"
-/* The run in which this measurement was first seen, other than `but`; or NULL. */
-const bf_ledger_run *bf_first_of_measurement(const bf_ledger_result *, const bf_mapped_run *,
-                                             const bf_ledger_run *but);
-/* The seen figures with the definition and the code of `first`. It lives in the arena. */
-const bf_mapped_run *bf_as_measured(bf_arena *, const bf_mapped_run *seen, const bf_ledger_run *first);
+
+/* ---- Definitions over time ---- */
+
+int bf_compare_definitions(const bf_definition *, const bf_definition *);
+/* The first that was read at or after the time, else the last before it, else NULL. */
+const bf_definition *bf_definition_at(const bf_ledger_benchmark *, bf_time);
+bf_time bf_last_definition_reading(const bf_ledger_benchmark *);
+void bf_note_definition(bf_step *, bf_ledger_benchmark *, bf_definition);
+void bf_add_definition_readings(bf_arena *, bf_ledger_benchmark *, const bf_definition_period *);
+/* A reply that equals the one before is not mapped, and only moves `definition_at`. This adds its reading. */
+void bf_keep_repeated_definition(bf_arena *, bf_ledger_benchmark *);
+
+/* ---- Figures ---- */
+
+bf_ledger_run bf_run_of_row(const bf_reading *, const bf_mapped_row *);
+/* Whether figures that the reading gave are newer than all of the result's. */
+bool bf_are_newest_figures(const bf_reading *, const bf_ledger_result *, const bf_ledger_run *);
+/* Adds a sighting, for bf_place_runs. With `by_digest`, a run with the same figures does not stand for it. */
+void bf_offer_run(bf_step *, bf_ledger_result *, bf_ledger_run seen, bool by_digest);
 
 /* ---- Benchmarks ---- */
 
@@ -99,8 +111,9 @@ void bf_detect_cut_pages(bf_step *, bf_ledger_benchmark *const *, size_t count);
 /* ---- Results ---- */
 
 void bf_apply_row(bf_step *, const bf_mapped_row *);
-/* Of two verdicts with one date an objection wins, and failing that always the same one. */
-bool bf_verdict_wins_tie(const char *objection, const char *name, const bf_ledger_result *);
+/* Whether a verdict that the reading gave is newer than the result's. */
+bool bf_is_newest_verdict(const bf_reading *, const bf_ledger_result *, const char *objection,
+                          const char *name);
 
 /* ---- A board's entries ---- */
 

@@ -1,4 +1,4 @@
-/* What a reading may change, how a catalog is dated, and the counts of what came of readings. */
+/* What a reading may change, which of two is newer, and the counts of what came of readings. */
 #include "private.h"
 
 #include <stdio.h>
@@ -12,12 +12,13 @@ bool bf_reading_covers(const bf_reading *reading, bf_time observed_at) {
   return observed_at == BF_NONE || bf_period_contains(reading->period, observed_at);
 }
 
-bf_time bf_catalog_time(bf_time published_at) {
-  return published_at / 1000;
-}
-
-bool bf_is_catalog_time(bf_time time) {
-  return time != BF_NONE && time < 365 * BF_DAY;
+int bf_compare_reading(const bf_reading *reading, bf_time at, bool from_catalog) {
+  bool is_catalog = reading->origin == BF_CATALOG;
+  if (at != BF_NONE && is_catalog != from_catalog)
+    return BF_COMPARE(from_catalog, is_catalog);
+  if (reading->effective_at == at && (reading->origin == BF_POLLED || reading->origin == BF_IMPORTED_UNDATED))
+    return -1;
+  return BF_COMPARE(reading->effective_at, at);
 }
 
 static void count_reason(bf_tally *tally, const char *reason, int64_t count) {

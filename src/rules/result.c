@@ -10,23 +10,20 @@ static int compare_texts(const char *a, const char *b) {
   return strcmp(a, b);
 }
 
-bool bf_verdict_wins_tie(const char *objection, const char *name, const bf_ledger_result *result) {
-  int order = compare_texts(objection, result->objection);
-  if (order)
-    return order > 0;
-  return compare_texts(name, result->participant_name) > 0;
-}
-
-static bool is_newest_verdict(const bf_step *step, const bf_ledger_result *result, const bf_mapped_row *row) {
-  const bf_reading *reading = step->reading;
-  if (reading->effective_at != result->verdict_at || reading->origin != BF_IMPORTED)
-    return reading->effective_at > result->verdict_at;
-  return bf_verdict_wins_tie(row->objection, row->row.participant, result);
+/* Of two verdicts with one date an objection wins, and failing that always the same one. */
+bool bf_is_newest_verdict(const bf_reading *reading, const bf_ledger_result *result, const char *objection,
+                          const char *name) {
+  int order = bf_compare_reading(reading, result->verdict_at, result->from_catalog);
+  if (!order)
+    order = compare_texts(objection, result->objection);
+  if (!order)
+    order = compare_texts(name, result->participant_name);
+  return order > 0;
 }
 
 static void apply_name(bf_step *step, const bf_ledger_result *result, const bf_row *row, bool newest) {
   /* A catalog's name has no id, so it says nothing about the participant's names. */
-  const char *was = bf_is_catalog_time(result->verdict_at) ? NULL : result->participant_name;
+  const char *was = result->from_catalog ? NULL : result->participant_name;
   if (newest)
     bf_apply_name(step, row->participant_id, row->participant, was, row->ordinal);
   else
@@ -45,7 +42,7 @@ static void apply_objected_name(bf_step *step, const bf_ledger_result *result) {
 
 static void apply_verdict(bf_step *step, bf_ledger_result *result, const bf_mapped_row *row) {
   const char *name = bf_text_or(row->row.participant, result->participant_name);
-  bool differs = result->verdict_at == BF_NONE || result->presence != BF_LISTED ||
+  bool differs = result->verdict_at == BF_NONE || result->from_catalog || result->presence != BF_LISTED ||
                  !bf_text_equal(result->objection, row->objection) ||
                  !bf_text_equal(result->participant_name, name);
   step->outcome.changed |= differs;
@@ -62,6 +59,7 @@ static void apply_verdict(bf_step *step, bf_ledger_result *result, const bf_mapp
   }
   result->participant_name = name;
   result->verdict_at = step->reading->effective_at;
+  result->from_catalog = step->reading->origin == BF_CATALOG;
 }
 
 /* Only the source knows a run's variant and slot, so any reading gives them to a result that lacks them. */
@@ -81,22 +79,34 @@ static void apply_variant_and_slot(const bf_step *step, bf_ledger_result *result
   }
 }
 
+/* Returns whether they are news, or still wait. */
+static bool apply_figures(bf_step *step, bf_ledger_result *result, const bf_mapped_row *row) {
+  const bf_reading *reading = step->reading;
+  const bf_ledger_run *current = result->current, *runs = result->runs;
+  bf_ledger_run seen = bf_run_of_row(reading, row);
+  seen.is_newest = bf_are_newest_figures(reading, result, &seen);
+  if (reading->origin != BF_CATALOG)
+    result->figures_at = BF_MAX(result->figures_at, reading->effective_at);
+  bf_ledger_add_manifest(step->ledger, row->run->project);
+  bf_offer_run(step, result, seen, false);
+  bf_place_runs(step, result);
+  bool waits = result->drafts && (result->drafts->may_wait || !result->current);
+  return waits || result->current != current || result->runs != runs;
+}
+
 void bf_apply_row(bf_step *step, const bf_mapped_row *row) {
   if (row->rejected || !bf_ledger_row_in_period(step->ledger, step->reading, &row->row))
     return;
   if (!row->run)
     bf_tally_skip(&step->outcome.tally, row->reason, 1);
-  if (!bf_row_has_verdict(row)) {
-    step->outcome.unfinished |= row->skip == BF_SKIP_DEFERRED;
+  if (!bf_row_has_verdict(row))
     return;
-  }
   bf_ledger_result *result = bf_ledger_result_of(step->ledger, row->row.external_id, row->row.benchmark);
-  bf_time at = step->reading->effective_at;
   bf_inherit_listing_time(result);
-  bool newest = is_newest_verdict(step, result, row);
-  if (row->run || result->current)
+  bool newest = bf_is_newest_verdict(step->reading, result, row->objection, row->row.participant);
+  if (row->run || bf_newest_figures(result))
     apply_name(step, result, &row->row, newest);
-  if (step->reading->from_catalog && !result->current)
+  if (step->reading->origin == BF_CATALOG && !result->current)
     apply_objected_name(step, result);
   if (newest)
     apply_verdict(step, result, row);
@@ -105,10 +115,8 @@ void bf_apply_row(bf_step *step, const bf_mapped_row *row) {
 
   bool changed = false;
   if (row->run) {
-    bf_ledger_add_manifest(step->ledger, row->run->project);
-    changed = bf_apply_run(step, result, row);
+    changed = apply_figures(step, result, row);
     apply_variant_and_slot(step, result, row->run, newest);
-    result->figures_at = BF_MAX(result->figures_at, at);
   }
   bf_fill_participant_id(result, bf_text_or(row->row.participant_id, result->objected_participant_id));
   changed |= bf_settle_state(step, result);

@@ -10,7 +10,19 @@
 
 /* ---- Readings, and what comes of them ---- */
 
-typedef enum { BF_POLLED, BF_IMPORTED, BF_IMPORTED_UNDATED } bf_origin;
+/* Where a reading comes from, the most direct way first. A catalog is a third party's copy of a source's
+ * runs, and whatever the source itself says outranks it. */
+typedef enum {
+  BF_POLLED,
+  BF_IMPORTED,
+  BF_IMPORTED_UNDATED,
+  BF_CATALOG,
+  BF_SNAPSHOT,
+  BF_ORIGIN_COUNT
+} bf_origin;
+
+/* As a run shows them, for which an import is an import. */
+extern const char *const bf_origin_names[BF_ORIGIN_COUNT];
 
 /* A mapped reply with its date. */
 typedef struct {
@@ -20,8 +32,8 @@ typedef struct {
   bf_time seen_at;
   /* Decides which of two readings is newer. For an undated import it lies before the first poll. */
   bf_time effective_at;
-  bf_period period;  /* nothing outside it changes */
-  bool from_catalog; /* then it is BF_IMPORTED, and its effective time is bf_catalog_time's */
+  bf_period period;   /* nothing outside it changes */
+  bf_time visited_at; /* when a poll began to read the reply's scope; else zero */
 } bf_reading;
 
 /* Whether it comes straight from the source: neither imported nor replayed. */
@@ -29,13 +41,9 @@ bool bf_reading_is_live(const bf_reading *);
 /* Whether the reading may change something observed then. An unknown time is no reason to ignore it. */
 bool bf_reading_covers(const bf_reading *, bf_time observed_at);
 
-/* A catalog is a third party's copy of a source's runs, without the source's keys and participant ids. Until
- * a benchmark's real key is known, its key is this prefix and its name. */
+/* A catalog lacks the source's keys and participant ids. Until a benchmark's real key is known, its key is
+ * this prefix and its name. */
 #define BF_CATALOG_PREFIX "catalog/"
-/* The effective time of what a catalog published then. These times keep their order, and lie in 1970, before
- * every reading of the source. */
-bf_time bf_catalog_time(bf_time published_at);
-bool bf_is_catalog_time(bf_time);
 
 enum { BF_MAX_SKIP_REASONS = 12 };
 
@@ -70,25 +78,16 @@ typedef struct {
 typedef enum { BF_LIVE, BF_HELD, BF_RETRACTED, BF_SUPERSEDED, BF_OUTDATED, BF_STATE_COUNT } bf_state;
 typedef enum { BF_LISTED, BF_DOUBTED, BF_WITHDRAWN, BF_PRESENCE_COUNT } bf_presence;
 typedef enum { BF_NO_OVERRIDE, BF_OVERRIDE_RETRACTED, BF_OVERRIDE_REINSTATED, BF_OVERRIDE_COUNT } bf_override;
-/* How a run came to be known, the most direct way first. */
-typedef enum {
-  BF_FROM_POLL,
-  BF_FROM_IMPORT,
-  BF_FROM_CATALOG,
-  BF_FROM_SNAPSHOT,
-  BF_RUN_ORIGIN_COUNT
-} bf_run_origin;
 
-extern const char *const bf_run_origin_names[BF_RUN_ORIGIN_COUNT];
 extern const char *const bf_state_names[BF_STATE_COUNT];
 extern const char *const bf_presence_names[BF_PRESENCE_COUNT];
 extern const char *const bf_override_names[BF_OVERRIDE_COUNT];
 
-/* One version of a result's figures. */
+/* One version of a result's figures. It is a draft until its definition is settled; see figures.c. */
 typedef struct bf_ledger_run {
   struct bf_ledger_run *next;
   const bf_mapped_run *fresh; /* set until it is stored */
-  const bf_mapped_run *whole; /* with its manifest, where a run passes from one archive to another */
+  const bf_mapped_run *whole; /* with its manifest; a stored run has it only where that is needed */
   bool dirty;
   bf_digest digest, fingerprint, basis, measurement, revision;
   bf_digest implementation, comparison_key, operation, workload, protocol, environment;
@@ -96,11 +95,18 @@ typedef struct bf_ledger_run {
   bf_run_label label;
   int64_t latency_ns;
   double latency_ms, score;
+  const char *definition_name; /* set if the time decides its definition, which then has no `basis` */
   bf_time observed_at, first_seen_at;
+  bf_time visited_at; /* as the reading of `first_seen_at` had it, or BF_NONE */
   bool under_floor;
-  bf_run_origin origin;
+  bf_origin origin;
   bf_state state;
   const char *reason;
+
+  bool is_draft;
+  bool may_wait;                  /* for a later reading of the definition: only polls have seen it */
+  bool is_newest;                 /* it is to be the current run */
+  struct bf_ledger_run *replaces; /* a run with the same figures */
 } bf_ledger_run;
 
 typedef struct bf_ledger_benchmark bf_ledger_benchmark;
@@ -118,12 +124,19 @@ typedef struct {
   bf_override override;
   const char *override_reason, *participant_name;
   const char *objected_participant_id; /* for a result that has no run to hold the id */
-  bf_time verdict_at, figures_at;      /* of the newest readings that gave them */
+  bf_time verdict_at, figures_at;      /* of the newest readings; no catalog counts for the figures */
   const char *contradiction; /* why its board holds it, unless a verdict is later than `contradicted_at` */
   bf_time contradicted_at;
   const char *task; /* whose reply has it, if it has a slot */
   bf_digest slot, last_revision;
+  bool from_catalog; /* its verdict is */
   bf_ledger_run *runs, *current;
+
+  bf_ledger_run *drafts; /* those that are left when the ledger is saved wait for their definition */
+  bool drafts_dirty;
+  bf_ledger_run *next_current;
+  bool needs_manifests; /* to be placed */
+  bool is_history;      /* a merge brings it, so it raises no event */
 } bf_ledger_result;
 
 /* ---- Benchmarks and their lists ---- */
@@ -155,6 +168,7 @@ typedef struct {
   bf_range covers; /* if `claims_start` is right; nothing if `to` is BF_NONE */
 } bf_list_reading;
 
+/* Only older archives have deferred rows, which were not kept whole. */
 typedef enum { BF_AWAITED, BF_DEFERRED, BF_LEFT_OUT, BF_IGNORED, BF_SKIPPED_KIND_COUNT } bf_skipped_kind;
 extern const char *const bf_skipped_kind_names[BF_SKIPPED_KIND_COUNT];
 
@@ -181,11 +195,29 @@ typedef struct {
   bf_time read_at; /* of the newest reading that gave them */
 } bf_ledger_suite;
 
+typedef BF_LIST(bf_time) bf_times;
+
+typedef struct {
+  const char *name;
+  bf_digest operation, suite;
+} bf_definition;
+
+/* Readings in a row that gave one definition. */
+typedef struct {
+  bf_definition definition;
+  bf_times read_times; /* ascending, and at least one */
+} bf_definition_period;
+
+typedef BF_LIST(bf_definition_period) bf_definition_periods;
+
 struct bf_ledger_benchmark {
-  bool loaded, dirty, checked_dirty, listing_dirty, coverage_dirty;
+  bool loaded, dirty, checked_dirty, listing_dirty, coverage_dirty, periods_dirty;
   const char *key, *name, *facts; /* no name until it is defined */
   bf_digest operation, suite;
+  bool from_catalog; /* its present definition is */
   BF_LIST(bf_ledger_suite) suites;
+  bf_definition_periods periods; /* oldest first; none where runs point to single cases */
+  bf_time moves_runs_after;      /* those first seen later must be placed again; BF_NEVER for none */
   bf_time definition_at, listing_at, removed_at;
   bf_ordinals confirmed; /* the rows that had a verdict on the page of `listing_at` */
   bf_list_state list;
@@ -203,8 +235,6 @@ typedef struct {
   bf_digest fingerprint;
   bf_time newest_submission_at;
 } bf_board_content;
-
-typedef BF_LIST(bf_time) bf_times;
 
 /* Readings that showed the same, as they pass from one archive to another. */
 typedef struct {
@@ -246,7 +276,9 @@ typedef struct {
   const char *scope;         /* of the reading */
   const char *default_stack; /* of the benchmark on this GPU, if that is another board's */
   bf_time default_read_at, first_poll_at;
-  bf_digest fingerprint; /* of the reading */
+  bf_time unreported_since; /* a merge has added readings after this one; else BF_NONE */
+  bf_entries reported;      /* as they were then */
+  bf_digest fingerprint;    /* of the reading */
   bf_time since, until;
   bf_times new_read_times;
   bool needs_second_reading;
@@ -285,8 +317,9 @@ typedef struct {
   bf_arena arena;
   bf_map benchmarks, results, participants, boards;
   bf_map run_digests; /* runs that exist, under any external id */
-  bf_map manifests;   /* to be stored if they are new */
+  bf_map manifests;   /* by digest; to be stored if they are new */
   BF_LIST(bf_event) events;
+  bool is_dry_run;
 } bf_ledger;
 
 void bf_ledger_free(bf_ledger *);
@@ -300,6 +333,7 @@ bf_ledger_board *bf_ledger_board_of(bf_ledger *, const bf_board *);
 bf_ledger_run *bf_ledger_add_run(bf_ledger *, bf_ledger_result *);
 /* NULL if the result has no such run. */
 bf_ledger_run *bf_find_run(const bf_ledger_result *, bf_digest);
+void bf_ledger_add_manifest(bf_ledger *, const bf_manifest *);
 void bf_ledger_note_run_digest(bf_ledger *, bf_digest);
 bool bf_ledger_has_run_digest(const bf_ledger *, bf_digest);
 /* Takes both JSON values; `rival_ids` may be NULL. */
@@ -336,6 +370,13 @@ typedef struct {
   const bf_reading *reading;
   bf_outcome outcome;
 } bf_step;
+
+/* Turns the result's drafts into runs, and moves runs whose definition has turned out to be another. If it
+ * then `needs_manifests`, call it again with its runs whole, and with their implementations and their
+ * benchmark's operations and suites among the ledger's manifests. */
+void bf_place_runs(bf_step *, bf_ledger_result *);
+/* The run or draft that the newest reading with figures gave, or NULL. */
+bf_ledger_run *bf_newest_figures(const bf_ledger_result *);
 
 /* What a board says against a run that has scrolled off its list. */
 typedef struct {
@@ -429,6 +470,7 @@ typedef struct {
   const char *benchmark;
   bf_ledger_result facts;
   BF_LIST(bf_ledger_run) runs; /* each with its `whole`; the last is the current one */
+  BF_LIST(bf_ledger_run) waiting;
 } bf_result_excerpt;
 
 typedef struct {
@@ -471,16 +513,17 @@ void bf_archive_result(bf_excerpt *, bf_ledger_result *);
 /* The ledger must have the results of the list's skipped rows. */
 void bf_archive_list(bf_excerpt *, bf_ledger *, bf_ledger_benchmark *);
 
-/* Sets the run's `whole`. The caller fills in its status, GPU and stack. */
-bf_mapped_run *bf_whole_run(bf_arena *, bf_ledger_run *, const bf_manifest *);
+/* Sets the run's `whole`, and all that its manifest says. The caller fills in the GPU, the stack and any
+ * parts.
+ */
+bf_mapped_run *bf_run_from_manifest(bf_arena *, bf_ledger_run *, const bf_manifest *, const json_t *spec);
 
 typedef struct {
-  bf_outcome outcome;
   /* What a ledger has no way to save. */
   BF_LIST(const bf_ledger_result *) held;        /* by their board */
   BF_LIST(const bf_ledger_benchmark *) removals; /* whose `removed_at` has changed */
 } bf_merged;
 
-/* The ledger must have all that the batch may change, and each of those runs whole. `now` dates the events,
- * which tell only of what was stored before. */
-bf_merged bf_merge(bf_ledger *, const bf_excerpt *, bf_time now);
+/* The ledger must have all that the batch may change. The step's reading has the origin BF_SNAPSHOT, and
+ * dates the events, which tell only of what was stored before. */
+bf_merged bf_merge(bf_step *, const bf_excerpt *);

@@ -165,7 +165,7 @@ static void find_regressions(const bf_series *series, bf_ledger *ledger, double 
   BF_EACH (run, *series) {
     if (!competes(run) || !run->has_passed || run->latency_ns == BF_NONE)
       continue;
-    bool is_news = (!newest_known || run > newest_known) && run->result->current->origin != BF_FROM_SNAPSHOT;
+    bool is_news = (!newest_known || run > newest_known) && run->result->current->origin != BF_SNAPSHOT;
     if (is_news && previous &&
         (double)(run->latency_ns - previous->latency_ns) * 100 > (double)previous->latency_ns * regression)
       add_regression(ledger, run->result, previous);

@@ -53,6 +53,8 @@ class GpuModeSite(LoopbackSite):
     def submit(self, board_id, user_id, at=None, **scores):
         """Adds one submission with a score for each GPU, and returns its id."""
         submission = next(self._ids)
+        if self.polled and not at:
+            at = datetime.now(timezone.utc)
         at = at or datetime(2025, 9, 1, 0, 0, 0, 123456, timezone.utc) + timedelta(minutes=submission)
         self.users.setdefault(user_id, f"user {user_id}")
         self.runs += [{"board": board_id, "user_id": user_id, "gpu_type": gpu, "score": score,

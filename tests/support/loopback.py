@@ -21,6 +21,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site = self.server.site
         site.requests.append(self.path)
+        site.polled = True
         if not site.intercept(self.path, self):
             site.serve(self.path, self)
 
@@ -53,7 +54,7 @@ class LoopbackSite:
     clock_ahead = 0  # seconds, in the Date header
 
     def __init__(self):
-        self.requests = []
+        self.requests, self.polled = [], False
         self.intercept = lambda path, handler: False
 
     def serve(self, path, handler):

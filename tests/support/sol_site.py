@@ -88,11 +88,13 @@ class SolSite(LoopbackSite):
             return [self.submit(kernel_id, **fields) for _ in range(count)]
 
     def submit(self, kernel_id, **fields):
-        """Adds a passing submission, a minute newer than the one before, and returns its row."""
+        """Adds a passing submission, newer than all before, and returns its row. After a poll it finishes now."""
         with self.lock:
             kernel, pick = self.kernels[kernel_id], self._random
             self._next_id += 1
             moment = FIRST_TIME + timedelta(minutes=self._next_id - FIRST_ID, microseconds=pick.randrange(1, 10**6))
+            if self.polled:
+                moment = datetime.now(timezone.utc).replace(tzinfo=None) - timedelta(seconds=20)
             baseline = geomean([workload["baseline_latency_ms"] for workload in kernel["workloads"]])
             latency = fields.pop("latency_ms", round(baseline * pick.uniform(0.3, 2), 6))
             user = fields.pop("user_id", pick.randrange(100, 130))

@@ -103,10 +103,17 @@ static bool apply_rules(bf_committer *self, bf_ledger *ledger, bf_batch *batch, 
       !bf_series_date_batch(&self->source->store, batch, error) ||
       !bf_ledger_load(&self->source->store, ledger, batch, error))
     return false;
+  ledger->is_dry_run = self->source->store.dry_run;
   restore_for_dry_run(&self->dry_run, batch, ledger);
   BF_EACH (pending, batch->replies)
     if ((*pending)->fate == BF_REPLY_MAPPED)
       (*pending)->outcome = bf_ledger_apply(ledger, &(*pending)->reading);
+  static const bf_mapped_reply no_rows;
+  bf_step last = {ledger,
+                  &(bf_reading){&no_rows, .seen_at = bf_source_now(self->source), .period = BF_ALL_TIME}};
+  if (!bf_ledger_place_runs(&self->source->store, &last, error))
+    return false;
+  batch->placed = last.outcome.tally;
   if (self->source->store.dry_run)
     keep_for_dry_run(&self->dry_run, ledger);
   return true;
@@ -114,6 +121,13 @@ static bool apply_rules(bf_committer *self, bf_ledger *ledger, bf_batch *batch, 
 
 static void note_new_runs(const bf_ledger *ledger, bf_batch *batch) {
   batch->new_runs.count = 0;
+  batch->waiting = (bf_map){0};
+  BF_EACH (entry, ledger->results) {
+    const bf_ledger_result *result = entry->value;
+    if (result->drafts && result->drafts_dirty)
+      bf_map_put(&batch->waiting, &batch->arena, bf_arena_text(&batch->arena, entry->key),
+                 bf_arena_text(&batch->arena, result->benchmark->key));
+  }
   BF_EACH (entry, ledger->results)
     for (const bf_ledger_run *run = ((const bf_ledger_result *)entry->value)->runs; run; run = run->next)
       if (run->fresh)

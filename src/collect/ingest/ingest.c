@@ -32,6 +32,7 @@ bool bf_ingest_begin(bf_ingest *ingest, bf_source *source, bf_report *report, bf
   }
   report->cycle = ingest->state.cycle;
   report->budget_used = ingest->state.budget_used;
+  ingest->waiting = json_object();
   ingest->committer = bf_committer_new(ingest);
   ingest->split = bf_alloc(sizeof *ingest->split);
   bf_log_set_context(source->adapter->name, report->cycle);
@@ -62,6 +63,9 @@ void bf_ingest_end(bf_ingest *ingest, bf_pass_summary summary, bf_error *ended_b
   bf_committer_free(ingest->committer);
   bf_split_reply_clear(ingest->split);
   free(ingest->split);
+  if (json_object_size(ingest->waiting))
+    bf_tally_skip(&report->tally, "no_definition", (int64_t)json_object_size(ingest->waiting));
+  json_decref(ingest->waiting);
   if (ended_by->kind) {
     summary.error = ended_by->message;
   } else if (report->failed) {

@@ -99,6 +99,7 @@ typedef struct {
   bf_source_state state; /* when the pass began */
   bf_committer *committer;
   struct bf_split_reply *split;
+  json_t *waiting;  /* the scopes of its rows that wait for their definition, by external id */
   bool is_filtered; /* the pass was asked for some benchmarks or some period only */
   bool reads_again; /* it has begun anew from the index, which may close its own rejects */
 } bf_ingest;

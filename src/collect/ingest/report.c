@@ -98,9 +98,14 @@ void bf_report_batch(bf_ingest *ingest, const bf_batch *committed) {
     if ((*pending)->fate != BF_REPLY_NOT_UNDERSTOOD)
       report_reply(ingest, committed, *pending);
   bf_tally_add(&ingest->report->tally, &committed->tally);
-  BF_EACH (run, committed->new_runs)
+  bf_tally_add(&ingest->report->tally, &committed->placed);
+  BF_EACH (run, committed->new_runs) {
+    json_object_del(ingest->waiting, run->external_id);
     BF_LOG(BF_DEBUG, "run.stored", BF_TEXT("external_id", run->external_id),
            BF_TEXT("run", bf_digest_format(run->digest).text));
+  }
+  BF_EACH (row, committed->waiting)
+    json_object_set_new(ingest->waiting, row->key, json_string(row->value));
 }
 
 /* ---- The whole pass ---- */

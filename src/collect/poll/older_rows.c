@@ -219,7 +219,7 @@ bool bf_older_rows_settle(bf_pass *pass, bf_error *error) {
 /* ---- Both kinds ---- */
 
 bool bf_older_rows_ask(bf_pass *pass, bf_planned_scope *scope) {
-  if (scope->reading.failed || scope->watched_only || scope->hung)
+  if (scope->reading.failed || scope->watched_only || scope->hung || scope->only_definition)
     return false;
   if (!scope->refetches.count)
     return ask_for_older_page(pass, scope);

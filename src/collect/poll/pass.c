@@ -123,14 +123,27 @@ static bool read_again_if_stale(bf_pass *pass, const bf_filter *filter, bf_error
   return read_scopes(pass, filter, error);
 }
 
+/* Commits. A row that finished after its definition was read waits for the next reading, which is made now.
+ */
+static bool commit_and_define(bf_pass *pass, bf_error *error) {
+  if (!commit(pass, error))
+    return false;
+  const char *row;
+  json_t *scope;
+  json_object_foreach (pass->ingest.waiting, row, scope)
+    bf_plan_definition_again(&pass->plan, json_string_value(scope));
+  return pass->plan.opened == pass->plan.order.count || (run_plan(pass, error) && commit(pass, error));
+}
+
 /* Asks for the rows on which lists and boards disagree. They can be compared only once both are stored. */
 static bool cross_check(bf_pass *pass, bf_error *error) {
   bool has_backlog = pass->poller && pass->poller->has_backlog;
   if (pass->plan.order.count == 1 && !has_backlog)
     return true;
-  if (!commit(pass, error) || !bf_older_rows_plan_single(pass, has_backlog, error) || !run_plan(pass, error))
+  if (!commit_and_define(pass, error) || !bf_older_rows_plan_single(pass, has_backlog, error) ||
+      !run_plan(pass, error))
     return false;
-  if (pass->rows_asked_for && !commit(pass, error))
+  if (pass->rows_asked_for && !commit_and_define(pass, error))
     return false;
   return bf_older_rows_settle(pass, error);
 }

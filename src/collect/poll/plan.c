@@ -103,6 +103,22 @@ bool bf_plan_add_follow_ups(bf_plan *plan, bf_planned_task *done, const bf_mappe
   return true;
 }
 
+void bf_plan_definition_again(bf_plan *plan, const char *key) {
+  const bf_planned_scope *first = bf_map_get(&plan->scopes, key);
+  if (!first || !first->tasks.count || first->reading.failed || first->hung)
+    return;
+  for (size_t i = plan->opened; i < plan->order.count; i++)
+    if (bf_text_equal(plan->order.items[i]->info.key, key))
+      return;
+  bf_planned_scope *scope = BF_NEW(&plan->arena, bf_planned_scope);
+  bf_planned_task *task = BF_NEW(&plan->arena, bf_planned_task);
+  *scope =
+      (bf_planned_scope){first->info, .schedule = first->schedule, BF_DUE_ASKED, .only_definition = true};
+  *task = (bf_planned_task){first->tasks.items[0]->info, scope};
+  BF_PUSH(&plan->arena, scope->tasks, task);
+  BF_PUSH(&plan->arena, plan->order, scope);
+}
+
 /* ---- Choosing, once the index is read ---- */
 
 /* It includes max-reply-size, so that a file that was too large is read once the limit is raised. */

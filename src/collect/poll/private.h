@@ -96,8 +96,9 @@ struct bf_planned_scope {
   bool done;
 
   /* How it is read. */
-  bool watched_only; /* only the watched tasks are fetched, until one of them has news */
-  bool all_at_once;  /* no stage waits to be sent, so that several that hang cost one timeout */
+  bool watched_only;    /* only the watched tasks are fetched, until one of them has news */
+  bool all_at_once;     /* no stage waits to be sent, so that several that hang cost one timeout */
+  bool only_definition; /* it is read once more, for rows that wait; the schedule stays as it is */
   bf_moved_together *sample_of;
   bf_wants refetches; /* if it has any, only these rows are asked for, and the schedule stays as it is */
 
@@ -136,6 +137,8 @@ void bf_plan_free(bf_plan *);
 BF_MUST_CHECK bool bf_plan_add_follow_ups(bf_plan *, bf_planned_task *, const bf_mapped_reply *, bf_error *);
 /* NULL if the task is known already, or is rare and not due, or if the scope is NULL or done. */
 bf_planned_task *bf_plan_add_task(bf_plan *, bf_planned_scope *, const bf_task *);
+/* Has the scope's first task, which gives its definition, requested once more, unless that is of no use. */
+void bf_plan_definition_again(bf_plan *, const char *scope);
 /* Gives each exact scope without a hint the digest of its tasks' versions. Returns whether there was one. */
 bool bf_plan_hint_by_versions(bf_plan *);
 /* Leaves only the scopes due that --benchmark names. */

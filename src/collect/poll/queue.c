@@ -43,7 +43,7 @@ static bool open_scopes(bf_pass *pass, bf_error *error) {
 
   for (size_t i = first; pass->poller && i < plan->open.count; i++) {
     bf_planned_scope *scope = plan->open.items[i];
-    if (scope->refetches.count)
+    if (scope->refetches.count || scope->only_definition)
       continue;
     bool may_have_no_news =
         scope->due == BF_DUE_AGAIN || scope->reading.moved_together || scope->reading.is_one_of_many;
@@ -77,7 +77,7 @@ static void close_scope(bf_pass *pass, bf_planned_scope *scope) {
   pass->plan.finished++;
   if (scope == &pass->plan.root)
     return;
-  if (!scope->refetches.count) {
+  if (!scope->refetches.count && !scope->only_definition) {
     bf_older_rows_report_missing(pass, scope);
     /* A reading that left rows out by their time has not dealt with the hint. */
     if (scope->reading.requests && bf_period_is_all(pass->plan.filter->period))

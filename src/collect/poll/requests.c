@@ -79,11 +79,11 @@ static bool send_request(const step *self, bf_duration delay) {
   }
   json_t *cached = open_cached_reply(self);
   bf_validators validators = bf_reply_cache_validators(cached);
+  count_attempt(self);
   bf_client_submit(self->pass->client,
                    &(bf_request){self->url, validators.etag, validators.last_modified, delay, task,
                                  .streamed = task->info.lines, .version = task->info.version});
   json_decref(cached);
-  count_attempt(self);
   task->state = BF_TASK_SENT;
   self->pass->requests_out++;
   return true;
@@ -208,7 +208,10 @@ static bf_incoming_reply incoming_of(const step *self) {
                 .older_pages_work = self->pass->filters[BF_BY_DATE].state == BF_FILTER_WORKS},
       .benchmark = self->name.benchmark,
       .url = self->name.url,
-      .reading = {.seen_at = seen_at, .effective_at = seen_at, .period = self->pass->plan.filter->period},
+      .reading = {.seen_at = seen_at,
+                  .effective_at = seen_at,
+                  .period = self->pass->plan.filter->period,
+                  .visited_at = self->scope->reading.at},
       .notes = self->notes,
       .age = response->age,
       .not_modified = response->outcome == BF_FETCH_NOT_MODIFIED,

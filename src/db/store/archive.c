@@ -129,7 +129,7 @@ static bool load_definitions(reader *self) {
 
 static bool load_results(reader *self) {
   if (!bf_results_load(&self->store, &self->ledger, &self->keys, self->error) ||
-      !bf_whole_runs_load(&self->store, &self->ledger, self->error))
+      !bf_whole_runs_load(&self->store, &self->ledger, &self->ledger.results, self->error))
     return false;
   BF_EACH (key, self->keys)
     bf_archive_result(&self->batch, bf_map_get(&self->ledger.results, key->key));

@@ -27,6 +27,17 @@ static void definition_columns(bf_columns columns, bf_ledger_benchmark *benchmar
   bf_column_digest(columns, &benchmark->operation);
   bf_column_digest(columns, &benchmark->suite);
   bf_column_text(columns, &benchmark->facts);
+  bf_column_boolean(columns, &benchmark->from_catalog);
+}
+
+/* The times travel as microseconds. */
+static void period_columns(bf_columns columns, bf_definition_period *period) {
+  bf_ordinals times = {period->read_times.items, period->read_times.count};
+  bf_column_text(columns, &period->definition.name);
+  bf_column_digest(columns, &period->definition.operation);
+  bf_column_digest(columns, &period->definition.suite);
+  ordinals_column(columns, &times);
+  period->read_times = (bf_times){times.items, times.count};
 }
 
 static void suite_columns(bf_columns columns, bf_ledger_suite *suite) {
@@ -83,6 +94,15 @@ static bool read_suite(bf_record *record, void *context) {
   return true;
 }
 
+static bool read_period(bf_record *record, void *context) {
+  bf_ledger *ledger = context;
+  bf_ledger_benchmark *benchmark = bf_ledger_benchmark_of(ledger, bf_record_text(record));
+  bf_definition_period period = {0};
+  period_columns(BF_LOADING(record, &ledger->arena), &period);
+  BF_PUSH(&ledger->arena, benchmark->periods, period);
+  return true;
+}
+
 static bool read_coverage(bf_record *record, void *context) {
   bf_ledger *ledger = context;
   bf_ledger_benchmark *benchmark = bf_ledger_benchmark_of(ledger, bf_record_text(record));
@@ -102,6 +122,7 @@ bool bf_benchmarks_load(bf_store *store, bf_ledger *ledger, bf_error *error) {
   }
   return bf_store_run_keys(store, bf_sql_load_benchmarks, &keys, read_benchmark, ledger, error) &&
          bf_store_run_keys(store, bf_sql_load_suites, &keys, read_suite, ledger, error) &&
+         bf_store_run_keys(store, bf_sql_load_definition_periods, &keys, read_period, ledger, error) &&
          bf_store_run_keys(store, bf_sql_load_coverage, &keys, read_coverage, ledger, error);
 }
 
@@ -150,6 +171,14 @@ static void add_suites(bf_params *params, bf_ledger_benchmark *benchmark) {
       continue;
     bf_start_row(params, benchmark->key);
     suite_columns(BF_SAVING(params), suite);
+  }
+}
+
+static void add_periods(bf_params *params, bf_ledger_benchmark *benchmark) {
+  for (size_t i = 0; benchmark->periods_dirty && i < benchmark->periods.count; i++) {
+    bf_start_row(params, benchmark->key);
+    bf_params_integer(params, (int64_t)i);
+    period_columns(BF_SAVING(params), &benchmark->periods.items[i]);
   }
 }
 
@@ -214,15 +243,12 @@ bool bf_benchmarks_save(bf_store *store, bf_ledger *ledger, bf_error *error) {
   static const struct {
     const char *sql;
     void (*add_rows)(bf_params *, bf_ledger_benchmark *);
-  } steps[] = {{bf_sql_save_benchmarks, add_definition},
-               {bf_sql_save_suites, add_suites},
-               {bf_sql_save_checked, add_checked},
-               {bf_sql_save_listings, add_listing},
-               {bf_sql_clear_coverage, add_stale_coverage},
-               {bf_sql_insert_coverage, add_coverage},
-               {bf_sql_save_list_readings, add_list_readings},
-               {bf_sql_save_skipped_rows, add_skipped_rows},
-               {bf_sql_delete_skipped_rows, add_answered_rows}};
+  } steps[] = {
+      {bf_sql_save_benchmarks, add_definition},      {bf_sql_save_suites, add_suites},
+      {bf_sql_save_definition_periods, add_periods}, {bf_sql_save_checked, add_checked},
+      {bf_sql_save_listings, add_listing},           {bf_sql_clear_coverage, add_stale_coverage},
+      {bf_sql_insert_coverage, add_coverage},        {bf_sql_save_list_readings, add_list_readings},
+      {bf_sql_save_skipped_rows, add_skipped_rows},  {bf_sql_delete_skipped_rows, add_answered_rows}};
   for (size_t i = 0; i < BF_COUNT(steps); i++) {
     bf_params params = bf_source_params(store);
     BF_EACH (entry, ledger->benchmarks)

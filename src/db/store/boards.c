@@ -43,6 +43,7 @@ static bool read_board(bf_record *record, void *context) {
   board->board.name = bf_read_text(&ledger->arena, record);
   board->board.is_default = bf_record_boolean(record);
   board->first_poll_at = bf_record_time(record);
+  board->unreported_since = bf_record_time(record);
   /* Whether the adapter describes the board's scores differently by now. */
   board->dirty |= bf_record_boolean(record);
   return true;
@@ -66,6 +67,15 @@ static bool read_standing(bf_record *record, void *context) {
   standing.valid_from = bf_record_time(record);
   standing.valid_to = bf_record_time(record);
   BF_PUSH(&ledger->arena, board->standings, standing);
+  return true;
+}
+
+static bool read_reported_entry(bf_record *record, void *context) {
+  bf_ledger *ledger = context;
+  bf_ledger_board *board = read_place(record, ledger);
+  bf_mapped_entry mapped = {0};
+  entry_columns(BF_LOADING(record, &ledger->arena), &mapped);
+  BF_PUSH(&ledger->arena, board->reported, mapped);
   return true;
 }
 
@@ -120,6 +130,11 @@ static void ask_for_standings(bf_params *params, const bf_ledger_board *board, i
                 periods->items[periods->count - 1].last_read_at);
 }
 
+static void ask_for_reported(bf_params *params, const bf_ledger_board *board, int64_t place) {
+  if (board->unreported_since != BF_NONE)
+    ask_between(params, board, place, board->unreported_since, board->unreported_since);
+}
+
 static bool differs_from_standings(const bf_board_period *period) {
   return period->doubted || period->has_unreadable;
 }
@@ -152,6 +167,7 @@ static bool load_history(bf_store *store, bf_ledger *ledger, bf_error *error) {
     bf_record_reader reader;
   } steps[] = {{bf_sql_load_board_periods, ask_for_periods, read_period},
                {bf_sql_load_standings, ask_for_standings, read_standing},
+               {bf_sql_load_standings, ask_for_reported, read_reported_entry},
                {bf_sql_load_shown_entries, ask_for_shown_entries, read_shown_entry},
                {bf_sql_load_read_times, ask_for_read_times, read_time}};
   bool loaded = true;
@@ -194,6 +210,7 @@ static void add_board(bf_params *params, const bf_ledger_board *board) {
   bf_params_boolean(params, board->board.is_collection);
   bf_params_boolean(params, board->board.is_default);
   bf_params_time(params, board->first_poll_at);
+  bf_params_time(params, board->unreported_since);
   bf_params_text(params, board->needs_second_reading ? board->scope : NULL);
   add_scoring(params, &board->board);
 }

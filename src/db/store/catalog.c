@@ -56,7 +56,7 @@ bool bf_catalog_match_batch(bf_store *store, bf_batch *batch, bf_error *error) {
   bf_key_uses uses = {0};
   BF_EACH (pending, batch->replies) {
     bf_mapped_reply *reply = &(*pending)->mapped;
-    if ((*pending)->reading.from_catalog)
+    if ((*pending)->reading.origin == BF_CATALOG)
       BF_PUSH(&scratch, uses, (bf_key_use){&reply->arena, &(*pending)->task.scope});
     BF_EACH (defined, reply->benchmarks)
       BF_PUSH(&scratch, uses, (bf_key_use){&reply->arena, &defined->benchmark.key, defined->benchmark.name});

@@ -40,6 +40,8 @@ static void need_named_items(merger *self) {
     bf_map_put(&self->results, &self->ledger.arena, result->facts.external_id, self);
     BF_EACH (each, result->runs)
       bf_need_participant(&self->ledger, each->participant_id);
+    BF_EACH (each, result->waiting)
+      bf_need_participant(&self->ledger, each->participant_id);
   }
 }
 
@@ -128,7 +130,8 @@ static bool load(merger *self) {
   if (!load_lists(self) || !find_results_under_floors(self) ||
       !bf_results_load(self->store, &self->ledger, &self->results, self->error))
     return false;
-  if (self->batch->results.count && !bf_whole_runs_load(self->store, &self->ledger, self->error))
+  if (self->batch->results.count &&
+      !bf_whole_runs_load(self->store, &self->ledger, &self->ledger.results, self->error))
     return false;
   return find_runs_under_other_ids(self) && bf_boards_load(self->store, &self->ledger, self->error);
 }
@@ -196,10 +199,10 @@ static bool make_poller_check_again(merger *self) {
 static bool note_oldest_reading(merger *self) {
   bf_time oldest = BF_NEVER;
   BF_EACH (definition, self->batch->definitions)
-    if (definition->definition_at != BF_NONE && !bf_is_catalog_time(definition->definition_at))
+    if (definition->definition_at != BF_NONE && !definition->from_catalog)
       oldest = BF_MIN(oldest, definition->definition_at);
   BF_EACH (result, self->batch->results)
-    if (!bf_is_catalog_time(result->facts.verdict_at))
+    if (!result->facts.from_catalog)
       oldest =
           BF_MIN(oldest, result->runs.count ? result->runs.items->first_seen_at : result->facts.verdict_at);
   bf_params params = bf_source_params(self->store);
@@ -215,23 +218,29 @@ static bool save_credit(merger *self) {
   return bf_credit_save(self->store, batch->title, batch->credit, self->error);
 }
 
-static bool save(merger *self, const bf_merged *merged) {
+static bool save(merger *self, const bf_merged *merged, bool changed) {
   return save_credit(self) && bf_ledger_save(self->store, &self->ledger, self->error) &&
          save_holds(self, merged) && bf_catalog_complete_runs(self->store, &self->ledger, self->error) &&
          save_removals(self, merged) && save_rejects(self) && note_oldest_reading(self) &&
-         (!merged->outcome.changed || make_poller_check_again(self));
+         (!changed || make_poller_check_again(self));
 }
 
 bool bf_store_merge(bf_store *store, bf_excerpt *batch, bf_tally *tally, bf_error *error) {
   merger self = {store, batch, error, .rejected = (int64_t)batch->rejects.count};
+  static const bf_mapped_reply no_rows;
   bf_merged merged = {0};
+  /* As in a replay, every kept reading of a list may be judged again. */
+  bf_reading reading = {&no_rows, BF_SNAPSHOT, true, bf_store_now(store), BF_NONE, BF_ALL_TIME};
+  bf_step step = {&self.ledger, &reading};
+  self.ledger.is_dry_run = store->dry_run;
   bool done = (store->dry_run || bf_store_lock(store, error)) && match_catalog_keys(store, batch, error) &&
               load(&self);
   if (done)
-    merged = bf_merge(&self.ledger, batch, bf_store_now(store));
+    merged = bf_merge(&step, batch);
+  done = done && bf_ledger_place_runs(store, &step, error);
   if (!store->dry_run)
-    done = bf_db_end(store->db, done && save(&self, &merged), error);
-  *tally = merged.outcome.tally;
+    done = bf_db_end(store->db, done && save(&self, &merged, step.outcome.changed), error);
+  *tally = step.outcome.tally;
   tally->rejected += self.rejected;
   bf_ledger_free(&self.ledger);
   return done;
@@ -245,14 +254,39 @@ bool bf_store_end_merge(bf_store *store, int64_t results, bf_tally *tally, bf_er
   *tally = (bf_tally){0};
   if (store->dry_run)
     return true;
-  bf_params params = bf_source_params(store), source = bf_source_params(store);
+  bf_params params = bf_source_params(store), source = bf_source_params(store),
+            again = bf_source_params(store);
   bf_params_integer(&params, results);
   bool done = bf_db_query(store->db, bf_sql_find_benchmarks_with_failures, &params, bf_read_key,
                           &(bf_key_set){&arena, &benchmarks}, error) &&
               bf_store_lock(store, error) && bf_slots_retract_in(store, &benchmarks, false, tally, error) &&
               bf_store_run_keys(store, bf_sql_have_open_slots_read_again, &benchmarks, NULL, NULL, error) &&
-              bf_db_query(store->db, bf_sql_resolve_merged_rejects, &source, NULL, NULL, error);
+              bf_db_query(store->db, bf_sql_resolve_merged_rejects, &source, NULL, NULL, error) &&
+              bf_db_query(store->db, bf_sql_leave_merged_notes, &again, NULL, NULL, error);
+  bf_params_free(&again);
   bf_params_free(&source);
   bf_arena_free(&arena);
   return bf_db_end(store->db, done, error);
+}
+
+bool bf_store_begin_merge(bf_store *store, bf_digest content, const char *file, bf_error *error) {
+  if (store->dry_run)
+    return true;
+  bf_params params = bf_source_params(store);
+  bf_params_digest(&params, content);
+  bf_params_text(&params, file);
+  return bf_db_query(store->db, bf_sql_begin_merge, &params, NULL, NULL, error);
+}
+
+bool bf_store_finish_merge(bf_store *store, bf_digest content, const bf_ordinals *source_ids,
+                           bf_error *error) {
+  if (store->dry_run)
+    return true;
+  bf_params params = {0};
+  bf_params_digest(&params, content);
+  BF_EACH (id, *source_ids) {
+    bf_params_row(&params);
+    bf_params_integer(&params, *id);
+  }
+  return bf_store_write_rows(store, bf_sql_finish_merge, &params, error);
 }

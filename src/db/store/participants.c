@@ -31,7 +31,11 @@ static bool read_name(bf_record *record, void *context) {
 }
 
 bool bf_participants_load(bf_store *store, bf_ledger *ledger, bf_error *error) {
-  return bf_store_run_keys(store, bf_sql_load_participants, &ledger->participants, read_name, ledger, error);
+  bf_map blank = {0};
+  BF_EACH (entry, ledger->participants)
+    if (!((const bf_ledger_participant *)entry->value)->names.count)
+      bf_map_put(&blank, &ledger->arena, entry->key, entry->value);
+  return bf_store_run_keys(store, bf_sql_load_participants, &blank, read_name, ledger, error);
 }
 
 static int oldest_first(const void *left, const void *right) {

@@ -90,8 +90,10 @@ BF_MUST_CHECK bool bf_benchmarks_save(bf_store *, bf_ledger *, bf_error *);
 BF_MUST_CHECK bool bf_results_load(bf_store *, bf_ledger *, const bf_map *external_ids, bf_error *);
 /* Notes those of the digests, a row each, that a stored run has. */
 BF_MUST_CHECK bool bf_ledger_load_run_digests(bf_store *, bf_ledger *, bf_params *, bf_error *);
-/* Gives each of the ledger's runs its `whole`. */
-BF_MUST_CHECK bool bf_whole_runs_load(bf_store *, bf_ledger *, bf_error *);
+/* Gives the runs of these results of the ledger their `whole`. */
+BF_MUST_CHECK bool bf_whole_runs_load(bf_store *, bf_ledger *, const bf_map *results, bf_error *);
+BF_MUST_CHECK bool bf_waiting_runs_load(bf_store *, bf_ledger *, const bf_map *external_ids, bf_error *);
+BF_MUST_CHECK bool bf_waiting_runs_save(bf_store *, bf_ledger *, bf_error *);
 BF_MUST_CHECK bool bf_results_save(bf_saver *);
 
 /* Each with its history from its `since` to its `until`. */

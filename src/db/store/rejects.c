@@ -27,8 +27,7 @@ static bool resolve_rows(bf_store *store, const bf_batch *batch, bf_error *error
   bf_params params = bf_source_params(store);
   BF_EACH (each, batch->replies) {
     BF_EACH (row, (*each)->mapped.rows) {
-      if (row->rejected || (!row->run && row->skip == BF_SKIP_DEFERRED) ||
-          !bf_reading_covers(&(*each)->reading, row->row.observed_at))
+      if (row->rejected || !bf_reading_covers(&(*each)->reading, row->row.observed_at))
         continue;
       bf_start_row(&params, row->row.external_id);
       bf_params_time(&params, (*each)->reading.seen_at);

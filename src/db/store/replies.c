@@ -8,7 +8,7 @@ static const char *const piece_names[BF_PIECE_KIND_COUNT] = {"whole", "more", "l
 /* A dated import that changes nothing today may matter once an older one has come. A catalog's runs are
  * stored as they were published, so there is nothing to map again. */
 static bool is_worth_keeping(const bf_pending_reply *pending) {
-  return !pending->reading.replayed && !pending->reading.from_catalog &&
+  return !pending->reading.replayed && pending->reading.origin != BF_CATALOG &&
          (pending->fate == BF_REPLY_NOT_UNDERSTOOD || pending->reading.origin == BF_IMPORTED ||
           pending->kept_version || pending->outcome.changed || pending->outcome.unfinished);
 }

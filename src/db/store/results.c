@@ -16,6 +16,7 @@ static void result_columns(bf_columns columns, bf_ledger_result *result) {
   bf_column_digest(columns, &result->slot);
   bf_column_digest(columns, &result->last_revision);
   bf_column_text(columns, &result->objected_participant_id);
+  bf_column_boolean(columns, &result->from_catalog);
 }
 
 /* What may change after a run is stored. */
@@ -27,12 +28,14 @@ static void run_state_columns(bf_columns columns, bf_ledger_run *run) {
   bf_column_time(columns, &run->first_seen_at);
   bf_column_digest(columns, &run->basis);
   bf_column_digest(columns, &run->revision);
-  bf_column_choice(columns, &run->origin, bf_run_origin_names, BF_RUN_ORIGIN_COUNT);
+  bf_column_choice(columns, &run->origin, bf_origin_names, BF_ORIGIN_COUNT);
   bf_column_text(columns, &run->variant);
   bf_column_text(columns, &run->label.solution);
   bf_column_boolean(columns, &run->label.is_baseline);
   bf_column_text(columns, &run->label.url);
   bf_column_text(columns, &run->label.solution_url);
+  bf_column_text(columns, &run->definition_name);
+  bf_column_time(columns, &run->visited_at);
 }
 
 static void run_columns(bf_columns columns, bf_ledger_run *run) {
@@ -83,7 +86,7 @@ static bool read_result(bf_record *record, void *context) {
 static bool read_hold(bf_record *record, void *context) {
   bf_ledger *ledger = context;
   bf_ledger_result *result = bf_map_get(&ledger->results, bf_record_text(record));
-  if (result) {
+  if (result && !result->contradiction) {
     result->contradiction = bf_read_text(&ledger->arena, record);
     result->contradicted_at = bf_record_time(record);
   }
@@ -96,7 +99,8 @@ bool bf_results_load(bf_store *store, bf_ledger *ledger, const bf_map *external_
   if (ledger->results.count &&
       !bf_store_run_keys(store, bf_sql_load_holds, &ledger->benchmarks, read_hold, ledger, error))
     return false;
-  return bf_benchmarks_load(store, ledger, error) && bf_participants_load(store, ledger, error);
+  return bf_waiting_runs_load(store, ledger, external_ids, error) &&
+         bf_benchmarks_load(store, ledger, error) && bf_participants_load(store, ledger, error);
 }
 
 static bool read_run_digest(bf_record *record, void *context) {
@@ -115,16 +119,18 @@ static bool read_whole_run(bf_record *record, void *context) {
   bf_manifest *manifest = BF_NEW(&ledger->arena, bf_manifest);
   *manifest = (bf_manifest){BF_BENCHMARK_RUN, run->digest, bf_read_text(&ledger->arena, record)};
   manifest->metadata = bf_read_text(&ledger->arena, record);
-  bf_mapped_run *whole = bf_whole_run(&ledger->arena, run, manifest);
+  bf_mapped_run *whole = BF_NEW(&ledger->arena, bf_mapped_run);
+  run->whole = whole;
+  whole->manifest = manifest;
   whole->status = bf_read_text(&ledger->arena, record);
   whole->gpu = bf_read_text(&ledger->arena, record);
   whole->stack = bf_read_text(&ledger->arena, record);
   return true;
 }
 
-bool bf_whole_runs_load(bf_store *store, bf_ledger *ledger, bf_error *error) {
+bool bf_whole_runs_load(bf_store *store, bf_ledger *ledger, const bf_map *results, bf_error *error) {
   bf_params params = bf_source_params(store);
-  BF_EACH (entry, ledger->results) {
+  BF_EACH (entry, *results) {
     for (const bf_ledger_run *run = ((bf_ledger_result *)entry->value)->runs; run; run = run->next) {
       bf_params_row(&params);
       bf_params_digest(&params, run->digest);
@@ -207,5 +213,6 @@ static bool insert_runs(bf_saver *saver) {
 bool bf_results_save(bf_saver *saver) {
   return save_results(saver, bf_sql_update_results, true) &&
          save_results(saver, bf_sql_insert_results, false) && insert_groups(saver) &&
-         update_runs(saver, true) && update_runs(saver, false) && insert_runs(saver);
+         update_runs(saver, true) && update_runs(saver, false) && insert_runs(saver) &&
+         bf_waiting_runs_save(saver->store, saver->ledger, saver->error);
 }

@@ -234,6 +234,8 @@ typedef struct {
   bool has_open_rejects;        /* the source, when the transaction began */
   bf_map new_rejects;           /* after the commit: the items that were not open before */
   BF_LIST(bf_new_run) new_runs; /* after the commit */
+  bf_map waiting;               /* after the commit: the benchmarks of rows that wait, by external id */
+  bf_tally placed;              /* after the commit: what came of rows that had waited */
   bf_tally tally;               /* after the commit: what came of no single reply */
 } bf_batch;
 
@@ -246,6 +248,8 @@ BF_MUST_CHECK bool bf_catalog_match_batch(bf_store *, bf_batch *, bf_error *);
 BF_MUST_CHECK bool bf_series_date_batch(bf_store *, bf_batch *, bf_error *);
 /* Loads all that the batch's replies may change. It writes nothing, so it needs no transaction. */
 BF_MUST_CHECK bool bf_ledger_load(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
+/* After the rules: places the runs that waited or must move, and loads what that takes. It writes nothing. */
+BF_MUST_CHECK bool bf_ledger_place_runs(bf_store *, bf_step *, bf_error *);
 /* Writes the ledger and all else that came of the replies, whose outcomes must be filled in. */
 BF_MUST_CHECK bool bf_batch_save(bf_store *, bf_ledger *, bf_batch *, bf_error *);
 
@@ -313,6 +317,11 @@ BF_MUST_CHECK bool bf_store_merge(bf_store *, bf_excerpt *, bf_tally *, bf_error
 /* After a source's last batch: retracts what one archive has as passed, where the other saw a failure take
  * its place, and closes the rejects of rows that the other understood. `results` counts the merged ones. */
 BF_MUST_CHECK bool bf_store_end_merge(bf_store *, int64_t results, bf_tally *, bf_error *);
+
+/* From a source's first batch until the whole file is stored, `status` names the merge as unfinished. */
+BF_MUST_CHECK bool bf_store_begin_merge(bf_store *, bf_digest content, const char *file, bf_error *);
+BF_MUST_CHECK bool bf_store_finish_merge(bf_store *, bf_digest content, const bf_ordinals *source_ids,
+                                         bf_error *);
 
 /* ---- An operator's corrections and notes ---- */
 

@@ -329,9 +329,9 @@ static bool choose_run(void *context, json_t *row, size_t line) {
 /* KernelIndex saw the run no later than it published it, so the file's own date does not matter. */
 static bf_reading reading_of(const importer *self, const json_t *row) {
   bf_time at = bf_json_time(row, "publishedAt");
-  if (at == BF_NONE || bf_is_catalog_time(at) || at > bf_source_now(self->ingest.source))
+  if (at == BF_NONE || at > bf_source_now(self->ingest.source))
     at = self->file->seen_at;
-  return (bf_reading){NULL, BF_IMPORTED, false, at, bf_catalog_time(at), BF_ALL_TIME, .from_catalog = true};
+  return (bf_reading){NULL, BF_CATALOG, false, at, at, BF_ALL_TIME};
 }
 
 /* Each run is a reading of its own, since each has its own date. */

@@ -3,6 +3,7 @@
 #include "private.h"
 
 #include <pthread.h>
+#include <string.h>
 
 /* Two hosts' clocks never quite agree. A reading that is further ahead would outrank the polls until then. */
 #define CLOCK_TOLERANCE (2 * BF_SECOND)
@@ -10,6 +11,9 @@
 typedef struct {
   const bf_sources *sources;
   bf_finished_pass *passes;
+  const char *file; /* as it is shown */
+  bf_arena arena;
+  bf_ordinals begun; /* the ids of the sources so far */
   bf_snapshot_end end;
   bool has_chosen_source;
   int64_t runs_done;
@@ -78,6 +82,18 @@ static bool wait_for_store(importer *self, bf_error *error) {
 
 /* ---- A pass for each source ---- */
 
+static bool begin_merge(bf_store *store, void *context, bf_error *error) {
+  importer *self = context;
+  const char *slash = strrchr(self->file, '/');
+  BF_PUSH(&self->arena, self->begun, store->source_id);
+  return bf_store_begin_merge(store, self->end.content, slash ? slash + 1 : self->file, error);
+}
+
+static bool finish_merge(bf_store *store, void *context, bf_error *error) {
+  const importer *self = context;
+  return bf_store_finish_merge(store, self->end.content, &self->begun, error);
+}
+
 static bool begin_pass(importer *self, bf_source *source, bf_error *error) {
   bf_finished_pass *pass = &self->passes[source - self->sources->items];
   source->store.brings_news = false;
@@ -88,7 +104,7 @@ static bool begin_pass(importer *self, bf_source *source, bf_error *error) {
   pass->report.replies = 1;
   bf_time now = bf_source_now(source);
   if (self->end.newest_reading <= now + CLOCK_TOLERANCE)
-    return true;
+    return bf_source_use_store(source, begin_merge, self, error);
   return BF_FAIL(error, BF_ERROR_INVALID,
                  "it is dated in the future: it has a reading of %s, and the database's clock says %s",
                  bf_time_format(self->end.newest_reading, 0).text, bf_time_format(now, 0).text);
@@ -131,7 +147,7 @@ static bool take_batch(void *context, const char *name, bf_excerpt *batch, bf_er
 }
 
 static void import_snapshot(const bf_sources *sources, const bf_whole_file *file, bf_finished_pass *passes) {
-  importer self = {sources, passes};
+  importer self = {sources, passes, file->shown};
   bf_error error = {0};
   bf_snapshot_end read_again;
   bool is_sound = bf_snapshot_read(file->path, check_source, &self, &self.end, &error);
@@ -142,7 +158,10 @@ static void import_snapshot(const bf_sources *sources, const bf_whole_file *file
   else if (is_sound)
     bf_error_set(&error, BF_ERROR_NOT_FOUND, "it has nothing of the sources that --source names");
   bf_finished_pass *last = self.pass ? self.pass : passes;
-  if (end_pass(&self, &error))
+  bool is_done = end_pass(&self, &error) &&
+                 (!self.begun.count || bf_source_use_store(self.ingest.source, finish_merge, &self, &error));
+  bf_arena_free(&self.arena);
+  if (is_done)
     return;
   bf_error_wrap(&error, "cannot merge the snapshot %s", file->shown);
   last->error = error;

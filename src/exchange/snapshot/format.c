@@ -130,11 +130,30 @@ void bf_board_fields(bf_fields fields, bf_board_excerpt *archived, bf_equal_read
 
 /* ---- Benchmarks ---- */
 
+/* Version 1 marks what came from a catalog by dividing its time by 1,000. This undoes that. */
+static bool had_catalog_time(bf_fields fields, bf_time *time) {
+  /* From the year 2020 to 2100. A file's own time in 1970 is far more likely on its first day. */
+  bool had = fields.codec->version == 1 && *time > 18 * BF_DAY && *time < 48 * BF_DAY;
+  if (had)
+    *time *= 1000;
+  return had;
+}
+
+static void period_fields(bf_fields fields, bf_definition_period *period) {
+  bf_field_key(fields, "name", &period->definition.name, BF_REQUIRED);
+  bf_field_digest(fields, "operation", &period->definition.operation, BF_REQUIRED);
+  bf_field_digest(fields, "suite", &period->definition.suite, BF_REQUIRED);
+  BF_FIELD_LIST(fields, "read_at", period->read_times, read_time_fields)
+  bf_field_expect(fields, period->read_times.count, "read_at", "is missing");
+}
+
 static void suite_fields(bf_fields fields, bf_ledger_suite *suite) {
   bf_field_digest(fields, "digest", &suite->digest, BF_REQUIRED);
   bf_field_number(fields, "floor_ms", &suite->floor_ms);
   bf_field_number(fields, "bound_ms", &suite->bound_ms);
   bf_field_reading(fields, "read_at", &suite->read_at, BF_OPTIONAL);
+  if (had_catalog_time(fields, &suite->read_at))
+    suite->read_at = BF_NONE;
 }
 
 void bf_benchmark_fields(bf_fields fields, bf_ledger_benchmark *benchmark) {
@@ -146,33 +165,22 @@ void bf_benchmark_fields(bf_fields fields, bf_ledger_benchmark *benchmark) {
   bf_field_reading(fields, "read_at", &benchmark->definition_at, BF_OPTIONAL);
   bf_field_reading(fields, "removed_at", &benchmark->removed_at, BF_OPTIONAL);
   BF_FIELD_LIST(fields, "suites", benchmark->suites, suite_fields)
+  BF_FIELD_LIST(fields, "periods", benchmark->periods, period_fields)
+  bf_field_flag(fields, "from_catalog", &benchmark->from_catalog);
+  benchmark->from_catalog |= had_catalog_time(fields, &benchmark->definition_at);
+  /* Version 1 knows of one reading alone. */
+  if (fields.codec->version == 1 && bf_digest_is_set(benchmark->suite) && !benchmark->from_catalog &&
+      benchmark->definition_at != BF_NONE) {
+    bf_definition_period present = {{benchmark->name, benchmark->operation, benchmark->suite}};
+    BF_PUSH(fields.codec->arena, present.read_times, benchmark->definition_at);
+    BF_PUSH(fields.codec->arena, benchmark->periods, present);
+  }
 }
 
 /* ---- Results ---- */
 
-static bf_digest digest_in(const json_t *spec, const char *key) {
-  return bf_digest_parse(bf_json_text(spec, key));
-}
-
-/* What the manifest says is taken from it alone, so that the two cannot disagree. */
-static void complete_run(bf_fields fields, bf_ledger_run *run, bf_manifest manifest, bf_mapped_run shown) {
-  bf_arena *arena = fields.codec->arena;
-  const json_t *spec = bf_json_at(fields.object, "manifest.spec");
-  bf_field_expect(fields, manifest.kind == BF_BENCHMARK_RUN, "manifest", "is not a run's");
-  run->digest = manifest.digest;
-  run->implementation = digest_in(spec, "implementationDigest");
-  run->workload = digest_in(spec, "workloadDigest");
-  run->protocol = digest_in(spec, "protocolDigest");
-  run->environment = digest_in(spec, "environmentDigest");
-  run->observed_at = bf_json_time(spec, "observedAt");
-  run->latency_ns = bf_run_latency_ns(spec);
-  bf_mapped_run *whole = bf_whole_run(arena, run, bf_arena_copy(arena, &manifest, sizeof manifest));
-  whole->status = bf_arena_text(arena, bf_json_text(spec, "status"));
-  whole->gpu = shown.gpu;
-  whole->stack = shown.stack;
-}
-
-static void run_fields(bf_fields fields, bf_ledger_run *run) {
+/* Returns the run's `whole` if it was read, for the caller to add to. */
+static bf_mapped_run *figures_fields(bf_fields fields, bf_ledger_run *run) {
   bf_mapped_run whole = {0};
   bf_manifest manifest = {.digest = run->digest};
   if (run->whole)
@@ -180,8 +188,6 @@ static void run_fields(bf_fields fields, bf_ledger_run *run) {
   if (whole.manifest)
     manifest = *whole.manifest;
   bf_manifest_fields(fields, &manifest);
-  bf_field_digest(fields, "operation", &run->operation, BF_REQUIRED);
-  bf_field_digest(fields, "comparison_key", &run->comparison_key, BF_REQUIRED);
   bf_field_text(fields, "gpu", &whole.gpu, BF_REQUIRED);
   bf_field_text(fields, "stack", &whole.stack, BF_OPTIONAL);
   bf_field_key(fields, "variant", &run->variant, BF_OPTIONAL);
@@ -194,11 +200,49 @@ static void run_fields(bf_fields fields, bf_ledger_run *run) {
   bf_field_number(fields, "score", &run->score);
   bf_field_reading(fields, "first_seen_at", &run->first_seen_at, BF_REQUIRED);
   bf_field_digest(fields, "fingerprint", &run->fingerprint, BF_REQUIRED);
-  bf_field_digest(fields, "basis", &run->basis, BF_REQUIRED);
+  bf_field_reading(fields, "visited_at", &run->visited_at, BF_OPTIONAL);
   bf_field_digest(fields, "measurement", &run->measurement, BF_OPTIONAL);
   bf_field_digest(fields, "revision", &run->revision, BF_OPTIONAL);
-  if (!fields.codec->writes)
-    complete_run(fields, run, manifest, whole);
+  if (fields.codec->writes)
+    return NULL;
+  /* What the manifest says is taken from it alone, so that the two cannot disagree. */
+  bf_field_expect(fields, manifest.kind == BF_BENCHMARK_RUN, "manifest", "is not a run's");
+  bf_mapped_run *read =
+      bf_run_from_manifest(fields.codec->arena, run, &manifest, bf_json_at(fields.object, "manifest.spec"));
+  read->gpu = whole.gpu;
+  read->stack = whole.stack;
+  return read;
+}
+
+static void run_fields(bf_fields fields, bf_ledger_run *run) {
+  figures_fields(fields, run);
+  bf_field_digest(fields, "operation", &run->operation, BF_REQUIRED);
+  bf_field_digest(fields, "comparison_key", &run->comparison_key, BF_REQUIRED);
+  bf_field_key(fields, "definition_name", &run->definition_name, BF_OPTIONAL);
+  bf_field_digest(fields, "basis", &run->basis, run->definition_name ? BF_OPTIONAL : BF_REQUIRED);
+}
+
+static void waiting_run_fields(bf_fields fields, bf_ledger_run *run) {
+  BF_LIST(bf_manifest) parts = {0};
+  for (size_t i = 0; run->whole && i < BF_MAX_RUN_PARTS; i++)
+    if (run->whole->parts[i])
+      BF_PUSH(fields.codec->arena, parts, *run->whole->parts[i]);
+  bf_mapped_run *read = figures_fields(fields, run);
+  bf_field_flag(fields, "is_newest", &run->is_newest);
+  BF_FIELD_LIST(fields, "parts", parts, bf_manifest_fields)
+  if (!read)
+    return;
+  run->definition_name = "";
+  run->may_wait = true;
+  size_t found = 0;
+  for (size_t i = 0; i < BF_MIN(parts.count, (size_t)BF_MAX_RUN_PARTS); i++) {
+    bf_digest digest = parts.items[i].digest;
+    read->parts[i] = &parts.items[i];
+    found |=
+        (size_t)(bf_digest_equal(digest, run->implementation) | bf_digest_equal(digest, run->protocol) << 1 |
+                 bf_digest_equal(digest, run->environment) << 2);
+  }
+  bf_field_expect(fields, found == 7, "parts", "lacks the implementation, the protocol or the environment");
 }
 
 void bf_result_fields(bf_fields fields, bf_result_excerpt *archived) {
@@ -224,6 +268,11 @@ void bf_result_fields(bf_fields fields, bf_result_excerpt *archived) {
   bf_field_digest(fields, "slot", &result->slot, BF_OPTIONAL);
   bf_field_digest(fields, "last_revision", &result->last_revision, BF_OPTIONAL);
   BF_FIELD_LIST(fields, "runs", archived->runs, run_fields)
+  BF_FIELD_LIST(fields, "waiting", archived->waiting, waiting_run_fields)
+  bf_field_flag(fields, "from_catalog", &result->from_catalog);
+  result->from_catalog |= had_catalog_time(fields, &result->verdict_at);
+  if (had_catalog_time(fields, &result->figures_at))
+    result->figures_at = BF_NONE;
 }
 
 /* ---- Lists ---- */

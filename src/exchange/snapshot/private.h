@@ -15,6 +15,7 @@ typedef struct {
   bool writes;
   bf_arena *arena;        /* for what is read */
   bf_error fault;         /* the first one; without a kind if there is none */
+  int64_t version;        /* of the file that is read */
   bf_time newest_reading; /* of all fields so far */
 } bf_codec;
 

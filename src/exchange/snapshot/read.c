@@ -49,6 +49,10 @@ static bool check_definition(references *self, const bf_ledger_benchmark *benchm
   BF_EACH (suite, benchmark->suites)
     if (!has_manifest(self, suite->digest, benchmark->key, error))
       return false;
+  BF_EACH (period, benchmark->periods)
+    if (!has_manifest(self, period->definition.operation, benchmark->key, error) ||
+        !has_manifest(self, period->definition.suite, benchmark->key, error))
+      return false;
   return has_manifest(self, benchmark->operation, benchmark->key, error);
 }
 
@@ -113,10 +117,11 @@ bool bf_is_snapshot(bf_stream *stream) {
   return is_snapshot;
 }
 
-static bool check_version(bf_lines *lines, bf_error *error) {
+static bool check_version(bf_lines *lines, bf_codec *codec, bf_error *error) {
   json_t *header = read_header(lines);
   int64_t version = bf_json_integer(header, "version");
   json_decref(header);
+  codec->version = version;
   if (version > BF_SNAPSHOT_VERSION)
     return BF_FAIL(error, BF_ERROR_INVALID,
                    "it has the newer format version %" PRId64
@@ -270,7 +275,7 @@ bool bf_snapshot_read(const char *path, bf_excerpt_taker take, void *context, bf
   reader self = {take, context, {.arena = &self.batch.arena, .newest_reading = BF_NONE}, bf_checksum_new()};
   bf_lines lines = {bf_stream_refusing_bombs(bf_stream_of_file(path, BF_STREAM_TEXT, LARGEST_CONTENT)),
                     BF_SNAPSHOT_LONGEST_LINE};
-  bool whole = check_version(&lines, error);
+  bool whole = check_version(&lines, &self.codec, error);
   while (whole) {
     bf_checksum_add(self.content, lines.text);
     bf_checksum_add(self.content, bf_bytes_of("\n"));

@@ -7,7 +7,7 @@
 
 /* Within a version a line may gain a member, which older releases ignore. Any other change needs a new
  * version, and the old ones must still be read. */
-enum { BF_SNAPSHOT_VERSION = 1 };
+enum { BF_SNAPSHOT_VERSION = 2 };
 
 /* The last line, which sums up the file. */
 typedef struct {

@@ -147,6 +147,7 @@ static bool has_no_fault(const writer *self, bf_error *error) {
 
 static bool write_batch(void *context, const char *source, bf_excerpt *batch, bf_error *error) {
   writer *self = context;
+  self->codec.arena = &batch->arena;
   write_source(self, source, batch);
   BF_EACH (manifest, batch->manifests)
     WRITE(self, BF_LINE_MANIFEST, bf_manifest_fields, manifest);

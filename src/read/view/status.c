@@ -96,6 +96,7 @@ static const struct {
     {"board_only", "board_only", NULL, describe_board_only},
     {"contradicted", "contradicted", NULL, describe_contradicted},
     {"held", "contradicted", "{external_id}, held{held?}[: {reason}][, since {since:second}]"},
+    {"unfinished_merge", "unfinished_merges", "{file}, begun at {started_at:second}; import it again"},
     {"incomplete", "incomplete", NULL, describe_incomplete},
 };
 

@@ -49,6 +49,7 @@ static const struct {
     {"held", ", so it is no longer ranked.", NULL,
      "Runs that the leaderboard disagrees with are no longer ranked for {benchmarks:#benchmark}",
      word_disagreement},
+    {"unfinished_merge", .heading = "Results may be missing from {count:#unfinished merge}"},
     {"rejects", .heading = "{count:#item} from the source could not be understood"},
     {"incomplete", "Its history is incomplete, so runs may be missing[ before {at:minute}].", NULL,
      "History is incomplete for {benchmarks:#benchmark}"}};

@@ -243,7 +243,11 @@ def test_a_kill_is_mended_by_importing_again(benchfeed, there, db, other_db, fil
         process.kill()
     assert other_db.count("manifests") and not other_db.count("coverage")
     there("verify")
+    status = there("status", code=None).stdout
+    assert f"{file.name}, begun at" in status and "1 unfinished merge" in status and "nothing is known" not in status
+    assert there("status", "--json", code=None).json["incomplete"]
     there("import", file)
+    assert "unfinished" not in there("status", code=None).stdout
     there("snapshot", tmp_path / "again")
     assert (tmp_path / "again").read_bytes() == file.read_bytes()
 

@@ -14,6 +14,7 @@ WITH part AS MATERIALIZED (
   FROM run r JOIN comparison_group g ON (g.source_id, g.benchmark, g.key) = (r.source_id, r.benchmark, r.comparison_key)
   WHERE NOT is_replaced(r.state, r.reason)
   UNION SELECT source_id, operation FROM benchmark
+  UNION SELECT source_id, unnest(ARRAY[operation, suite]) FROM definition_period
   UNION SELECT source_id, unnest(ARRAY[digest, operation]) FROM suite JOIN part USING (digest)
 ), owned AS (
   SELECT source_id, digest FROM pointed_to

@@ -15,3 +15,5 @@ SELECT r.external_id FROM unnest($2, $3) h (benchmark, participant_id)
 CROSS JOIN LATERAL (
   SELECT external_id, benchmark FROM run WHERE participant_id = h.participant_id AND source_id = $1 OFFSET 0) r
 WHERE r.benchmark = h.benchmark
+UNION
+SELECT external_id FROM waiting_run WHERE source_id = $1 AND benchmark = ANY ($2)

@@ -1,6 +1,6 @@
 -- name: load_benchmarks
-SELECT b.key, b.name, b.operation, b.suite, b.facts::text, k.definition_at, k.listing_at, b.removed_at, l.filled_at,
-       to_json(l.confirmed)
+SELECT b.key, b.name, b.operation, b.suite, b.facts::text, b.from_catalog, k.definition_at, k.listing_at, b.removed_at,
+       l.filled_at, to_json(l.confirmed)
 FROM benchmark b
 LEFT JOIN checked k ON (k.source_id, k.benchmark) = (b.source_id, b.key)
 LEFT JOIN listing l ON (l.source_id, l.benchmark) = (b.source_id, b.key)
@@ -8,6 +8,11 @@ WHERE b.source_id = $1 AND b.key = ANY ($2)
 
 -- name: load_suites
 SELECT benchmark, digest, floor_ms, bound_ms, read_at FROM suite WHERE source_id = $1 AND benchmark = ANY ($2)
+
+-- name: load_definition_periods
+SELECT benchmark, name, operation, suite,
+       to_json(ARRAY(SELECT (extract(epoch FROM at) * 1000000)::bigint FROM unnest(read_at) at))
+FROM definition_period WHERE source_id = $1 AND benchmark = ANY ($2) ORDER BY benchmark, place
 
 -- name: load_coverage
 SELECT benchmark, from_ordinal, to_ordinal, from_at, to_at, filled_at IS NOT NULL
@@ -24,10 +29,12 @@ SELECT benchmark, external_id, ordinal, listed_at, observed_at, participant_id, 
 FROM skipped_row WHERE source_id = $1 AND benchmark = ANY ($2)
 
 -- name: save_benchmarks
-INSERT INTO benchmark AS b (source_id, key, name, operation, suite, facts)
-SELECT $1, key, name, operation, suite, facts::jsonb FROM unnest($2, $3, $4, $5, $6) n (key, name, operation, suite, facts)
+INSERT INTO benchmark AS b (source_id, key, name, operation, suite, facts, from_catalog)
+SELECT $1, key, name, operation, suite, facts::jsonb, from_catalog
+FROM unnest($2, $3, $4, $5, $6, $7) n (key, name, operation, suite, facts, from_catalog)
 ON CONFLICT (source_id, key) DO UPDATE SET
-  name = excluded.name, operation = excluded.operation, suite = excluded.suite, facts = excluded.facts
+  name = excluded.name, operation = excluded.operation, suite = excluded.suite, facts = excluded.facts,
+  from_catalog = excluded.from_catalog
 WHERE b IS DISTINCT FROM excluded
 
 -- name: save_suites
@@ -35,6 +42,22 @@ INSERT INTO suite (source_id, benchmark, digest, floor_ms, bound_ms, read_at)
 SELECT $1, * FROM unnest($2, $3, $4, $5, $6)
 ON CONFLICT (source_id, benchmark, digest) DO UPDATE SET
   floor_ms = excluded.floor_ms, bound_ms = excluded.bound_ms, read_at = excluded.read_at
+
+-- name: save_definition_periods
+-- All of a benchmark's come together.
+WITH n AS MATERIALIZED (
+  SELECT * FROM unnest($2, $3, $4, $5, $6, $7) n (benchmark, place, name, operation, suite, read_at)
+), dropped AS (
+  DELETE FROM definition_period p USING (SELECT benchmark, max(place) AS place FROM n GROUP BY 1) last
+  WHERE p.source_id = $1 AND p.benchmark = last.benchmark AND p.place > last.place
+)
+INSERT INTO definition_period AS p (source_id, benchmark, place, name, operation, suite, read_at)
+SELECT $1, benchmark, place, name, operation, suite,
+       ARRAY(SELECT 'epoch'::timestamptz + at * interval '1 microsecond' FROM unnest(read_at::bigint[]) at)
+FROM n
+ON CONFLICT (benchmark, source_id, place) DO UPDATE SET
+  name = excluded.name, operation = excluded.operation, suite = excluded.suite, read_at = excluded.read_at
+WHERE p IS DISTINCT FROM excluded
 
 -- name: save_checked
 INSERT INTO checked (source_id, benchmark, definition_at, listing_at)

@@ -53,7 +53,7 @@ ORDER BY w.place, near.at
 
 -- name: load_boards
 SELECT w.place, d.stack, (SELECT max(last_read_at) FROM board_span WHERE board_id = d.id),
-       b.id, b.name, b.is_default, b.first_poll_at,
+       b.id, b.name, b.is_default, b.first_poll_at, b.unreported_since,
        (b.lower_wins, b.score_unit, b.bound_score) IS DISTINCT FROM (w.lower_wins, w.score_unit, w.bound_score)
 FROM unnest($2, $3, $4, $5, $6, $7) WITH ORDINALITY w (key, gpu, stack, lower_wins, score_unit, bound_score, place)
 LEFT JOIN LATERAL (
@@ -63,13 +63,16 @@ LEFT JOIN LATERAL (
   ON true
 
 -- name: save_boards
-INSERT INTO board AS b (source_id, key, gpu, stack, name, is_collection, is_default, first_poll_at, doubted_scope,
-                        lower_wins, score_unit, bound_score, doubt_noted_at)
+INSERT INTO board AS b (source_id, key, gpu, stack, name, is_collection, is_default, first_poll_at, unreported_since,
+                        doubted_scope, lower_wins, score_unit, bound_score, doubt_noted_at)
 SELECT $1, *, CASE WHEN doubted_scope IS NOT NULL THEN clock_timestamp() END
-FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
-  n (key, gpu, stack, name, is_collection, is_default, first_poll_at, doubted_scope, lower_wins, score_unit, bound_score)
+FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+  n (key, gpu, stack, name, is_collection, is_default, first_poll_at, unreported_since, doubted_scope, lower_wins,
+     score_unit, bound_score)
 ON CONFLICT (source_id, key, gpu, stack) DO UPDATE SET
   name = excluded.name, is_default = excluded.is_default, first_poll_at = excluded.first_poll_at,
+  -- Only an archive that polls has reported anything.
+  unreported_since = (SELECT excluded.unreported_since FROM source WHERE id = $1 AND first_poll_at IS NOT NULL),
   lower_wins = excluded.lower_wins, score_unit = excluded.score_unit, bound_score = excluded.bound_score,
   doubted_scope = coalesce(excluded.doubted_scope, b.doubted_scope),
   doubt_noted_at = coalesce(excluded.doubt_noted_at, b.doubt_noted_at)

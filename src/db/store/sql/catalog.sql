@@ -43,9 +43,9 @@ WITH pair AS MATERIALIZED (
   INSERT INTO catalog_key SELECT $1, * FROM pair ON CONFLICT DO NOTHING
 ), old_benchmark AS (
   DELETE FROM benchmark b USING pair p WHERE (b.key, b.source_id) = (p.catalog_key, $1)
-  RETURNING p.key, name, operation, suite, facts
+  RETURNING p.key, name, operation, suite, facts, from_catalog
 ), new_benchmark AS (
-  INSERT INTO benchmark (source_id, key, name, operation, suite, facts) SELECT $1, * FROM old_benchmark
+  INSERT INTO benchmark (source_id, key, name, operation, suite, facts, from_catalog) SELECT $1, * FROM old_benchmark
   ON CONFLICT DO NOTHING
 ), old_checked AS (
   DELETE FROM checked k USING pair p WHERE (k.benchmark, k.source_id) = (p.catalog_key, $1) RETURNING p.key, definition_at
@@ -91,7 +91,7 @@ LEFT JOIN LATERAL (
   WHERE b.key = r.benchmark AND b.source_id = $1 AND t.submission_id = x.ordinal AND t.participant_id IS NOT NULL
   ORDER BY t.valid_from DESC LIMIT 1) e ON true
 WHERE (EXISTS (SELECT FROM board WHERE source_id = $1) OR EXISTS (SELECT FROM catalog_key WHERE source_id = $1))
-  AND r.participant_id IS NULL AND r.source_id = $1 AND r.benchmark = ANY ($2) AND x.figures_at < '1971-01-01'
+  AND r.participant_id IS NULL AND r.source_id = $1 AND r.benchmark = ANY ($2) AND x.figures_at IS NULL
   AND (e.participant_id IS NOT NULL OR NOT r.under_floor AND EXISTS (
     SELECT FROM comparison_group g JOIN suite s ON (s.benchmark, s.source_id, s.digest) = (g.benchmark, $1, g.workload)
     WHERE (g.benchmark, g.source_id, g.key) = (r.benchmark, $1, r.comparison_key) AND r.latency_ms < s.floor_ms))

@@ -60,3 +60,36 @@ WHERE source_id = $1 AND scope IN (
 UPDATE reject r SET resolved_at = reply_at
 WHERE source_id = $1 AND is_row AND resolved_at IS NULL
   AND NOT EXISTS (SELECT FROM missing_reject WHERE (source_id, item) = ($1, r.item))
+
+-- name: leave_merged_notes
+-- BF_MERGED_NOTE in adapter/polling.h. It has one version, which holds at all times.
+INSERT INTO adapter_note AS o (source_id, scope, key, at, value)
+SELECT $1, b.key, 'merged', 'epoch', jsonb_build_object(
+  'names', ARRAY(SELECT name FROM definition_period WHERE (benchmark, source_id) = (b.key, $1)
+                 UNION SELECT b.name UNION SELECT unnest(r.names) ORDER BY 1),
+  'participants', ARRAY(SELECT unnest(r.participants)
+                        UNION SELECT participant_id FROM waiting_run WHERE (benchmark, source_id) = (b.key, $1)
+                        EXCEPT SELECT NULL ORDER BY 1),
+  'gpus', ARRAY(SELECT DISTINCT gpu FROM board WHERE (key, source_id) = (b.key, $1) ORDER BY 1),
+  'commits', r.commits)::text
+FROM benchmark b
+LEFT JOIN (
+  SELECT benchmark, array_agg(DISTINCT participant_id) AS participants, array_remove(array_agg(DISTINCT name), NULL) AS names,
+         jsonb_object_agg(digest_text(basis), commit) FILTER (WHERE commit IS NOT NULL) AS commits
+  FROM (SELECT benchmark, participant_id, basis, (array_agg(digest))[1] AS digest, (array_agg(implementation))[1] AS code
+        FROM run WHERE source_id = $1 AND NOT is_replaced(state, reason) GROUP BY 1, 2, 3) sample
+  CROSS JOIN LATERAL (
+    SELECT (SELECT body::json #>> '{spec,sourceNative,benchmark}' FROM manifest WHERE digest = sample.digest AND basis IS NOT NULL),
+           (SELECT body::json #>> '{spec,projectRevision,commit}' FROM manifest WHERE digest = code AND basis IS NOT NULL)
+    OFFSET 0) m (name, commit)
+  GROUP BY benchmark) r ON r.benchmark = b.key
+WHERE b.source_id = $1 AND NOT b.from_catalog
+ON CONFLICT (source_id, scope, key, at) DO UPDATE SET value = excluded.value WHERE o.value <> excluded.value
+
+-- name: begin_merge
+INSERT INTO unfinished_merge VALUES ($1, $2, $3, now())
+ON CONFLICT (content, source_id) DO UPDATE SET file = excluded.file, started_at = excluded.started_at
+
+-- name: finish_merge
+-- $1: the snapshot's digest. $2: the sources that were merged.
+DELETE FROM unfinished_merge WHERE content = $1 AND source_id = ANY ($2)

@@ -5,12 +5,12 @@
 -- One line per run, and one for a result that has none.
 SELECT x.external_id, x.benchmark, x.ordinal, x.listed_at, x.absent_at, x.objection, x.presence, x.override,
        x.override_reason, x.participant_name, x.verdict_at, x.figures_at, x.task, x.slot, x.last_revision,
-       x.objected_participant_id, r.*
+       x.objected_participant_id, x.from_catalog, r.*
 FROM unnest($2) wanted (external_id)
 CROSS JOIN LATERAL (SELECT * FROM result WHERE source_id = $1 AND external_id = wanted.external_id LIMIT 1) x
 LEFT JOIN LATERAL (
   SELECT digest, participant_id, under_floor, state, reason, first_seen_at, basis, revision, origin, variant,
-         solution, is_baseline, url, solution_url,
+         solution, is_baseline, url, solution_url, definition_name, visited_at,
          comparison_key, implementation, latency_ns, latency_ms, score, observed_at, fingerprint, measurement, g.*
   FROM run CROSS JOIN LATERAL (
     SELECT operation, workload, protocol, environment FROM comparison_group c
@@ -40,18 +40,20 @@ ON CONFLICT DO NOTHING
 UPDATE run r SET
   cursor = $2, participant_id = n.participant_id, under_floor = n.under_floor, state = n.state, reason = n.reason,
   first_seen_at = n.first_seen_at, basis = n.basis, revision = n.revision, origin = n.origin, variant = n.variant,
-  solution = n.solution, is_baseline = n.is_baseline, url = n.url, solution_url = n.solution_url
-FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+  solution = n.solution, is_baseline = n.is_baseline, url = n.url, solution_url = n.solution_url,
+  definition_name = n.definition_name, visited_at = n.visited_at
+FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
   n (digest, participant_id, under_floor, state, reason, first_seen_at, basis, revision, origin, variant,
-     solution, is_baseline, url, solution_url)
+     solution, is_baseline, url, solution_url, definition_name, visited_at)
 WHERE r.digest = n.digest
 
 -- name: insert_runs
 INSERT INTO run (source_id, cursor, external_id, benchmark, status, digest, participant_id, under_floor, state, reason,
                  first_seen_at, basis, revision, origin, variant, solution, is_baseline, url, solution_url,
-                 comparison_key, implementation, latency_ns, latency_ms, score, observed_at, fingerprint, measurement)
+                 definition_name, visited_at, comparison_key, implementation, latency_ns, latency_ms, score, observed_at,
+                 fingerprint, measurement)
 SELECT $1, $2, * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21,
-                             $22, $23, $24, $25, $26, $27)
+                             $22, $23, $24, $25, $26, $27, $28, $29)
 
 -- name: update_results
 UPDATE result r SET
@@ -59,14 +61,14 @@ UPDATE result r SET
   objection = n.objection, presence = n.presence, override = n.override,
   override_reason = n.override_reason, participant_name = n.participant_name, verdict_at = n.verdict_at,
   figures_at = n.figures_at, task = n.task, slot = n.slot, last_revision = n.last_revision,
-  objected_participant_id = n.objected_participant_id
-FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
+  objected_participant_id = n.objected_participant_id, from_catalog = n.from_catalog
+FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
   n (external_id, benchmark, ordinal, listed_at, absent_at, objection, presence, override, override_reason,
-     participant_name, verdict_at, figures_at, task, slot, last_revision, objected_participant_id)
+     participant_name, verdict_at, figures_at, task, slot, last_revision, objected_participant_id, from_catalog)
 WHERE r.source_id = $1 AND r.external_id = n.external_id
 
 -- name: insert_results
 INSERT INTO result (source_id, external_id, benchmark, ordinal, listed_at, absent_at, objection, presence, override,
                     override_reason, participant_name, verdict_at, figures_at, task, slot, last_revision,
-                    objected_participant_id)
-SELECT $1, * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
+                    objected_participant_id, from_catalog)
+SELECT $1, * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)

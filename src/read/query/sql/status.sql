@@ -41,6 +41,9 @@ SELECT json_build_object(
       'benchmark', coalesce(b.name, d.scope), 'since', instant_text(d.unanswered_since)) ORDER BY d.scope), '[]')
     FROM schedule d LEFT JOIN benchmark b ON (b.source_id, b.key) = (d.source_id, d.scope)
     WHERE d.source_id = s.id AND d.unanswered_since IS NOT NULL),
+  'unfinished_merges', ARRAY(
+    SELECT json_build_object('file', file, 'content', digest_text(content), 'started_at', instant_text(started_at))
+    FROM unfinished_merge WHERE source_id = s.id ORDER BY started_at),
   'unindexed', (SELECT coalesce(json_agg(json_build_object(
       'benchmark', coalesce(b.name, a.scope), 'since', instant_text(a.since)) ORDER BY a.scope), '[]')
     FROM absent_scope a LEFT JOIN benchmark b ON (b.source_id, b.key) = (a.source_id, a.scope)

@@ -43,7 +43,7 @@ WITH RECURSIVE prefix (text) AS (
          jsonb_build_object('verdict', 'skipped', 'kind', kind, 'reason', reason, 'seen_at', seen_at, 'withdrawn_at', withdrawn_at,
                             'is_missing', EXISTS (SELECT FROM unresolved_row u WHERE (u.benchmark, u.source_id, u.external_id)
                                                                                    = (k.benchmark, k.source_id, k.external_id)))
-  FROM skipped_row k
+  FROM (SELECT * FROM skipped_row UNION ALL SELECT * FROM waiting_row) k
   WHERE external_id = $2
      OR $3 IS NOT NULL AND (split_part(external_id, '/', 2) = $2 OR external_id >= $2 || '/' AND external_id < $2 || '0')
   UNION ALL

@@ -1,0 +1,1 @@
+ALTER TABLE board ADD unreported_since timestamptz;
