@@ -32,7 +32,7 @@ _benchfeed() {
   elif [[ -z $command ]]; then
     _benchfeed_offer "$commands" "$current"
   else
-    _benchfeed_offer "$(sed -n '1s/.*\[\([a-z]*|[a-z|]*\)\].*/\1/p' <<<"$help" | tr '|' ' ')" "$current"
+    _benchfeed_offer "$(sed -n '1s/.*[[ ]\([a-z]*|[a-z|]*\).*/\1/p' <<<"$help" | tr '|' ' ')" "$current"
   fi
 }
 

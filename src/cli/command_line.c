@@ -88,6 +88,10 @@ static bool take_word(bf_call *call, const char *word, bf_error *error) {
     call->wants_help = true;
     return true;
   }
+  if (call->wants_help && strcmp(word, "settings") == 0) {
+    call->wants_settings = true;
+    return true;
+  }
   BF_EACH (command, call->commands)
     if (strcmp(command->usage.name, word) == 0)
       call->command = command;

@@ -1,5 +1,5 @@
-/* --help, written from the tables of commands and settings. The man page and the shell's completion are in
- * turn made from this text. */
+/* --help, written from the tables of commands and settings. The man page, the shell's completion and the
+ * manual's tables are in turn made from this text. */
 #include "adapter/core.h"
 #include "private.h"
 
@@ -49,18 +49,19 @@ static void print_entry(FILE *out, const char *prefix, const char *name, const c
   print_wrapped(out, help, HELP_COLUMN);
 }
 
-static void print_option(const char *name, const char *placeholder, const char *help, const char *fallback) {
+static void print_option(const char *prefix, const char *name, const char *placeholder, const char *help,
+                         const char *fallback) {
   bf_arena arena = {0};
   if (fallback && placeholder)
     help = bf_arena_format(&arena, "%s (default: %s)", help, fallback);
-  print_entry(stdout, "--", name, placeholder, help);
+  print_entry(stdout, prefix, name, placeholder, help);
   bf_arena_free(&arena);
 }
 
 static void print_settings(unsigned audiences) {
   for (const bf_setting *setting = bf_setting_table; setting->key; setting++)
     if (setting->audience & audiences)
-      print_option(setting->key, setting->placeholder, setting->help, setting->fallback);
+      print_option("--", setting->key, setting->placeholder, setting->help, setting->fallback);
 }
 
 void bf_print_overview(const bf_commands *commands, FILE *out) {
@@ -80,7 +81,9 @@ void bf_print_overview(const bf_commands *commands, FILE *out) {
         "  benchfeed boards --user NAME\n"
         "  benchfeed show submission/17405\n\n"
         "Exit codes: 0 done, 1 incomplete or not found, 2 bad usage or configuration, 3 database unusable.\n"
-        "`benchfeed COMMAND --help` has each command's options and examples; --version prints the version.\n",
+        "`benchfeed COMMAND --help` has each command's options and examples, and `benchfeed help settings` "
+        "all\n"
+        "settings. --version prints the version.\n",
         out);
   bf_arena_free(&arena);
 }
@@ -99,12 +102,29 @@ void bf_print_command_help(const bf_usage *usage) {
     puts("\nOptions:");
   BF_EACH_PARAMETER (parameter, usage)
     if (bf_is_option(parameter))
-      print_option(parameter->name, parameter->placeholder, parameter->help, parameter->fallback);
+      print_option("--", parameter->name, parameter->placeholder, parameter->help, parameter->fallback);
   print_settings(usage->audiences);
   puts("\nCommon options:");
-  print_option("config", "FILE", "INI file", BF_DEFAULT_CONFIG_FILES);
+  print_option("--", "config", "FILE", "INI file", BF_DEFAULT_CONFIG_FILES);
   print_settings(BF_FOR_ALL);
   printf("\nExamples:\n  ");
   print_wrapped(stdout, usage->examples, 2);
   bf_arena_free(&arena);
+}
+
+static void print_keys(const char *heading, bool per_source) {
+  printf("\n%s:\n", heading);
+  for (const bf_setting *setting = bf_setting_table; setting->key; setting++)
+    if (setting->per_source == per_source)
+      print_option("", setting->key, setting->placeholder, setting->help, setting->fallback);
+}
+
+void bf_print_settings_help(void) {
+  print_wrapped(
+      stdout,
+      "A setting such as base-url is a key of the configuration file, the variable BENCHFEED_BASE_URL, "
+      "and for the commands that use it the flag --base-url.",
+      0);
+  print_keys("Before any section", false);
+  print_keys("For all sources or in one source's section", true);
 }

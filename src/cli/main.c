@@ -24,6 +24,8 @@ static int run(bf_call *call, int argc, char **argv, bf_error *error) {
   if (call->wants_help) {
     if (command)
       bf_print_command_help(&command->usage);
+    else if (call->wants_settings)
+      bf_print_settings_help();
     else
       bf_print_overview(&call->commands, stdout);
     return 0;

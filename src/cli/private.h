@@ -57,7 +57,7 @@ struct bf_call {
   const bf_command *command; /* NULL if none was named */
   BF_LIST(bf_given) given;
   bf_texts arguments;
-  bool wants_help, wants_version;
+  bool wants_help, wants_settings, wants_version;
   bf_config_input input;
   bf_config config;
   bf_reader reader;
@@ -78,6 +78,7 @@ const char *bf_call_flag(const bf_call *, const char *key);
 
 void bf_print_overview(const bf_commands *, FILE *);
 void bf_print_command_help(const bf_usage *);
+void bf_print_settings_help(void);
 /* The positional parameters, as in "RUN [RUN]". Empty if there are none. */
 const char *bf_name_arguments(bf_arena *, const bf_usage *);
 
