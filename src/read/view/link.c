@@ -34,7 +34,7 @@ const char *bf_link_parameters(bf_arena *arena, const char *path, json_t *parame
   json_object_foreach (parameters, name, value) {
     all = BF_JOIN(arena, "&", all, parameter(arena, bf_link_encode(arena, name), json_string_value(value)));
   }
-  return BF_JOIN(arena, "?", path, all);
+  return bf_phrase(arena, NULL, "[%s][?%s]", path, all);
 }
 
 const char *bf_link_query(bf_arena *arena, const char *path, const bf_query *query) {
