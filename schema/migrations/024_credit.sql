@@ -16,5 +16,10 @@ FROM (VALUES
 ) c (name, url, attribution, terms, benchmark_pages)
 WHERE s.name = c.name;
 
--- A trace's id has its solution's name. The role and the addresses come with a replay or the next backfill.
+-- A trace's id has its solution's name. Its addresses come with a replay or the next backfill.
 UPDATE run SET solution = substring(external_id FROM '^trace/(.{1,99})/[0-9a-f]{16}$') WHERE external_id LIKE 'trace/%';
+
+-- A manifest's role is that of the first solution with its digest, so it counts only for that one.
+UPDATE run r SET is_baseline = true FROM manifest m
+WHERE r.solution IS NOT NULL AND m.digest = r.implementation
+  AND m.metadata::json ->> 'title' = r.solution AND m.metadata::json #>> '{labels,role}' = 'baseline';

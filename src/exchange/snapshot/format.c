@@ -2,6 +2,8 @@
  * two cannot drift apart. */
 #include "private.h"
 
+#include <string.h>
+
 const char *const bf_line_type_names[BF_LINE_TYPE_COUNT] = {
     "source", "manifest", "participant", "board", "benchmark", "result", "list", "reject", "end"};
 
@@ -245,6 +247,17 @@ static void waiting_run_fields(bf_fields fields, bf_ledger_run *run) {
   bf_field_expect(fields, found == 7, "parts", "lacks the implementation, the protocol or the environment");
 }
 
+/* Older snapshots lack a run's solution, but a trace's id is trace/SOLUTION/HASH. */
+static void name_solutions(bf_arena *arena, bf_result_excerpt *archived) {
+  const char *id = archived->facts.external_id;
+  if (!id || !bf_text_starts_with(id, "trace/"))
+    return;
+  const char *start = id + strlen("trace/"), *end = strrchr(start, '/');
+  BF_EACH (run, archived->runs)
+    if (end && !run->label.solution)
+      run->label.solution = bf_arena_copy(arena, start, (size_t)(end - start));
+}
+
 void bf_result_fields(bf_fields fields, bf_result_excerpt *archived) {
   bf_ledger_result *result = &archived->facts;
   bf_field_key(fields, "external_id", &result->external_id, BF_REQUIRED);
@@ -273,6 +286,8 @@ void bf_result_fields(bf_fields fields, bf_result_excerpt *archived) {
   result->from_catalog |= had_catalog_time(fields, &result->verdict_at);
   if (had_catalog_time(fields, &result->figures_at))
     result->figures_at = BF_NONE;
+  if (!fields.codec->writes)
+    name_solutions(fields.codec->arena, archived);
 }
 
 /* ---- Lists ---- */

@@ -92,3 +92,16 @@ def test_a_snapshot_cannot_bring_a_link_that_runs_a_script(benchfeed, other_db, 
     next(line for line in lines if line.get("runs"))["runs"][0]["url"] = "javascript:alert(1)"
     result = benchfeed("import", snapshots.write(tmp_path / "bad.jsonl", lines), "--database", other_db.url, code=1)
     assert "url is not a web address" in result.stderr and other_db.count("runs") == 0
+
+
+def test_an_older_snapshot_has_its_solutions_and_a_backfill_adds_the_rest(benchfeed, other_db, hub, tmp_path):
+    benchfeed("backfill", *FIB, "--base-url", hub.url)
+    benchfeed("snapshot", tmp_path / "all.jsonl.zst")
+    lines = snapshots.records(tmp_path / "all.jsonl.zst")
+    for run in (run for line in lines if line.get("record") == "result" for run in line["runs"]):
+        for member in "solution", "is_baseline", "url", "solution_url":
+            run.pop(member, None)
+    benchfeed("import", snapshots.write(tmp_path / "old.jsonl", lines), "--database", other_db.url)
+    assert labels(other_db) == [("baseline_triton", False, HUB, None), ("model-a_triton", False, HUB, None)]
+    benchfeed("backfill", *FIB, "--base-url", hub.url, "--database", other_db.url)
+    assert labels(other_db) == [label("baseline"), label("model-a")]
