@@ -296,11 +296,13 @@ bool bf_committer_add(bf_committer *self, bf_pending_reply *pending, bf_error *e
   start_waiting(self);
   if (self->gathered_bytes < BATCH_BYTES)
     return true;
+  /* A very large reply is committed before the next is mapped, so that only one is in memory. */
+  bf_duration delay = self->gathered_bytes < 4 * BATCH_BYTES ? COMMIT_DELAY : 0;
   if (!send_gathered(self, error))
     return false;
   if (self->source->store.db && pthread_create(&self->thread, NULL, attempt_on_thread, self) == 0)
     self->sent_state = ON_THREAD;
-  self->due_at = bf_time_monotonic() + COMMIT_DELAY;
+  self->due_at = bf_time_monotonic() + delay;
   return true;
 }
 
