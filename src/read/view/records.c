@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { RECORDS_LISTED = 20, MISSING_PERIODS_NAMED = 3 };
+enum { RECORDS_LISTED = 20, MISSING_PERIODS_NAMED = 3, LONGEST_TAIL = 4 /* times the rest of the chart */ };
 
 static const char *holder_of(const json_t *record) {
   return bf_text_or(bf_json_text(record, "solution"), bf_json_text(record, "participant"));
@@ -45,7 +45,15 @@ static void add_chart(bf_sheet *sheet, const json_t *ranking, const json_t *reco
     chart = (bf_chart){bf_phrase(&sheet->arena, ranking, "Lowest latency over time[ on %s]",
                                  bf_format_differences(&sheet->arena, ranking)),
                        .unit = "ns"};
-  bf_chart_add_line(sheet, &chart, (bf_chart_line){"The record", .unread = unread}, periods, end);
+  bf_chart_line line = {"The record", .unread = unread};
+  /* A contest that ended long ago would be squeezed against the left edge. */
+  bf_time last = bf_json_time(json_array_get(records, json_array_size(records) - 1), "set_at");
+  bf_duration contest = last - bf_json_time(json_array_get(records, 0), "set_at");
+  if (contest >= BF_DAY && end - last > LONGEST_TAIL * contest) {
+    line.name = bf_arena_format(&sheet->arena, "The record, unchanged until %.10s", bf_time_format(end, 0).text);
+    end = last + contest / LONGEST_TAIL;
+  }
+  bf_chart_add_line(sheet, &chart, line, periods, end);
   bf_sheet_chart(sheet, &chart);
   json_decref(periods);
   json_decref(unread);

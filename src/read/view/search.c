@@ -28,8 +28,8 @@ static void add_result(bf_sheet *sheet, const json_t *benchmark, const json_t *r
   bf_cell best = {bf_phrase(arena, NULL, "score %s", bf_format_score(arena, result, bf_score_unit(result))),
                   link_result(arena, benchmark, result), BF_TONE_STRONG};
   bf_sheet_row(sheet);
-  bf_sheet_cell(sheet, "Platform", BF_WORDS, (bf_cell){bf_format_platform(arena, result)});
-  bf_sheet_cell(sheet, "Ranking", BF_PROSE, (bf_cell){ranking});
+  bf_sheet_cell(sheet, "Measured on", BF_PROSE,
+                (bf_cell){BF_JOIN(arena, " · ", bf_format_platform(arena, result), ranking)});
   bf_sheet_time(sheet, "Best known", 0, bf_json_number(result, "latency_ns"), best);
   bf_sheet_cell(sheet, "By", BF_WORDS, bf_cell_of_participant(arena, benchmark, result));
   bf_sheet_cell(sheet, "Solution", BF_MINOR, bf_cell_of_solution(arena, benchmark, result, NULL));

@@ -30,7 +30,7 @@ static const char *format_wins(bf_arena *arena, const json_t *solution) {
          shapes = bf_json_number(solution, "baseline_shapes");
   if (isnan(wins) || (bf_json_holds(solution, "is_baseline") && wins == 0))
     return NULL;
-  return bf_arena_format(arena, "%.0f of %.0f (%.0f%%)", wins, shapes, 100 * wins / shapes);
+  return bf_arena_format(arena, "%.0f%%", floor(100 * wins / shapes));
 }
 
 /* NULL if it passes every shape. */
@@ -145,7 +145,8 @@ static void add_summary(bf_sheet *sheet, const json_t *solution) {
                   bf_phrase(arena, solution, "{baselines:list}; geometric mean"));
   bf_sheet_figure(sheet, "Speedup over the reference", format_speedup(arena, solution, "reference"),
                   "the source's reference time; geometric mean");
-  bf_sheet_figure(sheet, "Beats the baseline on", format_wins(arena, solution), "shapes");
+  bf_sheet_figure(sheet, "Beats the baseline on", format_wins(arena, solution),
+ bf_phrase(arena, solution, "{beats_baseline} of {baseline_shapes:#shape}"));
 }
 
 static void add_run_on_shape(bf_sheet *sheet, const json_t *group, const json_t *run, bool has_several_gpus) {

@@ -55,6 +55,8 @@ def test_records_set_between_polls_are_dated_by_their_submission(benchfeed, db, 
                  fetch(address + "/boards/rms?user=Bo").text):
         assert line_with(text, "2026-09-04 12:00 UTC ").endswith(" 7 days") and "may be incomplete" not in text
         assert line_with(text, "2026-09-11 12:00 UTC ").endswith(" so far")
+    assert "The record, unchanged until" in text and 'text-anchor="end">2026-09-14<' in fetch(
+        address + "/boards/rms").body
     then = benchfeed("board", "rms", "--at", "2026-09-07", "--json").json["records"]
     assert [(each["score"], each["beaten_at"] is None) for each in then] == [(0.6, False), (0.7, True)]
 

@@ -57,7 +57,7 @@ def test_those_that_pass_every_shape_come_first_by_their_speedup_over_the_baseli
     address = serve(benchfeed)
     for text in (benchfeed("runs", NAME).stdout, benchfeed("board", NAME).stdout,
                  fetch(f"{address}/benchmarks/{NAME}").text, fetch(f"{address}/boards/{NAME}").text):
-        assert line_with(text, "_triton") == "good_triton good 4 of 4 2.00× 3 of 4 (75%)"
+        assert line_with(text, "_triton") == "good_triton good 4 of 4 2.00× 75%"
         assert "baseline_triton (baseline)" in text and "Speedup over baseline" in text and "fails on 3 shapes" in text
         assert "4 ranked · 1 not ranked" in text
 

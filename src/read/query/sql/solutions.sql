@@ -101,7 +101,7 @@ SELECT json_build_object(
                'lines', ARRAY(SELECT json_build_object('solution', solution, 'is_baseline', is_baseline, 'points', ARRAY(
                                 SELECT json_build_object('size', size, 'latency_ns', latency_ns) FROM point
                                 WHERE solution = d.solution ORDER BY size))
-                              FROM drawn d ORDER BY place))
+                              FROM drawn d ORDER BY solution = $11 DESC, place))
              FROM tick HAVING count(*) > 0))
 
 -- name: solution_history
