@@ -50,7 +50,8 @@ static void add_chart(bf_sheet *sheet, const json_t *ranking, const json_t *reco
   bf_time last = bf_json_time(json_array_get(records, json_array_size(records) - 1), "set_at");
   bf_duration contest = last - bf_json_time(json_array_get(records, 0), "set_at");
   if (contest >= BF_DAY && end - last > LONGEST_TAIL * contest) {
-    line.name = bf_arena_format(&sheet->arena, "The record, unchanged until %.10s", bf_time_format(end, 0).text);
+    line.name =
+        bf_arena_format(&sheet->arena, "The record, unchanged until %.10s", bf_time_format(end, 0).text);
     end = last + contest / LONGEST_TAIL;
   }
   bf_chart_add_line(sheet, &chart, line, periods, end);

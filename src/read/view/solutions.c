@@ -146,7 +146,7 @@ static void add_summary(bf_sheet *sheet, const json_t *solution) {
   bf_sheet_figure(sheet, "Speedup over the reference", format_speedup(arena, solution, "reference"),
                   "the source's reference time; geometric mean");
   bf_sheet_figure(sheet, "Beats the baseline on", format_wins(arena, solution),
- bf_phrase(arena, solution, "{beats_baseline} of {baseline_shapes:#shape}"));
+                  bf_phrase(arena, solution, "{beats_baseline} of {baseline_shapes:#shape}"));
 }
 
 static void add_run_on_shape(bf_sheet *sheet, const json_t *group, const json_t *run, bool has_several_gpus) {

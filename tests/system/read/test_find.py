@@ -1,10 +1,12 @@
 """Searching, and names as people type them."""
+import random
 from urllib.parse import quote
 
 import pytest
 from support.flashinfer_site import FlashinferSite
 from support.gpu_mode_site import GpuModeSite
 from support.pages import ADA, BO, fetch, line_with, serve
+from support.program import ROOT
 from support.sol_site import made_up_kernel
 
 
@@ -221,3 +223,23 @@ def test_accents_and_quotes_do_not_hide_a_participant(benchfeed, namesakes):
     for typed in "emile", '"Émile Z"':
         assert "id:7" in benchfeed("find", typed).stdout
     assert benchfeed("boards", "--user", "Emile_Z", "--json").json["participant_id"] == "7"
+
+
+def test_any_text_can_be_searched_for(benchfeed, site):
+    site.add_kernel({**made_up_kernel(4), "name": "it's_a\\b:*&|!(x)_" + "长" * 100, "tags": ["x" * 3000, "\x7f"]}, 1)
+    benchfeed("backfill")
+    address, pick = serve(benchfeed), random.Random(5)
+    parts = [*"'\\:*&|!()<->=,\"×x \t\x7f\u0301é长0", "4096", "b200", "gemm", "fp8", "sha256:", "a" * 50, "kernel/"]
+    for _ in range(40):
+        fetch(f"{address}/?q={quote(''.join(pick.choices(parts, k=pick.randint(1, 6))))}")
+    assert len(found(benchfeed, site.kernels[4]["name"])) == len(found(benchfeed, "长长")) == 1
+
+
+@pytest.mark.empty_database
+def test_an_upgraded_archive_can_be_searched(benchfeed, db):
+    db.rows((ROOT / "tests/fixtures/upgrade/3771b9d/dump.sql").read_text(encoding="utf-8"))
+    benchfeed("migrate")
+    for name in db.column("SELECT benchmark FROM benchmarks"):
+        assert name in found(benchfeed, name)
+    solution = db.value("SELECT min(solution) FROM runs")
+    assert solution in [each["solution"] for each in benchfeed("find", solution, "--json").json["solutions"]]
