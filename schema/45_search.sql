@@ -54,9 +54,9 @@ BEGIN
   ELSIF manifest ->> 'kind' = 'WorkloadSuite' THEN
     chosen := jsonb_path_query_array(manifest, '$.spec.cases.axes.*');
   ELSE
-    chosen := jsonb_path_query_array(manifest, '$.spec.axes.*');
+    chosen := jsonb_path_query_array(benchfeed.axes_of(wanted), '$.*');
   END IF;
-  RETURN string_to_array('=' || replace(translate(upper(left(btrim(chosen::text, '[]'), 30000) COLLATE "C"), '_-",', '  '),
+  RETURN string_to_array('=' || replace(translate(upper(left(btrim(chosen::text, '[]'), 30000) COLLATE "C"), '_-.",', '   '),
                                         ' ', ' ='), ' ')::varchar(40)[];
 END $$;
 

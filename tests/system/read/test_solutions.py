@@ -5,6 +5,7 @@ from urllib.parse import quote
 import pytest
 from support.flashinfer_site import FIRST_REVISION, FlashinferSite, made_up_solution
 from support.pages import fetch, line_with, serve
+from support.tables import HEADER, Lab
 
 NAME, SIZES = "norm_h128", (1, 8, 64, 512)
 H100 = {"hardware": "NVIDIA H100", "libs": {"torch": "2.8.0"}}
@@ -139,3 +140,24 @@ def test_runs_and_boards_link_to_their_page_at_the_source(benchfeed, db, all_sou
         assert wanted in benchfeed("show", digest).stdout and wanted in benchfeed("board", key).stdout
     db.rows("UPDATE run SET url = 'javascript:alert(1)'")
     assert "javascript" not in fetch(f"{address}/runs/{digest}").body
+
+
+def test_a_solution_of_ones_own_has_its_latency_over_time_with_the_versions(benchfeed, db, tmp_path):
+    rows = [f'softmax,{solution},H100,"n={size},dtype=torch.bfloat16",{latency * size},2026-09-0{day}T01:00Z,{version}'
+            for size in (1, 2) for solution, day, latency, version in (
+                ("torch", 1, 30, "2.8"), ("mine", 1, 12, "v1"), ("mine", 2, 10, "v1"), ("mine", 5, 15, "v2"))]
+    Lab(benchfeed, db, tmp_path).add(*rows, header=HEADER + ",version")
+    page = fetch(serve(benchfeed) + "/benchmarks/softmax?solution=mine")
+    assert "Latency over time" in page.text and "version v2" in line_with(page.text, "A solution for softmax")
+    assert re.findall(r'<text class="mark" x="([\d.]+)%"[^>]*>(\w+)', page.body) == [("100.00", "v2"), ("0.00", "v1")]
+    text = benchfeed("runs", "softmax", "--solution", "mine").stdout
+    assert line_with(text, "2026-09-05 01:00").endswith("+50.0%") and line_with(text, "2026-09-02").endswith("-16.7%")
+
+    ranking = benchfeed("runs", "softmax", "--shape", "N=1, dtype=torch.bfloat16", "--json").json
+    (group,) = ranking["groups"]
+    assert [(run["solution"], run["latency_ns"]) for run in group["runs"]] == [("mine", 15000), ("torch", 30000)]
+    assert group["unranked_runs"] == 0 and [each["latency_ns"] for each in group["records"]] == [12000, 10000]
+    assert [(each["solution"], each["behind_best"]) for each in ranking["solutions"]] == [
+        ("mine", 1), ("torch", pytest.approx(2))]
+    for dtype, count in ("bf16", 1), ("fp8", 0):
+        assert len(benchfeed("find", "softmax", dtype, "--json").json["benchmarks"]) == count

@@ -85,13 +85,12 @@ WITH wanted AS MATERIALIZED (
   -- The fastest run of each comparison key and variant. Shapes with the numbers asked for come first.
   SELECT b.place, g.gpu, g.stack, g.key, g AS whole_group, v.variant, r.*, shape.axes,
          coalesce(g.workload = b.suite, g.operation = b.operation) IS FALSE AS is_outdated,
-         (SELECT count(*) FROM wanted WHERE is_number AND shape.axes::text ~ (':' || word || '[,}]')) AS fit,
+         (SELECT count(*) FROM wanted WHERE is_number AND shape.axes::text ~ (': ' || word || '[,}]')) AS fit,
          r.latency_ns < (SELECT bound_ms * 1e6 FROM suite
                          WHERE (source_id, benchmark, digest) = (b.source_id, b.key, g.workload)) AS under_bound
   FROM found b
   JOIN comparison_group g ON (g.source_id, g.benchmark) = (b.source_id, b.key)
-  LEFT JOIN LATERAL (SELECT body::json #> '{spec,axes}' AS axes FROM manifest
-                     WHERE digest = g.workload AND b.suite IS NULL) shape ON true
+  LEFT JOIN LATERAL (SELECT axes_of(g.workload) AS axes WHERE b.suite IS NULL OFFSET 0) shape ON true
   CROSS JOIN LATERAL (SELECT DISTINCT variant FROM run WHERE comparison_key = g.key AND variant IS NOT NULL
                       UNION ALL SELECT NULL) v
   CROSS JOIN LATERAL (SELECT digest, external_id, participant_id, solution, latency_ns FROM run
@@ -102,7 +101,7 @@ WITH wanted AS MATERIALIZED (
 ), shown AS (
   SELECT *, count(*) OVER platform AS rankings, count(*) OVER (PARTITION BY place, gpu, stack, axes::text) AS of_its_shape,
          dense_rank() OVER (PARTITION BY place ORDER BY gpu, stack, axes::text) AS section,
-         row_number() OVER (platform ORDER BY fit DESC, (SELECT array_agg(value::jsonb) FROM json_each(axes)),
+         row_number() OVER (platform ORDER BY fit DESC, (SELECT array_agg(value ORDER BY key COLLATE "C") FROM jsonb_each(axes)),
                                               key, variant) AS turn
   FROM (SELECT *, rank() OVER (PARTITION BY place, gpu, stack ORDER BY is_outdated) AS age FROM ranking) r
   WHERE age = 1 WINDOW platform AS (PARTITION BY place, gpu, stack)

@@ -41,7 +41,7 @@ SELECT json_build_object(
 'groups', coalesce(json_agg(json_build_object(
   'comparison_key', digest_text(g.key), 'variant', g.variant,
   'gpu', g.gpu, 'stack', g.stack, 'is_current_suite', g.is_current_suite,
-  'axes', CASE WHEN g.is_current_suite IS NULL THEN whole_manifest(g.workload) #> '{spec,axes}' END,
+  'axes', CASE WHEN g.is_current_suite IS NULL THEN axes_of(g.workload) END,
   'shape', g.shape, 'section', g.section,
   'conditions', CASE WHEN g.has_neighbours THEN conditions_of(g.whole_group, g.variant) END,
   'faster_entry', CASE WHEN g.board_id IS NOT NULL AND g.is_current_suite IS NOT FALSE
