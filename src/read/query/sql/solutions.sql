@@ -11,22 +11,23 @@ SELECT to_json(ARRAY(
 
 -- name: solutions
 -- A solution is judged on each GPU apart. Its newest run on a shape says whether it passes.
-WITH asked AS (
-  SELECT g.key, g.gpu, g.workload, b.facts -> 'baselines' AS baselines
+-- The planner takes each step for a few rows, so no two large ones are joined.
+WITH ranking AS MATERIALIZED (
+  SELECT g.key, g.gpu, g.workload, v.variant, (SELECT axes_of(g.workload)) AS axes, base.*
   FROM benchmark b JOIN comparison_group g ON (g.benchmark, g.source_id, g.operation) = (b.key, b.source_id, b.operation)
+  CROSS JOIN LATERAL (SELECT DISTINCT variant FROM runs_with_key(g.key)) v
+  LEFT JOIN LATERAL baseline_of(g.key, v.variant, b.facts -> 'baselines') base ON true
   WHERE (b.key, b.source_id) = ($3, $2) AND b.suite IS NULL AND ($5 IS NULL OR g.stack = $5) AND gpu_matches($6, g.gpu)
     AND ($12 IS NULL OR (SELECT has_axes(shape, $12) FROM shape_of(g.workload)))
 ), measured AS MATERIALIZED (
-  SELECT g.gpu, g.workload, r.*, base.*
-  FROM asked g
-  CROSS JOIN LATERAL (SELECT DISTINCT variant FROM runs_with_key(g.key)) v
-  LEFT JOIN LATERAL baseline_of(g.key, v.variant, g.baselines) base ON true
+  SELECT g.gpu, g.workload, g.axes, g.baseline, g.baseline_ns, r.*
+  FROM ranking g
   CROSS JOIN LATERAL (
     SELECT digest, coalesce(variant, '') AS variant, solution, is_baseline, solution_url, participant_id, observed_at, latency_ns,
            state, is_ranked(state, status, latency_ns) AND latency_ns > 0 AS passes,
            min(latency_ns) FILTER (WHERE is_ranked(state, status, latency_ns) AND latency_ns > 0) OVER () AS best_ns
     FROM runs_with_key(g.key)
-    WHERE variant IS NOT DISTINCT FROM v.variant AND solution IS NOT NULL AND state NOT IN ('superseded', 'outdated')) r
+    WHERE variant IS NOT DISTINCT FROM g.variant AND solution IS NOT NULL AND state NOT IN ('superseded', 'outdated')) r
 ), newest AS MATERIALIZED (
   -- Of its passing runs, one that can be compared with the baseline counts before one under other software.
   SELECT DISTINCT ON (gpu, solution, workload, variant) *
@@ -69,20 +70,22 @@ WITH asked AS (
   WHERE gpu = (SELECT gpu FROM listed WHERE passed > 0 ORDER BY passed > 1 DESC, place LIMIT 1) AND passed > 0
   ORDER BY solution = $11 DESC, is_baseline AND row_number() OVER (PARTITION BY is_baseline ORDER BY place) = 1 DESC, place
   LIMIT 5
-), size AS MATERIALIZED (
-  SELECT workload, variant, a.key AS axis, a.value::numeric AS size
-  FROM (SELECT DISTINCT workload, variant FROM timed WHERE gpu IN (SELECT gpu FROM drawn)) w,
-       jsonb_each(whole_manifest(workload) #> '{spec,axes}') a
-  WHERE jsonb_typeof(a.value) = 'number'
-), tick AS MATERIALIZED (
-  SELECT *, count(*) OVER (PARTITION BY size) AS shapes FROM size
-  WHERE axis = (SELECT axis FROM size GROUP BY axis HAVING count(DISTINCT size) > 1
-                ORDER BY count(DISTINCT size) DESC, axis COLLATE "C" LIMIT 1)
-), point AS (
-  -- A mean over fewer shapes than the others' would not compare.
-  SELECT solution, size, round(exp(avg(ln(latency_ns)))) AS latency_ns
-  FROM timed JOIN drawn USING (gpu, solution) JOIN tick USING (workload, variant)
-  WHERE passes GROUP BY solution, size HAVING count(*) = max(shapes)
+), shape AS MATERIALIZED (
+  SELECT DISTINCT ON (workload, variant) axes FROM timed WHERE gpu = (SELECT min(gpu) FROM drawn)
+), axis AS MATERIALIZED (
+  -- The one with the most sizes, and how many shapes have each.
+  SELECT name, jsonb_object_agg(size::text, shapes) AS shapes, max(shapes) > 1 AS is_mean
+  FROM (SELECT name, size, count(*) AS shapes FROM shape, jsonb_each(axes) a (name, size)
+        WHERE jsonb_typeof(size) = 'number' GROUP BY name, size) sizes
+  GROUP BY name HAVING count(*) > 1 ORDER BY count(*) DESC, name COLLATE "C" LIMIT 1
+), point AS MATERIALIZED (
+  -- A mean over fewer shapes than the others' would not compare. Of many sizes, about 200 are drawn.
+  SELECT DISTINCT ON (solution, ntile) solution, size, latency_ns
+  FROM (SELECT solution, size, round(exp(avg(ln(latency_ns)))) AS latency_ns, ntile(200) OVER (PARTITION BY solution ORDER BY size)
+        FROM (SELECT solution, latency_ns, axes -> (SELECT name FROM axis) AS size FROM timed
+              WHERE passes AND gpu = (SELECT min(gpu) FROM drawn) AND solution = ANY (ARRAY(SELECT solution FROM drawn))) t
+        GROUP BY solution, size HAVING count(*) = ((SELECT shapes FROM axis) -> size::text)::bigint) whole
+  ORDER BY solution, ntile, size
 )
 SELECT json_build_object(
   'solutions', ARRAY(
@@ -97,12 +100,12 @@ SELECT json_build_object(
       'behind_best', exp(behind_best), 'solution_url', solution_url)
     FROM listed l ORDER BY place),
   'across', (SELECT json_build_object(
-               'axis', min(axis), 'is_mean', max(shapes) > 1, 'gpu', (SELECT min(gpu) FROM drawn),
+               'axis', name, 'is_mean', is_mean, 'gpu', (SELECT min(gpu) FROM drawn),
                'lines', ARRAY(SELECT json_build_object('solution', solution, 'is_baseline', is_baseline, 'points', ARRAY(
                                 SELECT json_build_object('size', size, 'latency_ns', latency_ns) FROM point
                                 WHERE solution = d.solution ORDER BY size))
                               FROM drawn d ORDER BY solution = $11 DESC, place))
-             FROM tick HAVING count(*) > 0))
+             FROM axis))
 
 -- name: solution_history
 -- Its passing runs on each shape and GPU. The shapes on which it last slowed down the most come first.
