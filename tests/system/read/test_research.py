@@ -3,8 +3,10 @@ import csv
 import io
 import re
 import runpy
+import shlex
 
 import pytest
+from support.flashinfer_site import FlashinferSite
 from support.program import ROOT
 from support.sol_site import geomean
 
@@ -65,3 +67,30 @@ def test_the_manuals_pandas_recipe_joins_runs_to_standings(benchfeed, db, all_so
                        "WHERE r.state = 'live' AND t.valid_to IS NULL ORDER BY r.digest")
     assert {row["source"] for row in expected} == {"sol-execbench", "gpu-mode"}
     assert joined.sort_values("digest")[list(expected[0])].to_dict("records") == expected
+
+
+def test_the_reference_has_each_public_view_with_its_columns_and_comments(db):
+    page = (ROOT / "docs/reference/views.md").read_text()
+    described = {view: re.findall(r"^\| `(\w+)` \| (.*) \|$", text, re.M)
+                 for view, text in re.findall(r"^## (\w+)\n((?:(?!##).*\n)*)", page, re.M)}
+    stored = {}
+    for row in db.rows("SELECT relname, attname, col_description(attrelid, attnum) AS comment FROM pg_class c "
+                       "JOIN pg_attribute ON attrelid = c.oid WHERE relnamespace = 'benchfeed'::regnamespace "
+                       "AND relkind = 'v' AND obj_description(c.oid, 'pg_class') NOT LIKE 'Private.%' ORDER BY attnum"):
+        stored.setdefault(row["relname"], []).append((row["attname"], row["comment"]))
+    assert described == stored, "describe each column in schema/99_columns.sql, and run scripts/write-reference"
+
+
+def test_the_manuals_commands_for_analysis_work(benchfeed, site, tmp_path):
+    site.kernels[1]["name"] = "025_rmsnorm_h4096"
+    benchfeed("backfill")
+    with FlashinferSite(definitions=0) as dataset:
+        dataset.add_definition("rmsnorm_h128", 128, workloads=2)
+        dataset.commit()
+        benchfeed("backfill", "--source", "flashinfer-bench", "--base-url", dataset.url)
+    manual = (ROOT / "docs/how-to/analyse.md").read_text()
+    commands = re.findall(r"^    benchfeed (?!snapshot of)([^>\n]*)", manual, re.M)
+    assert len(commands) >= 7
+    for command in commands:
+        text = benchfeed(*shlex.split(command.replace("30d", "2026-01-01")), cwd=tmp_path).stdout
+        assert len(text.splitlines()) > 1 and "Nothing was found" not in text, command

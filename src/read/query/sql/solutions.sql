@@ -40,7 +40,7 @@ WITH ranking AS MATERIALIZED (
               SELECT nullif(greatest(substring(body FROM '"(?:' || $13 || ')":([0-9][^,}]*)')::float8, 0), 0)
               FROM manifest WHERE digest = n.digest) END AS reference_ms
   FROM newest n
-), platform AS (
+), platform AS MATERIALIZED (
   SELECT gpu, count(DISTINCT (workload, variant)) AS shapes,
          count(DISTINCT (workload, variant)) FILTER (WHERE baseline_ns IS NOT NULL) AS baseline_shapes,
          avg(ln(reference_ms) - ln(baseline_ns / 1e6)) AS baseline_lead
