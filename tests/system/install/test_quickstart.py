@@ -28,6 +28,16 @@ def counts(url):
     return execute(url, "SELECT " + ", ".join(f"(SELECT count(*) FROM {view}) AS {view}" for view in VIEWS))[0]
 
 
+def follow(page, benchfeed, clone, url):
+    """Runs each command that the page shows with its output, in which … stands for anything."""
+    examples = re.findall(r"```console\n\$ benchfeed (.*?)\n(.*?)```", (ROOT / page).read_text(), re.S)
+    assert examples
+    for command, shown in examples:
+        printed = benchfeed(*shlex.split(command), "--database", url, cwd=clone).stdout
+        pattern = ".*?".join(re.escape(part.strip()) for part in shown.split("…"))
+        assert re.match(pattern, printed, re.S), f"{page}: {command} prints\n{printed}"
+
+
 def test_quickstart(clone, benchfeed, site):
     # The base URL on loopback keeps --live from the real site. The other settings must be ignored.
     env = {**benchfeed.env, "BENCHFEED_BINARY": str(BINARY), "PGPORT": "1", "PGOPTIONS": "-c nonsense=1"}
@@ -51,6 +61,8 @@ def test_quickstart(clone, benchfeed, site):
     assert all(benchfeed(*shlex.split(line), "--database", url, cwd=clone).stdout for line in suggestions)
     search = re.search(r"^benchfeed (find [^#]*)", (ROOT / "README.md").read_text(), re.MULTILINE)[1]
     assert benchfeed(*search.split(), "--json", "--database", url).json["benchmarks"]
+    for page in "README.md", "docs/tutorial.md":
+        follow(page, benchfeed, clone, url)
 
     live_output, live_url = quickstart("--live")
     assert live_output.index("terms") < live_output.index("9 new runs")
