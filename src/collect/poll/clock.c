@@ -39,7 +39,7 @@ bf_clock_verdict bf_clock_judge(bf_source_clock *clock, bf_time date, bf_duratio
   bool is_first = clock->offset == BF_NONE;
   bf_duration change = is_first ? offset : offset - clock->offset;
   if (llabs(change) <= DATE_TOLERANCE)
-    return believe(clock, date, offset);
+    return date < clock->date ? BF_CLOCK_OLD_COPY : believe(clock, date, offset);
   /* No cache can make a Date later. */
   bool may_be_copy = !is_first && change > 0;
   if (!host_agrees && !(is_first && llabs(change) <= SMALL_CHANGE))
@@ -92,6 +92,7 @@ bool bf_clock_check_index(bf_pass *pass, const bf_response *response, bool *ask_
   bf_duration offset = BF_MIN(most, BF_MAX(usual, most - response->age));
   bf_clock_verdict verdict =
       bf_clock_judge(&clock, response->date + most - offset, offset, !store->host_ahead);
+  pass->date_of_last_pass = BF_MIN(pass->clock.date, clock.date);
   if (!response->age || pass->clock.offset != BF_NONE)
     pass->clock = clock;
   if (!bf_ingest_use_store(&pass->ingest, save, &pass->clock, error))
@@ -110,7 +111,8 @@ bf_duration bf_clock_age_of(const bf_pass *pass, const bf_response *response) {
   if (!has_date(response) || pass->clock.offset == BF_NONE)
     return response->age;
   bf_duration lag = offset_of(pass, response) - pass->clock.offset;
-  if (lag <= response->age + DATE_TOLERANCE)
+  bool precedes_last_pass = !response->age && response->date < pass->date_of_last_pass;
+  if (lag <= response->age + DATE_TOLERANCE && !precedes_last_pass)
     return response->age;
   /* A copy must not seem newer than its original, and both Date and offset may be a second out. */
   bf_duration waited = response->answered_at - response->started_at;

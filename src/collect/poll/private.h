@@ -226,7 +226,8 @@ typedef struct {
   bf_digest root_notes; /* of the source-wide notes as the root left them, if it lists files */
 
   bf_source_clock clock;
-  bool has_asked_the_time; /* by requesting the index a second time */
+  bf_time date_of_last_pass; /* by the source's clock */
+  bool has_asked_the_time;   /* by requesting the index a second time */
 
   const char *indexed_prefix, *indexed_path; /* as the index gave them to bf_announced_all */
   bf_map unindexed;

@@ -29,6 +29,16 @@ bool bf_store_distrust_clock(bf_store *store, bf_duration ahead, const char *wit
                  bf_duration_format(llabs(ahead)).text, ahead > 0 ? "behind" : "ahead of", witness);
 }
 
+bool bf_clock_check(bf_store *store, bool asks_source, bf_error *error) {
+  if (!bf_clock_read(store, error))
+    return false;
+  if (store->stored_ahead)
+    return bf_store_distrust_clock(store, store->stored_ahead, "the stored readings", error);
+  if (store->host_ahead && !asks_source)
+    return bf_store_distrust_clock(store, store->host_ahead, "this host's clock", error);
+  return true;
+}
+
 bf_time bf_store_time(const bf_store *store, bf_time monotonic) {
   return monotonic + store->clock_offset;
 }

@@ -20,7 +20,8 @@ static bool correct(correction_work *work, bf_digest run, bf_override override, 
                     bf_correction *done, bf_error *error) {
   bf_map ids = {0};
   bf_map_put(&ids, &work->ledger.arena, work->external_id, work);
-  if (!bf_store_lock(&work->store, error) || !bf_results_load(&work->store, &work->ledger, &ids, error))
+  if (!bf_store_lock(&work->store, error) || !bf_clock_check(&work->store, false, error) ||
+      !bf_results_load(&work->store, &work->ledger, &ids, error))
     return false;
   bf_ledger_result *result = bf_map_get(&work->ledger.results, work->external_id);
   if (!result || !result->current)
@@ -50,6 +51,8 @@ bool bf_store_override(bf_db *db, bf_digest run, bf_override override, const cha
 }
 
 bool bf_store_add_note(bf_db *db, bf_digest run, const char *author, const char *text, bf_error *error) {
+  if (!bf_clock_check(&(bf_store){.db = db}, false, error))
+    return false;
   bf_params params = {0};
   bf_params_digest(&params, run);
   bf_params_text(&params, author);

@@ -18,13 +18,8 @@ bool bf_store_begin_pass(bf_store *store, bool polls, bf_source_state *state, bf
     store->clock_offset = bf_time_now() - bf_time_monotonic();
     return true;
   }
-  if (!bf_clock_read(store, error))
+  if (!bf_clock_check(store, polls, error))
     return false;
-  if (store->stored_ahead)
-    return bf_store_distrust_clock(store, store->stored_ahead, "the stored readings", error);
-  /* A poll has the source to settle that. */
-  if (store->host_ahead && !polls)
-    return bf_store_distrust_clock(store, store->host_ahead, "this host's clock", error);
   bf_params params = bf_source_params(store);
   bf_params_boolean(&params, polls);
   bool begun = bf_db_query(store->db, store->dry_run ? bf_sql_read_source : bf_sql_begin_pass, &params,

@@ -69,6 +69,8 @@ BF_MUST_CHECK bool bf_save_exported_rows(bf_saver *, const char *sql, bf_params 
 
 /* Reads the database's clock, and compares it with the host's and with the stored readings. */
 BF_MUST_CHECK bool bf_clock_read(bf_store *, bf_error *);
+/* The same, and fails unless they agree. A poll asks the source whether to believe the host. */
+BF_MUST_CHECK bool bf_clock_check(bf_store *, bool asks_source, bf_error *);
 /* These begin a transaction with the source's row locked, with or without a batch. End it either way. */
 BF_MUST_CHECK bool bf_store_lock_for(bf_store *, bf_batch *, bool *was_committed, bf_error *);
 BF_MUST_CHECK bool bf_store_lock(bf_store *, bf_error *);

@@ -84,11 +84,12 @@ static const struct {
   const char *(*describe)(bf_arena *, const json_t *item);
 } details[] = {
     {"failing", "failing", "{failures:#failure} in a row[, the last at {last_tried_at:second}]"},
-    {"unindexed", "unindexed", "not in its index[ since {since:second}]; removed if the next reading agrees"},
+    {"unindexed", "unindexed", "not in its index[ since {since:second}]; removed once that is confirmed"},
     {"unanswered", "unanswered", "changed[ at {since:second}], but a cache still answers with older replies"},
     {"doubted_board", "doubted_boards",
      "[{gpu}][, {stack}]: showed {entrants_shown} of {entrants_kept} participants[ at {read_at:second}]"},
-    {"vanished", "vanished", "{external_id}[, since {since:second}]; decide with `retract` or `reinstate`"},
+    {"vanished", "vanished",
+     "{external_id}[, since {since:second}]; withdrawn once that is confirmed, unless you `reinstate` it"},
     {"missing_rows", "unresolved", "{external_id},[ {reason}][ at {seen_at:second}]"},
     {"missing_rows", "left_out",
      "{rows:#row} left out by --since or --until[, run from {first_observed_at:second} to "

@@ -57,6 +57,19 @@ def test_an_old_copy_without_an_age_is_known_by_its_date(benchfeed, db, site, pa
         f"submission/{site.rows[2][0]['id']}"]
 
 
+def test_a_date_just_before_the_last_poll_is_enough(benchfeed, db, site):
+    cache = Cache(site)
+    benchfeed("backfill")
+    cache.copy()
+    site.rows[1][0]["is_disqualified"] = True
+    cache.hold_without_age(age=1)
+    held, cache.held = cache.held, {}
+    benchfeed("backfill")
+    cache.held = held
+    benchfeed("backfill")
+    assert db.run_of(site.rows[1][0])["state"] == "retracted"
+
+
 def test_an_old_copy_that_is_newer_than_the_last_poll_adds_its_rows(benchfeed, db, site):
     cache = Cache(site)
     benchfeed("backfill")

@@ -64,6 +64,7 @@ def test_a_wrong_clock_in_the_database_stores_nothing(server_with_clock, site, t
         assert abs(line["ahead_ms"] / 1000 + seconds) < 60
         assert benchfeed("import", tmp_path / "list.json", code=1).logs("clock.skew")
         assert benchfeed("replay", code=1).logs("clock.skew")
+        assert "clock" in benchfeed("retract", f"submission/{site.rows[1][0]['id']}", "--reason", "no", code=1).stderr
         set_clock(0)
         assert stored(db) == before
         assert not benchfeed("backfill").logs("clock.skew") and is_dated_now(db, row)
