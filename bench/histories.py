@@ -1,5 +1,4 @@
 """What it costs to merge two archives that have read one board in turns."""
-import json
 import os
 import random
 from datetime import datetime, timedelta
@@ -9,46 +8,46 @@ from typing import Any
 
 from private_postgres import Postgres
 from rig import BINARY, Database, Measurement, Verdicts, measure
+from support.snapshots import write
 
 ENTRANTS, FEW, MANY = 100, 500, 5000
 
 
-def save_readings(folders: list[Path], count: int) -> None:
-    """Each goes to the next folder in turn, and in each an entrant has improved."""
+def write_snapshots(files: list[Path], count: int) -> None:
+    """Each reading goes to the next file in turn, and in each an entrant has improved."""
     pick, start = random.Random(1), datetime(2026, 1, 1)
     entries: list[dict[str, Any]] = [
-        {"user_id": user, "username": f"Entrant {user}", "submission_id": user, "latency_ms": 1.0,
-         "sol_score": 0.1 + user / 1000} for user in range(ENTRANTS)]
+        {"participant_id": str(user), "participant": f"Entrant {user}", "submission_id": user, "latency_ns": 1000,
+         "score": 0.1 + user / 1000, "metrics": {}} for user in range(ENTRANTS)]
+    readings = []
     for number in range(count):
         entry = pick.choice(entries)
-        entry.update(submission_id=ENTRANTS + number, sol_score=round(entry["sol_score"] + pick.uniform(0, 0.01), 6))
-        entries.sort(key=lambda each: -each["sol_score"])
-        board = {"kernel_id": 1, "kernel_name": "gemm", "gpu_type": "B200", "evaluation_stack_version": "v1.1",
-                 "rankings": [{**each, "rank": rank} for rank, each in enumerate(entries, 1)]}
-        saved = {"retrieved_at": f"{start + timedelta(minutes=number):%FT%TZ}", "response": {"data": board}}
-        (folders[number % len(folders)] / f"{number:05}.json").write_text(json.dumps(saved))
+        entry.update(submission_id=ENTRANTS + number, score=round(entry["score"] + pick.uniform(0, 0.01), 6))
+        entries.sort(key=lambda each: -each["score"])
+        readings.append({"read_at": [f"{start + timedelta(minutes=number):%FT%TZ}"],
+                         "fingerprint": f"sha256:{number + 1:064x}",
+                         "entries": [{**each, "rank": rank} for rank, each in enumerate(entries, 1)]})
+    for turn, file in enumerate(files):
+        own: list[dict[str, Any]] = readings[turn::len(files)]
+        last = own[-1]["read_at"][0]
+        board = {"record": "board", "key": "kernel/1", "gpu": "B200", "stack": "v1.1", "name": "gemm",
+                 "last_read_at": last}
+        write(file, [{"format": "benchfeed-snapshot", "version": 1},
+                     {"record": "source", "name": "sol-execbench", "title": "SOL-ExecBench"},
+                     *({**board, **reading} for reading in own),
+                     {"record": "end", "runs": 0, "newest_reading_at": last}])
 
 
 def merge(server: Postgres, rounds: int, count: int) -> list[Measurement]:
     db = Database(server, "histories")
-
-    def benchfeed(command: str, path: Path) -> Measurement:
-        return measure(BINARY, command, str(path), "--database", db.url, "--config", os.devnull)
-
-    folders = [server.folder / f"{name}-{count}" for name in ("ours", "theirs")]
-    ours, theirs = (folder.with_suffix(".jsonl.zst") for folder in folders)
-    for folder in folders:
-        folder.mkdir()
-    save_readings(folders, count)
-    for folder, file in zip(folders, (ours, theirs)):
-        db.empty()
-        benchfeed("import", folder)
-        benchfeed("snapshot", file)
+    files = [server.folder / f"{name}.jsonl" for name in ("ours", "theirs")]
+    write_snapshots(files, count)
     merges = []
     for _ in range(rounds):
         db.empty()
-        benchfeed("import", ours)
-        merges.append(benchfeed("import", theirs))
+        imports = [measure(BINARY, "import", str(file), "--database", db.url, "--config", os.devnull)
+                   for file in files]
+        merges.append(imports[-1])
         if int(db.sql("SELECT count(*) FROM benchfeed.board_span")) != count:
             raise RuntimeError("the merge did not store every reading")
     return merges
