@@ -40,6 +40,9 @@ static void add_tabs(bf_sheet *sheet, const json_t *document) {
   same.stack = sheet->query->stack;
   if (json_array_size(boards) && !bf_json_holds(document, "is_collection"))
     bf_sheet_tab(sheet, "What it takes", bf_link_own_benchmark(arena, "/beat", document, &same), false);
+}
+
+static void add_further_links(bf_sheet *sheet, const json_t *document) {
   bf_lay_out_event_links(sheet, document);
   bf_link_to_source(sheet, document, NULL);
 }
@@ -240,7 +243,7 @@ static void add_date_form(bf_sheet *sheet, const json_t *document) {
   bf_sheet_form(sheet, "Show");
   bf_form_keep(sheet, "source", bf_json_text(document, "source"));
   bf_form_keep(sheet, "gpu", bf_json_text(document, "gpu"));
-  bf_form_field(sheet, "at", "On a date (UTC)", "2026-07-05, or 7d");
+  bf_form_field(sheet, "at", "On a date (UTC)", "2026-07-05");
   bf_form_field(sheet, "user", "Participant", "a name");
 }
 
@@ -249,12 +252,14 @@ void bf_lay_out_board(bf_sheet *sheet, const json_t *document) {
   bf_sheet_title(
       sheet, bf_json_text(document, "benchmark"),
       bf_phrase(arena, document,
-                "{source}[ · %s][{lower_wins?} · lower wins][ · speed-of-light bound {bound_ms:ms}]"
+                "%s[ · %s][{lower_wins?} · lower wins][ · speed-of-light bound {bound_ms:ms}]"
                 "[ · as read on {confirmed_at:minute}]",
+                bf_text_or(bf_json_text(document, "source_title"), bf_json_text(document, "source")),
                 bf_format_platform(arena, document)));
   bf_lay_out_warnings(sheet, document);
   add_tabs(sheet, document);
   if (bf_json_get(document, "groups")) {
+    add_further_links(sheet, document);
     BF_SAY(sheet, BF_TONE_FAINT, document,
            "[{description:brief} ]No official board is stored for this benchmark, so its runs are ranked by "
            "latency.");
@@ -272,6 +277,7 @@ void bf_lay_out_board(bf_sheet *sheet, const json_t *document) {
   }
   if (!sheet->query->page)
     BF_SAY(sheet, BF_TONE_FAINT, NULL, "--gpu shows its board on %s.", other_gpus(arena, document));
+  add_further_links(sheet, document);
   add_chart(sheet, document);
   add_history(sheet, document);
   if (bf_phrase(arena, document, "{description:brief}")) {

@@ -89,7 +89,7 @@ static void add_leader(bf_sheet *sheet, const json_t *document, const json_t *bo
   bf_cell runs = {bf_phrase(arena, board, "{runs:#run}")};
   if (bf_json_integer(board, "runs") == 0)
     runs = (bf_cell){"none yet", NULL, BF_TONE_FAINT};
-  BF_CELL(sheet, "GPUs", BF_PROSE, board, "{gpus:list}");
+  BF_CELL(sheet, "GPUs", BF_PROSE | BF_MINOR, board, "{gpus:list}");
   bf_sheet_cell(sheet, "Results", BF_FIGURES, runs);
 }
 

@@ -356,20 +356,20 @@ static void link_next_page(bf_sheet *sheet, const json_t *events) {
 
 static void add_form(bf_sheet *sheet) {
   bf_sheet_form(sheet, "Show");
-  bf_form_field(sheet, "since", "From", "7d, or 2026-07-05");
+  bf_form_field(sheet, "since", "From", "7d or a date");
   bf_form_field(sheet, "until", "Until", "now");
   bf_form_field(sheet, "kind", "Kind", NULL);
   bf_form_choice(sheet, "", "All kinds");
   for (size_t i = 0; i < BF_COUNT(kinds); i++)
     bf_form_choice(sheet, kinds[i].kind, kinds[i].label);
-  bf_form_field(sheet, "user", "Participant", "a name, or id:5");
+  bf_form_field(sheet, "user", "Participant", "a name");
   bf_form_field(sheet, bf_json_get(sheet->query->parameters, "kernel") ? "kernel" : "benchmark", "Benchmark",
-                "a name, or *norm*");
+                "*norm*");
   bf_form_field(sheet, "historic", "Old runs", NULL);
   bf_form_choice(sheet, "", "Left out");
   bf_form_choice(sheet, "1", "Included");
-  bf_form_help(sheet, "Dates are UTC; 7d means a week ago. Old runs are those that ran before the period, or "
-                      "without one, over a day before they were found.");
+  bf_form_help(sheet, "Dates are UTC, and 7d means a week ago. Old runs are those that ran before From or, "
+                      "without it, were found over a day late.");
 }
 
 void bf_word_events(json_t *document) {

@@ -112,8 +112,6 @@ static void add_earlier_figures(bf_sheet *sheet, const json_t *run, const json_t
 }
 
 static const char *describe_best_rival(bf_arena *arena, const json_t *rival, double latency) {
-  if (!rival)
-    return "it is the only ranked run";
   const char *who = bf_text_or(bf_json_text(rival, "participant"), bf_cell_of_run(arena, rival).text);
   double best = bf_json_number(rival, "latency_ns");
   if (latency > best)
@@ -132,19 +130,19 @@ static void add_figures(bf_sheet *sheet, const json_t *run) {
   if (bf_json_holds(run, "official.by_this_run"))
     whose = bf_cell_of_state(run).text ? "at the source, though it does not count here"
                                        : "by score, with this run";
+  bf_sheet_text(sheet, BF_TONE_STRONG, bf_format_metrics(arena, run));
   bf_sheet_figure(sheet, "Latency", bf_text_or(bf_phrase(arena, run, "{latency_ns:ns}"), "not measured"),
                   known_at(run, "manifest.run.spec.timing.primaryStatistic"));
   bf_sheet_figure(sheet, "Latency rank", bf_format_latency_rank(arena, run),
                   "among runs measured the same way");
   bf_sheet_figure(sheet, "Official rank", bf_phrase(arena, run, "{official.rank}"), whose);
-  if (bf_json_get(run, "latency_rank"))
+  if (bf_json_get(run, "latency_rank") && rival)
     bf_sheet_figure(sheet, "Gap to latency rank 1",
                     bf_text_or(bf_format_lag(arena, latency, bf_json_number(rival, "latency_ns")), "none"),
                     describe_best_rival(arena, rival, latency));
   if (isfinite(times_bound))
     bf_sheet_figure(sheet, "Speed-of-light bound", bf_arena_format(arena, "%.2f×", times_bound),
                     bf_phrase(arena, run, "%sthe bound of {bound_ms:ms}", times_bound < 1 ? "under " : ""));
-  bf_sheet_text(sheet, BF_TONE_STRONG, bf_format_metrics(arena, run));
   bf_sheet_text(sheet, BF_TONE_FAINT, bf_explain_metrics(arena, run));
 }
 

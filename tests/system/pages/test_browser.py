@@ -121,7 +121,26 @@ def test_the_forms_keep_their_values_and_take_a_mistake_back(archive, browser, d
     assert "(Bo) is faster" in submit(browser, **{"with": f" {archive}/runs/{best} "})
 
 
-def test_nothing_overflows_a_small_phone(archive, browser, db):
+# The texts of links that are too small to hit, and the times and dates that take more than one line.
+SMALL_OR_BROKEN = r"""
+  const found = [...document.querySelectorAll('a, button, select, input:not([type=hidden])')].filter(each => {
+    const box = each.getBoundingClientRect();
+    return box.width && !each.closest('svg') && box.height < 24;
+  }).map(each => each.textContent);
+  const texts = document.createTreeWalker(document.querySelector('main'), NodeFilter.SHOW_TEXT);
+  while (texts.nextNode())
+    for (const figure of texts.currentNode.data.matchAll(/\b(\d+\.\d+( [nµm]?s\b)?|\d{4}-\d\d-\d\d)/g)) {
+      const range = new Range();
+      range.setStart(texts.currentNode, figure.index);
+      range.setEnd(texts.currentNode, figure.index + figure[0].length);
+      if (range.getClientRects().length > 1 && !texts.currentNode.parentElement.closest('pre, svg'))
+        found.push(figure[0]);
+    }
+  return found;
+"""
+
+
+def test_on_a_small_phone_nothing_overflows_breaks_or_is_too_small(archive, browser, db):
     runs = db.column("SELECT DISTINCT ON (source, benchmark) digest FROM runs ORDER BY source, benchmark, latency_ns")
     paths = ["/", "/?q=norm", "/status", "/boards", "/boards?user=id:9", "/events?historic=1", "/why/1001", "/runs/9",
              "/boards/00", "/boards/kernel/1?user=Bo&source=sol-execbench", "/users/id:9", "/users/id:007",
@@ -130,13 +149,43 @@ def test_nothing_overflows_a_small_phone(archive, browser, db):
              *(f"/{kind}/{run}" for kind in ("runs", "compare") for run in runs), f"/compare/{runs[0]}?with={runs[-1]}"]
     set_width(browser, 320)
     browser.implicitly_wait(0)
-    too_wide = []
+    faults = []
     for path in paths:
         browser.get(archive + path)
         # A table that scrolls within its frame hides its last column just as well.
-        too_wide += [(path, box.text[:40]) for box in browser.find_elements("css selector", "html, .table")
+        faults += [(path, box.text[:40]) for box in browser.find_elements("css selector", "html, .table")
                      if box.get_property("scrollWidth") > box.get_property("clientWidth")]
-    assert not too_wide, "\n".join(map(str, too_wide))
+        faults += [(path, text) for text in browser.execute_script(SMALL_OR_BROKEN)]
+    assert not faults, "\n".join(map(str, faults))
+
+
+def is_in_view(browser, selector):
+    top = browser.execute_script("return arguments[0].getBoundingClientRect().top",
+                                 browser.find_element("css selector", selector))
+    return 0 <= top < 760
+
+
+def test_on_a_phone_a_tap_lands_on_its_result_or_its_error(archive, browser, benchfeed, site):
+    for user in range(200, 260):
+        site.submit(2, user_id=user)
+        if user % 40 == 0:
+            benchfeed("backfill")
+    benchfeed("backfill")
+    set_width(browser, 390)
+    browser.get(archive + "/boards/002_gated_mlp")
+    assert is_in_view(browser, "tbody tr")
+    follow(browser, browser.find_element("partial link text", "Next page"))
+    assert is_in_view(browser, "tbody tr") and browser.execute_script("return scrollY") > 0
+    submit(browser, at="5 July")
+    assert is_in_view(browser, "p.warning") and "5 July" in browser.find_element("css selector", "p.warning").text
+
+    for path in "/", "/users/Bo?source=sol-execbench":
+        browser.get(archive + path)
+        follow(browser, browser.find_element("link text", "Most to gain"))
+        assert is_in_view(browser, "tbody tr")
+    browser.get(archive + "/events")
+    submit(browser, historic="1")
+    assert is_in_view(browser, ".timeline li:nth-child(4)")
 
 
 def test_from_the_overview_to_a_board_a_run_and_its_comparison_on_a_phone(benchfeed, site, browser):
