@@ -132,7 +132,7 @@ static const aspect *aspects_of(bf_arena *arena, const json_t *run, const json_t
       {"Participant", bf_cell_of_participant(arena, run, run)},
       {"Benchmark", {bf_json_text(run, "benchmark"), bf_link_own_benchmark(arena, "/boards", run, NULL)}},
       {"Shape", {bf_phrase(arena, run, "{shape:shape}")}},
-      {"Platform", {bf_format_platform(arena, run)}},
+      {"GPU", {bf_format_platform(arena, run)}},
       {"State", bf_cell_of_state(run)},
       {"Latency", {bf_phrase(arena, run, "{latency_ns:ns}"), NULL, tone}},
       {"Latency rank", {bf_format_latency_rank(arena, run)}},

@@ -30,7 +30,7 @@ static void add_runs(bf_sheet *sheet, const json_t *document) {
     bf_sheet_row(sheet);
     bf_sheet_cell(sheet, "Run", BF_MINOR, id);
     bf_sheet_cell(sheet, "Benchmark", BF_WORDS, (bf_cell){name, link});
-    bf_sheet_cell(sheet, "Platform", BF_MINOR, (bf_cell){bf_format_platform(arena, run)});
+    bf_sheet_cell(sheet, "GPU", BF_MINOR, (bf_cell){bf_format_platform(arena, run)});
     bf_sheet_time(sheet, "Latency", 0, bf_json_number(run, "latency_ns"), (bf_cell){"no timing", id.link});
     bf_sheet_cell(sheet, "Score", BF_FIGURES | BF_MINOR,
                   (bf_cell){bf_format_score_beside(arena, run, bf_score_unit(run))});

@@ -1,7 +1,9 @@
 /* One run: its figures and ranks, what was measured and how, what happened to it, and how to cite it. */
 #include "private.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <string.h>
 
 /* ---- Its state, which lists of runs show too ---- */
 
@@ -203,6 +205,25 @@ static void add_identity(bf_sheet *sheet, const json_t *run) {
 
 /* ---- How it was measured ---- */
 
+/* A path in a manifest as a label: maximumAbsoluteError is "Maximum absolute error". */
+static const char *label_of(bf_arena *arena, const char *path) {
+  bf_buffer label = {0};
+  if (path && bf_text_starts_with(path, "libraries."))
+    path += strlen("libraries.");
+  for (const char *at = path; at && *at; at++) {
+    unsigned char letter = (unsigned char)*at;
+    if (at == path)
+      bf_buffer_char(&label, (char)toupper(letter));
+    else if (letter == '.' || letter == '_')
+      bf_buffer_char(&label, ' ');
+    else if (isupper(letter) && islower((unsigned char)at[-1]) && islower((unsigned char)at[1]))
+      bf_buffer_format(&label, " %c", tolower(letter));
+    else
+      bf_buffer_char(&label, *at);
+  }
+  return bf_buffer_finish(&label, arena);
+}
+
 /* Returns how many there were. */
 static size_t add_all_facts(bf_sheet *sheet, const char *prefix, const json_t *object) {
   json_t *leaves = bf_json_flatten(object), *value;
@@ -210,7 +231,7 @@ static size_t add_all_facts(bf_sheet *sheet, const char *prefix, const json_t *o
   size_t count = 0;
   json_object_foreach (leaves, path, value) {
     const char *text = if_known(bf_format_value(&sheet->arena, value));
-    bf_sheet_fact(sheet, BF_JOIN(&sheet->arena, ".", prefix, path), text);
+    bf_sheet_fact(sheet, label_of(&sheet->arena, BF_JOIN(&sheet->arena, ".", prefix, path)), text);
     count += text != NULL;
   }
   json_decref(leaves);

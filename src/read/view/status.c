@@ -20,8 +20,7 @@ static bf_cell last_success(bf_arena *arena, const json_t *source) {
   bf_cell cell = {"never", NULL, bf_json_holds(source, "stale") ? BF_TONE_BAD : BF_TONE_GOOD};
   if (!bf_json_get(source, "last_success_age_ms"))
     return cell;
-  cell.text = bf_phrase(arena, source, "{last_success_at:second} (%s ago[{stale?}, stale])",
-                        format_duration(arena, source, "last_success_age_ms"));
+  cell.text = bf_phrase(arena, source, "{last_success_at:second} ({last_success_at:ago}[{stale?}, stale])");
   if (bf_json_get(source, "clock_skew_ms")) {
     cell.text = bf_phrase(arena, source,
                           "dated {last_success_at:second}, but the database's clock has gone back; "
@@ -53,7 +52,8 @@ static void add_polling(bf_sheet *sheet, const json_t *source) {
                 "readings are left out until midnight UTC, so results may be found late; raise `budget`");
   if (bf_json_holds(source, "lacks_counts"))
     add_warning(sheet, "Counts",
-                "the index has no counts, so only the sweep finds new rows; it uses the budget");
+                "the source's index has no counts of submissions, so every benchmark is read in turn; that "
+                "uses the budget");
 }
 
 /* ---- What is stored, and what is missing ---- */
@@ -104,13 +104,8 @@ static const struct {
 static void add_stored(bf_sheet *sheet, const json_t *source) {
   const json_t *counts = bf_json_get(source, "counts");
   BF_FACT(sheet, "Stored", counts,
-          "{runs} runs, {benchmarks} benchmarks, {boards} boards, {participants} participants");
+          "{runs:#run}, {benchmarks:#benchmark}, {boards:#board}, {participants:#participant}");
   BF_FACT(sheet, "Runs", counts, "{live} live, {held} held, {retracted} retracted, {superseded} superseded");
-  if (bf_json_integer(source, "open_rejects"))
-    add_warning(sheet, "Open rejects",
-                bf_phrase(&sheet->arena, source, "{open_rejects}: see `benchfeed rejects`"));
-  else
-    bf_sheet_fact(sheet, "Open rejects", "0");
   if (!json_array_size(bf_json_get(source, "warnings")) && !bf_json_holds(source, "stale"))
     bf_sheet_fact(sheet, "History", "nothing is known to be missing");
 }
@@ -139,6 +134,8 @@ static void add_warnings(bf_sheet *sheet, const json_t *source) {
            warning->names ? ":" : ".");
     if (!add_details(sheet, source, warning->kind))
       bf_sheet_listed_fact(sheet, NULL, warning->names);
+    if (bf_text_equal(warning->kind, "rejects"))
+      bf_sheet_text(sheet, BF_TONE_FAINT, "`benchfeed rejects` lists them, with the reasons.");
   }
 }
 

@@ -42,8 +42,8 @@ static const struct {
     {"board_only", "The leaderboard has {count:#submission} whose run is not stored here.", NULL,
      "Runs on the leaderboard are not stored for {benchmarks:#benchmark}"},
     {"vanished",
-     "The source suddenly stopped listing {count:#run}. That may be a fault, so nothing was removed here.",
-     NULL, "Results have vanished from the source for {benchmarks:#benchmark}"},
+     "The source has stopped listing {count:#run}. Until that is confirmed, nothing is removed here.", NULL,
+     "Results have vanished from the source for {benchmarks:#benchmark}"},
     {"contradicted", ". It is still ranked here.", NULL,
      "The leaderboard disagrees with stored runs of {benchmarks:#benchmark}", word_disagreement},
     {"held", ", so it is no longer ranked.", NULL,
@@ -58,7 +58,8 @@ const char *bf_explain_warnings(bf_arena *arena, const json_t *object) {
   const char *text = NULL;
   for (size_t i = 0; i < BF_COUNT(warnings); i++) {
     const json_t *found = bf_json_get(bf_json_get(object, "doubt"), warnings[i].kind);
-    if (!found || !warnings[i].sentence)
+    /* The page of a held run has given its reason already. */
+    if (!found || !warnings[i].sentence || bf_text_equal(warnings[i].kind, bf_json_text(object, "state")))
       continue;
     const char *start = warnings[i].start ? warnings[i].start(arena, found) : NULL;
     text = BF_JOIN(arena, " ", text, BF_JOIN(arena, "", start, bf_fill(arena, found, warnings[i].sentence)));

@@ -55,9 +55,8 @@ static const char *word_stored(const sighting *self) {
   return SAY(self,
              "%s is stored here%s.[ %s][ It is too old for the source's list, and the leaderboard disagrees "
              "with it: "
-             "{contradicted}.][{vanished?} The source has suddenly stopped listing it and many others, which "
-             "may be a "
-             "fault.][ A later version of it could not be understood: %s]",
+             "{contradicted}.][{vanished?} The source has stopped listing it, which is not confirmed yet.][ "
+             "A later version of it could not be understood: %s]",
              self->subject, state ? "" : ", and ranked", bf_format_sentence(self->arena, state),
              bf_format_sentence(self->arena, bf_json_text(self->result, "rejected")));
 }

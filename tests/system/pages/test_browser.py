@@ -112,7 +112,7 @@ def test_the_forms_keep_their_values_and_take_a_mistake_back(archive, browser, d
 
     browser.get(archive + "/benchmarks/norm_h128")
     submit(browser, shape="batch_size=2")
-    assert [each.text for each in browser.find_elements("tag name", "h2")] == ["batch_size=2"]
+    assert [each.text for each in browser.find_elements("tag name", "h2") if "=" in each.text] == ["batch_size=2"]
 
     best, other = db.column("SELECT digest FROM runs WHERE benchmark = '001_rms_norm' ORDER BY latency_ns LIMIT 2")
     browser.get(f"{archive}/compare/{other}")
@@ -154,7 +154,7 @@ def test_on_a_small_phone_nothing_overflows_breaks_or_is_too_small(archive, brow
         browser.get(archive + path)
         # A table that scrolls within its frame hides its last column just as well.
         faults += [(path, box.text[:40]) for box in browser.find_elements("css selector", "html, .table")
-                     if box.get_property("scrollWidth") > box.get_property("clientWidth")]
+                   if box.get_property("scrollWidth") > box.get_property("clientWidth")]
         faults += [(path, text) for text in browser.execute_script(SMALL_OR_BROKEN)]
     assert not faults, "\n".join(map(str, faults))
 

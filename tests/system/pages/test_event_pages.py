@@ -45,7 +45,8 @@ def test_historic_runs_are_left_out_unless_asked_for(benchfeed, site, rows):
         body = fetch(address + path).body
         assert "New run" in body and "Earlier run" not in body
     for path in "/events?since=7d&historic=1", "/feed.atom?historic=1", "/api/events":
-        assert "50.0 µs, score 0.7000. It ran on 2026-09-01." in fetch(address + path).body
+        page = fetch(address + path)
+        assert "50.0 µs, score 0.7000. It ran on 2026-09-01." in (page.text or page.body)
     its_json = next(link for link in fetch(address + "/events?kind=run.new").links if "/api/" in link)
     assert fetch(its_json).json["events"] == benchfeed("events", "--kind", "run.new", "--no-historic", "--json").json
     assert len(fetch(its_json).json["events"]) == 1

@@ -1,4 +1,6 @@
 """A participant's places and runs, and the list of boards."""
+import re
+
 from support.flashinfer_site import FlashinferSite
 from support.gpu_mode_site import GpuModeSite
 from support.pages import ADA, BO, CHEN, fetch, line_with, serve
@@ -12,7 +14,7 @@ def test_a_place_on_an_older_stack_is_named_and_the_page_switches_to_it(benchfee
     assert text.index("003_") < text.index("not tried")
     page = fetch(serve(benchfeed) + "/users/Ada")
     (older,) = [link for link in page.links if "/users/" in link and "stack=v1.0" in link]
-    boards = fetch(older.replace("/users/", "/api/users/")).json["boards"]
+    boards = fetch(next(link for link in fetch(older).links if "/api/" in link)).json["boards"]
     assert [(board["board"], board["place"]["rank"]) for board in boards if board["place"]
             and not board["is_collection"]] == [("003_paged_attention", 1)]
 
@@ -78,7 +80,7 @@ def test_lists_show_which_boards_and_sources_are_in_doubt(benchfeed, db, site, r
 
 def test_a_wrong_order_or_board_leads_back_to_the_page(benchfeed, rows):
     address = serve(benchfeed)
-    for path in "/users/Ada?sort=luck&stack=v1.1", "/boards?sort=gain", "/?sort=luck":
+    for path in "/users/Ada?sort=luck&stack=v1.1", "/boards?sort=luck", "/?sort=luck":
         page = fetch(address + path, 400)
         assert "001_rms_norm" in page.text and page.text.count("shown without it") == 1
         assert fetch(f"{address}/api{path}", 400).json["parameter"] == "sort"
@@ -101,8 +103,9 @@ def test_boards_that_a_user_has_lost_come_before_those_not_tried(benchfeed, site
 
 
 def test_the_overview_and_the_filter_lead_to_one_sources_boards(benchfeed, rows):
-    def choices(page):
-        return [attributes["value"] for tag, attributes in page.tags if tag == "option"]
+    def choices(page, name="source"):
+        field = page.body.partition(f'<select name="{name}">')[2].partition("</select>")[0]
+        return re.findall('<option value="([^"]*)"', field)
 
     address = serve(benchfeed)
     assert choices(fetch(address + "/boards")) == []
@@ -113,4 +116,4 @@ def test_the_overview_and_the_filter_lead_to_one_sources_boards(benchfeed, rows)
     narrowed = fetch(link)
     assert "prefix_sum" in narrowed.text and "001_rms_norm" not in narrowed.text
     assert choices(narrowed)[-2:] == ["", "gpu-mode"]
-    assert choices(fetch(address + "/boards?source=sol-execbench&gpu=H100"))[:3] == ["", "B200", "H100"]
+    assert choices(fetch(address + "/boards?source=sol-execbench&gpu=H100"), "gpu") == ["", "B200", "H100"]

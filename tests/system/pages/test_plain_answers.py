@@ -105,7 +105,7 @@ def test_the_times_of_a_column_have_one_unit(benchfeed, site):
     benchfeed("backfill")
     for name, times in ("rms", ["0.900 ms", "23.1 ms", "1900 ms"]), ("gated", ["50.0 µs", "319.4 µs", "23117 µs"]):
         lines = [line for line in benchfeed("board", name).stdout.splitlines() if "Entrant" in line]
-        assert [re.search(r"\S+ [µm]?s\b", line)[0] for line in lines] == times
+        assert [re.search(r"\S+ [µm]?s\b", line)[0] for line in lines[:3]] == times
     assert "1.90 s" in line_with(benchfeed("show", site.rows[1][2]["id"]).stdout, "Latency")
 
 

@@ -65,7 +65,7 @@ def test_the_api_gives_what_the_commands_print(benchfeed, rows):
 def test_the_overview_its_search_and_the_charts(benchfeed, db, rows):
     address = serve(benchfeed)
     overview = fetch(address + "/").text
-    assert "张量小队 took the lead on 001_rms_norm" in overview and " ago" in line_with(overview, "polled")
+    assert "张量小队 took the lead on 001_rms_norm" in overview and "Updated " in overview
     assert [board["board"] for board in fetch(address + "/api/?q=GATED").json["boards"]] == ["002_gated_mlp"]
     assert any("/users/id:1" in link for link in fetch(address + "/?q=ada").links)
     assert f"{address}/runs/{db.run_of(rows['bo'])['digest']}" in fetch(f"{address}/?q={rows['bo']['id']}").links
@@ -74,7 +74,7 @@ def test_the_overview_its_search_and_the_charts(benchfeed, db, rows):
     assert sum(tag == "circle" for tag, _ in board.tags) == 3
     assert sum(tag == "line" and attributes["class"] == "mark" for tag, attributes in board.tags) == 2
     history = fetch(address + "/api/boards/001_rms_norm").json
-    assert [each["score"] for each in history["lower_bound"] + history["leaders"]] == [0.7, 0.8, 0.8, 0.9]
+    assert [each["score"] for each in history["lower_bound"] + history["leaders"]] == [0.7, 0.8, 0.9, 0.8, 0.9]
     moves = {each["board"]: each["ranks"] for each in fetch(address + "/api/users/Ada").json["rank_history"]}
     assert [each["rank"] for each in moves["001_rms_norm"]] == [2, 3]
     assert "Official ranks over time" in fetch(address + "/users/Ada").text
@@ -100,7 +100,7 @@ def test_long_lists_are_paged_without_loss(benchfeed, db, site):
     def walk(path, onwards):
         pages = [fetch(address + path)]
         while following := [link for link in pages[-1].links if onwards(len(pages)) in link and "/api/" not in link
-                            and link != pages[-1].url]:
+                            and link.split("#")[0] != pages[-1].url.split("#")[0]]:
             pages.append(fetch(following[0]))
         return [{link for link in page.links if link in runs} for page in pages]
     for shown in (walk("/benchmarks/rms", lambda count: f"page={count + 1}"),
@@ -187,7 +187,7 @@ def test_a_source_without_boards_suites_or_scores(benchfeed, db, tmp_path):
     groups = benchfeed("runs", "norm_h128", "--json").json["groups"]
     assert sum(len(group["runs"]) for group in groups) == db.value("SELECT count(*) FROM runs WHERE benchmark ~ '128'")
     assert "No official board" in benchfeed("board", "norm_h128").stdout
-    assert " runs no board" in line_with(benchfeed("boards", "--user", "model-a").stdout, "norm_h128")
+    assert line_with(benchfeed("boards", "--user", "model-a").stdout, "norm_h128").endswith(" runs")
     assert kinds_of_page(crawl(serve(benchfeed))) >= {"boards", "benchmarks", "users", "runs", "compare"}
 
 

@@ -2,7 +2,8 @@
 import pytest
 from support.clock import move_times
 from support.faults import mend
-from support.pages import ADA, BO, fetch, serve
+from support.pages import ADA, BO, fetch, line_with, serve
+from support.program import ROOT
 from support.sol_site import WINDOW
 
 
@@ -71,7 +72,7 @@ def disqualify_a_run_that_has_scrolled_out(site):
 @pytest.mark.parametrize("later_rows, change, kind, sentence, summary", [
     (0, lose_the_kernel, "unindexed", "The source may have removed this benchmark: it has not listed it since 20",
      "The source may have removed 1 benchmark"),
-    (9, lose_most_rows, "vanished", "The source suddenly stopped listing 8 runs.",
+    (9, lose_most_rows, "vanished", "The source has stopped listing 8 runs.",
      "Results have vanished from the source for 1 benchmark"),
     (WINDOW, disqualify_a_run_that_has_scrolled_out, "contradicted",
      "The leaderboard disagrees with submission/1010 (", "The leaderboard disagrees with stored runs of 1 benchmark")],
@@ -149,3 +150,9 @@ def test_the_counts_of_runs_follow_every_change(benchfeed, db, site, rows):
     benchfeed("retract", rows["chen"]["id"], "--reason", "it caches")
     assert benchfeed.status()["counts"].items() >= {
         "runs": 6, "live": 2, "held": 1, "retracted": 2, "superseded": 1}.items()
+
+
+def test_the_commands_of_the_how_to_on_last_night(benchfeed, rows):
+    page = (ROOT / "docs/how-to/last-night.md").read_text()
+    status, _, check = (benchfeed(*line.split()[1:]) for line in page.splitlines() if line.startswith("    benchfeed"))
+    assert line_with(status.stdout, "Outages") == "Outages none" and "Went missing" in check.stdout
