@@ -128,7 +128,7 @@ static void announce_kernel(const sol_reply *in, const json_t *kernel, int64_t i
   const char *count = decimal(in->arena, bf_json_integer(kernel, "submission_count"));
   bf_announce(in->sink, &(bf_scope){key, bf_text_or(name, key), count});
   sol_follow_definition(in->sink, id);
-  sol_follow_submissions(in->sink, id, "", "offset=0", NULL);
+  sol_follow_submissions(in->sink, id, "", "offset=0", json_pack("{ss*}", "name", name));
   sol_follow_kernel_boards(in->sink, id, json_object_get(kernel, "gpu_types"));
 }
 

@@ -244,6 +244,7 @@ static void follow_next_page(const list *self) {
                 "overlaps", overlap > 0, "torn", self->torn, "unnamed", self->has_unnamed_row, "from",
                 bf_json_of_integer(self->range.from), "to", bf_json_of_integer(self->range.to), "from_at",
                 bf_json_of_time(self->range.from_at), "to_at", bf_json_of_time(self->range.to_at));
+  json_object_set(context, "name", json_object_get(self->page.in->context, "name"));
   sol_follow_submissions(self->page.in->sink, self->page.kernel_id,
                          bf_arena_format(arena, "/offset/%" PRId64, offset),
                          bf_arena_format(arena, "offset=%" PRId64, offset), context);

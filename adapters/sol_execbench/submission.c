@@ -40,10 +40,13 @@ static bool check_fields(const json_t *row, const field *fields, size_t count, b
   return true;
 }
 
-/* Rows may go on using a former name. Any name passes while none is known. */
+/* Rows may go on using a former name. The index may have a newer one than the last definition that could be
+ * read. Any name passes while none is known. */
 static bool has_had_name(const sol_page *page, const char *name) {
   const json_t *read = json_object_get(page->definition, "names"),
                *merged = json_object_get(page->merged, "names");
+  if (bf_text_equal(name, bf_json_text(page->in->context, "name")))
+    return true;
   return !read || bf_json_find_text(read, name) >= 0 || bf_json_find_text(merged, name) >= 0;
 }
 

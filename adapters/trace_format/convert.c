@@ -95,5 +95,6 @@ void bf_reject_member(bf_sink *sink, const char *owner, const json_t *row, const
 }
 
 json_t *bf_noted_digest(const json_t *note, const char *key) {
-  return json_string(bf_digest_format(bf_digest_parse(bf_json_text(note, key))).text);
+  return json_string(
+      bf_text_or(bf_json_text(note, key), bf_digest_format(bf_digest_of_bytes(bf_bytes_of(key))).text));
 }

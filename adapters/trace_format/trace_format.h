@@ -24,7 +24,7 @@ const char *bf_unnamed_item(bf_arena *, const char *owner, const json_t *row);
 /* Rejects such an item of a list for a member that is not as expected. */
 void bf_reject_member(bf_sink *, const char *owner, const json_t *row, const char *key, const char *expected);
 
-/* The digest that a note has under the key, as a JSON string. It is zeroed if there is no such note. */
+/* The digest that a note has under the key, as a JSON string. Without the note it is a stand-in. */
 json_t *bf_noted_digest(const json_t *note, const char *key);
 
 /* ---- Definitions ---- */

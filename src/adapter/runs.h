@@ -68,8 +68,8 @@ typedef struct {
 
   /* The rest is optional. */
   /* For a leaderboard, in place of the basis: the core puts the run under the definition that was in force
-   * when it finished, and keeps it until that is known. Map it with the last definition, or with zeroed
-   * digests. */
+   * when it finished, and keeps it until that is known. Map it with the last definition, or else with any
+   * digests and no `operation`. */
   bool follows_definition;
   bf_run_label label;
   /* Runs of one row with the same measurement keep the parts of the first, whatever else changes. Without

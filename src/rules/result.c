@@ -91,6 +91,7 @@ static bool apply_figures(bf_step *step, bf_ledger_result *result, const bf_mapp
   bf_offer_run(step, result, seen, false);
   bf_place_runs(step, result);
   bool waits = result->drafts && (result->drafts->may_wait || !result->current);
+  step->outcome.unsettled |= waits;
   return waits || result->current != current || result->runs != runs;
 }
 

@@ -61,15 +61,12 @@ def test_recovers_a_reply_that_was_not_understood(benchfeed, db, site):
     assert benchfeed("replay").cycle["new"] == 3 and live_ids(db) == rows
 
 
-def test_recovers_rows_that_waited_for_a_definition(benchfeed, db, site):
-    waiting = list(site.rows[2])
+def test_is_not_needed_for_rows_that_waited_for_a_definition(benchfeed, db, site):
     inject(site, faults.status(404), lambda path: path.endswith("/kernels/2"))
     benchfeed("backfill", code=1)
     mend(site)
     site.fill(2, 50)
     benchfeed("backfill")
-    assert not external_ids(waiting) & live_ids(db)
-    assert benchfeed("replay").cycle["new"] == len(waiting)
     assert live_ids(db) == external_ids(site.all_rows())
     replay_changes_nothing(benchfeed, db, site)
 
