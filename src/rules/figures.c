@@ -137,7 +137,8 @@ static bool corrects(const bf_reading *reading, const bf_ledger_run *seen, const
   bool same_figures = bf_digest_equal(seen->fingerprint, current->fingerprint);
   if (!reading->replayed || seen->first_seen_at != current->first_seen_at)
     return same_figures && same_definition(seen, current);
-  return same_definition(seen, current) || (same_figures && current->definition_name);
+  bool same_suite = seen->definition_name && bf_digest_equal(seen->workload, current->workload);
+  return same_definition(seen, current) || (same_figures && (current->definition_name || same_suite));
 }
 
 void bf_offer_run(bf_step *step, bf_ledger_result *result, bf_ledger_run seen, bool by_digest) {

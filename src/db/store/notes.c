@@ -35,15 +35,12 @@ static void start_note_row(bf_params *params, const bf_pending_reply *pending, c
 }
 
 bool bf_notes_save(bf_store *store, const bf_batch *batch, bf_error *error) {
-  bf_params slotted = bf_source_params(store), params = bf_source_params(store);
+  bf_params params = bf_source_params(store);
   BF_EACH (each, batch->replies) {
     const bf_pending_reply *pending = *each;
     BF_EACH (note, pending->mapped.notes) {
       if (!note->value)
         continue;
-      if (pending->mapped.benchmarks.count && pending->reading.origin == BF_IMPORTED &&
-          !pending->reading.replayed)
-        start_note_row(&slotted, pending, note);
       start_note_row(&params, pending, note);
       bf_params_text(&params, note->value);
       bf_params_text(&params, pending->task.key);
@@ -51,10 +48,7 @@ bool bf_notes_save(bf_store *store, const bf_batch *batch, bf_error *error) {
       bf_params_digest(&params, pending->reading.origin == BF_IMPORTED ? pending->body_hash : (bf_digest){0});
     }
   }
-  bool saved = bf_store_write_rows(store, bf_sql_resume_notes, &slotted, error) &&
-               bf_store_write_rows(store, bf_sql_save_notes, &params, error);
-  bf_params_free(&params);
-  return saved;
+  return bf_store_write_rows(store, bf_sql_save_notes, &params, error);
 }
 
 typedef struct {

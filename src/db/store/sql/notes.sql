@@ -6,22 +6,6 @@ FROM adapter_note, coalesce((task, path, at) = ($3, $4, $5), false) is_own
 WHERE source_id = $1 AND scope = $2 AND (at <= $5 OR task IS DISTINCT FROM $3)
 ORDER BY key, is_own, CASE WHEN at <= $5 THEN at END DESC NULLS LAST, at
 
--- name: resume_notes
--- A reading that does not change a note stores no version of it. If an imported definition is dated before such a
--- reading, the version before it holds again from there: from the scope's next poll or last definition.
-INSERT INTO adapter_note (source_id, scope, key, at, value, task, path)
-SELECT $1, n.scope, n.key, again.at, before.value, before.task, before.path
-FROM unnest($2, $3, $4) n (scope, key, at)
-CROSS JOIN LATERAL (SELECT * FROM adapter_note WHERE source_id = $1 AND scope = n.scope AND key = n.key AND at < n.at
-                    ORDER BY at DESC LIMIT 1) before
-CROSS JOIN LATERAL (
-  SELECT least(definition_at, (SELECT min(seen_at) FROM reply
-                               WHERE source_id = $1 AND scope = n.scope AND origin = 'poll' AND seen_at > n.at))
-  FROM checked WHERE source_id = $1 AND benchmark = n.scope AND definition_at > n.at) again (at)
-WHERE NOT EXISTS (SELECT FROM adapter_note
-                  WHERE source_id = $1 AND scope = n.scope AND key = n.key AND at BETWEEN n.at AND again.at)
-ON CONFLICT DO NOTHING
-
 -- name: save_notes
 -- Of two different replies to one address with one date, always the same one wins.
 INSERT INTO adapter_note AS o (source_id, scope, key, at, value, task, path, body_hash)
