@@ -170,3 +170,11 @@ def test_scores_and_bounds_read_right_before_any_poll(benchfeed, db, release):
     assert "SOL 0." in text and "cases faster" in text and "Baseline" in text and "Bound" in text
     held = db.column("SELECT under_bound FROM runs WHERE reason LIKE '%%under the floor%%'")
     assert held and all(held)
+
+
+@only_schema_23
+def test_what_came_from_a_catalog_gets_its_real_time(db, release):
+    assert db.column("SELECT key FROM benchmark WHERE from_catalog") == ["catalog/003_paged_attention"]
+    assert db.count("result WHERE verdict_at < '1971-01-01' OR figures_at < '1971-01-01'") == 0
+    assert db.column("SELECT x.verdict_at = r.first_seen_at FROM result x JOIN run r USING (source_id, external_id) "
+                     "WHERE x.from_catalog") == [True, True]
