@@ -49,7 +49,10 @@ FROM (SELECT s.source_id, s.benchmark, s.digest,
       JOIN benchmark b ON (b.source_id, b.key) = (s.source_id, s.benchmark)
       JOIN manifest m ON m.digest = s.digest
       LEFT JOIN checked k ON (k.source_id, k.benchmark) = (s.source_id, s.benchmark)
-      WHERE NOT b.from_catalog) known
+      -- Schema 2 knew only the present suite's time, which the others then got too.
+      WHERE NOT b.from_catalog AND (s.digest = b.suite OR s.read_at < (
+        SELECT min(at) FROM (SELECT k.definition_at UNION ALL SELECT read_at FROM suite
+                             WHERE (source_id, benchmark, digest) = (b.source_id, b.key, b.suite)) present (at)))) known
 WHERE at IS NOT NULL AND operation IN (SELECT digest FROM manifest);
 
 DELETE FROM adapter_note WHERE key = 'objected';

@@ -164,6 +164,8 @@ static int by_ordinal(const void *left, const void *right) {
 bool bf_ledger_place_runs(bf_store *store, bf_step *step, bf_error *error) {
   bf_ledger *ledger = step->ledger;
   bf_map needy = {0};
+  if (step->reading->origin == BF_SNAPSHOT && !ledger->benchmarks.count)
+    return true;
   if (!load_unplaced(store, ledger, error))
     return false;
   BF_LIST(bf_ledger_result *) unplaced = {0};

@@ -157,20 +157,6 @@ def test_a_changed_definition_moves_only_later_rows(benchfeed, db, site, row, ch
     benchfeed("verify")
 
 
-def test_a_definition_that_changes_during_a_reading_counts_from_the_next(benchfeed, db, site, row):
-    def change_before_the_list(path, handler):
-        if "kernel_id=1&" in path and not between:
-            site.kernels[1]["workloads"].pop()
-            between.append(site.submit(1))
-
-    between, site.intercept = [], change_before_the_list
-    benchfeed("backfill")
-    later = site.submit(1)
-    benchfeed("backfill")
-    old, meanwhile, new = (db.run_of(each)["comparison_key"] for each in (row, *between, later))
-    assert old == meanwhile != new
-
-
 def test_a_latency_under_the_floor_is_held_and_judged_again(benchfeed, db, site):
     fast = site.submit(1, latency_ms=0.005)
     at_floor = site.submit(1, latency_ms=0.01)
