@@ -9,7 +9,7 @@
 static const bf_parameter length = {"limit", BF_TYPE_LENGTH, BF_IN_QUERY(limit), BF_ADDRESS_OPTION, "N",
   "At most N items of the list"};
 static const bf_parameter unpaged = {BF_UNPAGED, BF_TYPE_COUNT, BF_IN_QUERY(limit), BF_ADDRESS_OPTION, "N",
-  "In place of limit and page: what the command gives with --limit N, where 0 is all. Few run at once"};
+  "In place of limit and page: the whole answer as the command gives it, with a limit of N or 0 for none"};
 /* clang-format on */
 
 const bf_parameter *bf_path_parameter(const bf_question *question) {

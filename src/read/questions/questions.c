@@ -238,7 +238,7 @@ const bf_question bf_questions[] = {
                   {"max-age", BF_TYPE_DURATION, BF_IN_QUERY(max_age), BF_OPTION, "DURATION",
                    "Stale is this long without a successful poll (default: three of the daemon's intervals, "
                    "or 18h with the timer)"})},
-   .route = "/polling", .has_no_page = true, .example = "?since=12h",
+   .route = "/polling", .has_no_page = true, .is_unpaged = true, .example = "?since=12h",
    .advice = "Use it when figures look old or an answer has warnings, to learn how fresh and complete the archive is.",
    .answer = bf_answer_whole_status, .schema = "Status", .lay_out = bf_lay_out_status, .fails = status_fails},
 
@@ -248,7 +248,7 @@ const bf_question bf_questions[] = {
     "benchfeed rejects\n"
     "benchfeed rejects --all --json",
     BF_PARAMETERS({"all", BF_TYPE_FLAG, BF_IN_QUERY(with_resolved), BF_OPTION, NULL, "Include the resolved ones"})},
-   .route = "/rejects", .has_no_page = true, .example = "?all=true",
+   .route = "/rejects", .has_no_page = true, .is_unpaged = true, .example = "?all=true",
    .answer = bf_answer_shown_rejects, .schema = "[Reject]", .lay_out = bf_lay_out_rejects},
 
   {{"export", "Write a view's rows, from one snapshot and in a fixed order",

@@ -104,6 +104,7 @@ typedef struct {
   /* Its JSON is at this path under /api, and unless `has_no_page`, its page at the path itself. */
   const char *route;
   bool has_no_page;
+  bool is_unpaged; /* its lists have no limit, so a server answers only a few at once */
   const char *example; /* what follows the route in an address that shows its use; may be NULL */
   /* Tells a model when to ask it. Only a question that has this is a tool of `mcp`. */
   const char *advice;

@@ -24,7 +24,7 @@ bf_http_lane *bf_api_lane_of(const bf_http_request *request) {
   BF_JSON_EACH (pair, bf_http_pairs(request))
     if (bf_text_equal(json_string_value(json_array_get(pair, 0)), BF_UNPAGED))
       return &unpaged_lists;
-  return NULL;
+  return question->is_unpaged ? &unpaged_lists : NULL;
 }
 
 /* Takes the document over. */
