@@ -71,7 +71,7 @@ bf_command bf_command_of(const bf_question *question) {
 bf_db *bf_call_open_db(const bf_call *call, bool writes, bf_error *error) {
   bf_db_options options = bf_db_options_from(&call->config, writes);
   bf_db *db = bf_schema_open(&options, error);
-  if (!db || bf_check_own_sources(db, &call->config, error))
+  if (!db || bf_check_sources(db, &call->query, error))
     return db;
   bf_db_close(db);
   return NULL;

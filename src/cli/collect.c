@@ -275,7 +275,7 @@ const bf_command bf_collect_commands[] = {
     BF_PARAMETERS({"pid", BF_TYPE_TEXT, BF_IN_CALL(pid), BF_ARGUMENT, "PID"})},
    run_reload, .skips_config = true},
 
-  {{"import", "Ingest a table of timings, saved replies, a checkout, a snapshot or a catalog",
+  {{"import", "Store a table of timings, saved replies, a dataset or a snapshot",
     "Files are recognised by their content and may come in any order, pretty-printed, gzipped or as UTF-16. "
     "Folders are read with all that is in them. Older files add history and never undo newer state. A "
     "snapshot is merged, and its author is trusted. KernelIndex's catalog export adds older runs. One's "

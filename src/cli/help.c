@@ -64,18 +64,52 @@ static void print_settings(unsigned audiences) {
       print_option("--", setting->key, setting->placeholder, setting->help, setting->fallback);
 }
 
+/* clang-format off */
+static const struct {
+  const char *title, *names;
+} groups[] = {
+  {"Collect results", "local backfill daemon import"},
+  {"Look at them", "find boards board runs show why compare events"},
+  {"Compete", "beat score"},
+  {"Share them", "serve mcp notify export snapshot"},
+  {"Correct them", "note retract reinstate"},
+};
+/* clang-format on */
+
+static void print_command(const bf_command *command, bf_arena *arena, FILE *out) {
+  print_entry(out, "", command->usage.name, bf_name_arguments(arena, &command->usage),
+              command->usage.summary);
+}
+
+/* A group's title is indented less than its commands, which is how the man page and the completion tell them
+ * apart. A command that no group names comes in the last. */
+static void print_commands(const bf_commands *commands, bf_arena *arena, FILE *out) {
+  const char *printed = NULL;
+  for (size_t i = 0; i < BF_COUNT(groups); i++) {
+    fprintf(out, " %s\n", groups[i].title);
+    for (char *rest = bf_arena_text(arena, groups[i].names), *name; (name = strsep(&rest, " "));)
+      BF_EACH (command, *commands)
+        if (strcmp(command->usage.name, name) == 0)
+          print_command(command, arena, out);
+    printed = BF_JOIN(arena, " ", printed, groups[i].names);
+  }
+  fputs(" Maintain the archive\n", out);
+  BF_EACH (command, *commands)
+    if (!bf_text_is_one_of(command->usage.name, printed))
+      print_command(command, arena, out);
+}
+
 void bf_print_overview(const bf_commands *commands, FILE *out) {
   bf_arena arena = {0};
   fputs("benchfeed keeps the history of GPU-kernel leaderboards in PostgreSQL.\n\n"
         "Usage: benchfeed COMMAND [options]\n\nCommands:\n",
         out);
-  BF_EACH (command, *commands)
-    print_entry(out, "", command->usage.name, bf_name_arguments(&arena, &command->usage),
-                command->usage.summary);
+  print_commands(commands, &arena, out);
   fputs("\nSources:\n", out);
   for (const bf_adapter *const *adapter = bf_adapters; *adapter; adapter++)
     if (!(*adapter)->configurable)
       print_entry(out, "", (*adapter)->name, NULL, (*adapter)->title);
+  print_entry(out, "", "NAME", NULL, "A table of your own timings: benchfeed import FILE --source NAME");
   fputs("\nExamples:\n"
         "  benchfeed backfill --since 7d\n"
         "  benchfeed boards --user NAME\n"

@@ -14,26 +14,6 @@ static json_t *stored_sources(bf_db *db, bf_error *error) {
   return NULL;
 }
 
-bool bf_check_own_sources(bf_db *db, const bf_config *config, bf_error *error) {
-  bool is_known = true;
-  BF_EACH (source, config->sources) {
-    if (!is_known || !source->selected || !source->lacks_section)
-      continue;
-    json_t *names = stored_sources(db, error);
-    is_known = bf_json_find_text(names, source->name) >= 0;
-    BF_EACH (other, config->sources)
-      if (!other->lacks_section && bf_json_find_text(names, other->name) < 0)
-        json_array_append_new(names, json_string(other->name));
-    bf_arena arena = {0};
-    if (names && !is_known)
-      bf_error_set(error, BF_ERROR_USAGE, "unknown source '%s'; the sources are %s", source->name,
-                   bf_format_list(&arena, names, ", "));
-    bf_arena_free(&arena);
-    json_decref(names);
-  }
-  return is_known;
-}
-
 bool bf_choose_public_sources(bf_db *db, json_t **chosen, json_t *left_out, bf_error *error) {
   json_t *names = stored_sources(db, error);
   if (!names)

@@ -116,8 +116,6 @@ BF_MUST_CHECK bool bf_output_finish(bf_error *);
 
 /* ---- own_sources.c ---- */
 
-/* Fails for a name in --source that neither the program, the configuration nor the database knows. */
-BF_MUST_CHECK bool bf_check_own_sources(bf_db *, const bf_config *, bf_error *);
 /* Gives a new array with the names of the stored sources that are built in, and adds the others to
  * `left_out`. */
 BF_MUST_CHECK bool bf_choose_public_sources(bf_db *, json_t **chosen, json_t *left_out, bf_error *);

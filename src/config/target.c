@@ -70,7 +70,10 @@ bool bf_target_set(bf_arena *arena, bf_target *target, const char *key, const ch
     return BF_FAIL(error, BF_ERROR_USAGE, "bad value for %s: a URL belongs under the key url", setting->key);
   if (setting->offset == AT(secret_file) && bf_text_starts_with(value, "whsec_"))
     return BF_FAIL(error, BF_ERROR_USAGE, "bad value for secret-file: expected a file that holds the secret");
-  if (setting->offset == AT(kinds) || setting->offset == AT(source))
+  bool is_list = setting->offset == AT(kinds) || setting->offset == AT(source);
+  if (is_list && *value && !*between_commas(arena, value))
+    return BF_FAIL(error, BF_ERROR_USAGE, "bad value for %s: it names nothing", setting->key);
+  if (is_list)
     value = between_commas(arena, in_lower_case(arena, value));
   return bf_setting_parse(setting, value, target, error);
 }

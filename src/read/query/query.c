@@ -3,6 +3,8 @@
 #include "adapter/core.h"
 #include "private.h"
 
+#include <string.h>
+
 typedef struct {
   bf_row_visitor visit;
   void *context;
@@ -69,20 +71,24 @@ json_t *bf_ask(bf_db *db, bf_answerer *answer, const bf_query *query, bf_error *
 
 static bool is_configured(const bf_config *config, const char *name) {
   BF_EACH (source, config->sources)
-    if (bf_text_equal(source->name, name))
+    if (!source->lacks_section && bf_text_equal(source->name, name))
       return true;
   return false;
 }
 
-static bool check_stored(bf_db *db, const char *source, bf_error *error) {
+static bool check_stored(bf_db *db, const bf_config *config, const char *name, bf_error *error) {
   json_t *stored = bf_query_document(db, bf_sql_source_names, NULL, error);
-  bool is_stored = bf_json_find_text(stored, source) >= 0;
-  bf_buffer names = {0};
+  bool is_stored = bf_json_find_text(stored, name) >= 0;
+  bf_buffer known = {0};
   BF_JSON_EACH (each, stored)
-    bf_buffer_format(&names, "%s%s", names.size ? ", " : "; the stored ones are ", json_string_value(each));
+    bf_buffer_format(&known, ", %s", json_string_value(each));
+  BF_EACH (source, config->sources)
+    if (!source->lacks_section && bf_json_find_text(stored, source->name) < 0)
+      bf_buffer_format(&known, ", %s", source->name);
   if (stored && !is_stored)
-    bf_error_set(error, BF_ERROR_USAGE, "unknown source '%.100s'%s", source, bf_buffer_string(&names));
-  bf_buffer_free(&names);
+    bf_error_set(error, BF_ERROR_USAGE, "unknown source '%.100s'; the sources are %s", name,
+                 known.size ? known.data + strlen(", ") : "none");
+  bf_buffer_free(&known);
   json_decref(stored);
   return is_stored;
 }
@@ -92,7 +98,7 @@ bool bf_check_sources(bf_db *db, const bf_query *query, bf_error *error) {
   bool are_known = true;
   BF_JSON_EACH (each, named)
     if (are_known && !is_configured(query->config, json_string_value(each)))
-      are_known = check_stored(db, json_string_value(each), error);
+      are_known = check_stored(db, query->config, json_string_value(each), error);
   json_decref(named);
   return are_known;
 }

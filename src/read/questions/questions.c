@@ -124,7 +124,7 @@ const bf_question bf_questions[] = {
    .answer = bf_answer_board, .schema = "Board", .word = bf_word_legend,
    .lay_out = bf_lay_out_board},
 
-  {{"runs", "List a benchmark's comparison groups, ranked by latency",
+  {{"runs", "Rank a kernel's solutions and stored runs by latency",
     "NAME is a name, a unique part of one, or a key such as kernel/4. Runs that are held, retracted or "
     "failed follow the ranked ones.",
     "benchfeed runs 025_rmsnorm_h4096\n"
@@ -242,7 +242,7 @@ const bf_question bf_questions[] = {
    .advice = "Use it when figures look old or an answer has warnings, to learn how fresh and complete the archive is.",
    .answer = bf_answer_whole_status, .schema = "Status", .lay_out = bf_lay_out_status, .fails = status_fails},
 
-  {{"rejects", "List what could not be ingested, and why",
+  {{"rejects", "List what could not be understood, and why",
     "A reject is resolved when the source mends the row, or when a replay understands it. --json adds each "
     "one's URL.",
     "benchfeed rejects\n"
@@ -251,8 +251,9 @@ const bf_question bf_questions[] = {
    .route = "/rejects", .has_no_page = true, .is_unpaged = true, .example = "?all=true",
    .answer = bf_answer_shown_rejects, .schema = "[Reject]", .lay_out = bf_lay_out_rejects},
 
-  {{"export", "Write a view's rows, from one snapshot and in a fixed order",
-    "By default the manifests, one per line as {digest, manifest}, each after those it points to. To stay in "
+  {{"export", "Write the data as JSON Lines or CSV",
+    "The rows come from one snapshot of the database, in a fixed order. "
+    "By default they are the manifests, one per line as {digest, manifest}, each after those it points to. To stay in "
     "step, start with --after 0 and then pass the cursor that standard error gets.",
     "benchfeed export > manifests.jsonl\n"
     "benchfeed export runs --format csv --since 30d > runs.csv\n"
@@ -274,7 +275,8 @@ const bf_question bf_questions[] = {
 
   {{"health", "Show what is missing or out of date, without the details that are the operator's alone",
     .parameters = BF_PARAMETERS(PAGE)},
-   .is_only_page = true, .route = "/status", .answer = bf_answer_health, .schema = "Health", .lay_out = bf_lay_out_health},
+   .is_only_page = true, .route = "/status", .answer = bf_answer_health, .schema = "Health",
+   .lay_out = bf_lay_out_health},
 
   {{"participant", "Show one participant's places, latest runs and events",
     .parameters = BF_PARAMETERS({"user", BF_TYPE_TEXT, BF_IN_QUERY(user), BF_ARGUMENT, "USER",

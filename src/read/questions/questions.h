@@ -100,14 +100,14 @@ void bf_read_fallbacks(const bf_usage *, void *values, bf_arena *);
 
 typedef struct {
   bf_usage usage;
-  bool is_only_page; /* it has no command */
-  /* Its JSON is at this path under /api, and unless `has_no_page`, its page at the path itself. */
+  /* Its JSON is at this path under /api, and its page at the path itself. */
   const char *route;
-  bool has_no_page;
-  bool is_unpaged; /* its lists have no limit, so a server answers only a few at once */
   const char *example; /* what follows the route in an address that shows its use; may be NULL */
   /* Tells a model when to ask it. Only a question that has this is a tool of `mcp`. */
   const char *advice;
+  bool is_only_page; /* it has no command */
+  bool has_no_page;
+  bool is_unpaged;   /* its lists have no limit, so a server answers only a few at once */
   bool takes_traces; /* those of its `paths`, or of a request's body */
 
   /* An answer is one document, or rows that are too many to hold. */

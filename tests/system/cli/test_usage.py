@@ -6,7 +6,7 @@ import pytest
 def test_every_command_has_help_with_examples(benchfeed):
     overview = benchfeed("--help").stdout
     commands = re.findall(r"^  ([a-z]+) ", overview[overview.index("Commands:"):overview.index("Sources:")], re.M)
-    assert {"backfill", "daemon", "export", "verify"} <= set(commands)
+    assert {"backfill", "daemon", "export", "verify"} <= set(commands) and len(set(commands)) == len(commands)
     for command in commands:
         assert re.search(rf"Examples:\n(.*\n)*  .*benchfeed {command}", benchfeed(command, "--help").stdout)
     assert re.fullmatch(r"benchfeed \d+\.\d+\.\d+\n", benchfeed("--version").stdout)
@@ -37,6 +37,8 @@ def test_a_list_that_names_nothing_is_refused(benchfeed, site, tmp_path):
     assert "BENCHFEED_SOURCE" in benchfeed("backfill", env={"BENCHFEED_SOURCE": ","}, code=2).stderr
     (tmp_path / "conf").write_text("source = ,\n")
     assert "conf:1" in benchfeed("backfill", "--config", tmp_path / "conf", code=2).stderr
+    (tmp_path / "conf").write_text(f"[notify chat]\nurl = {site.url}\nkinds = ,\n")
+    assert "names nothing" in benchfeed("notify", "--config", tmp_path / "conf", code=2).stderr
     for arguments in (["events", "--kind", ","], ["events", "--benchmark", ""], ["export", "--user", " "],
                       ["boards", "--gpu", ""], ["boards", "--collection", ""], ["boards", "--stack", ""]):
         assert arguments[1] in benchfeed(*arguments, code=2).stderr
