@@ -8,7 +8,7 @@ import shlex
 import pytest
 from support.flashinfer_site import FlashinferSite
 from support.program import ROOT
-from support.sol_site import geomean
+from support.sol_site import geomean, made_up_kernel
 
 
 def test_benchmarks_and_workloads_have_the_sources_figures(benchfeed, db, site, all_sources):
@@ -82,7 +82,7 @@ def test_the_reference_has_each_public_view_with_its_columns_and_comments(db):
 
 
 def test_the_manuals_commands_for_analysis_work(benchfeed, site, tmp_path):
-    site.kernels[1]["name"] = "025_rmsnorm_h4096"
+    site.add_kernel({**made_up_kernel(25), "name": "025_rmsnorm_h4096"}, 2)
     benchfeed("backfill")
     with FlashinferSite(definitions=0) as dataset:
         dataset.add_definition("rmsnorm_h128", 128, workloads=2)
