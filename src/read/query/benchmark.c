@@ -24,13 +24,13 @@ static json_t *differences_of(const json_t *groups, const json_t *group) {
   return differences;
 }
 
-void bf_tell_apart(const json_t *groups) {
-  BF_JSON_EACH (group, groups)
+void bf_tell_apart(const json_t *rankings) {
+  BF_JSON_EACH (group, rankings)
     if (bf_json_get(group, "conditions"))
       json_object_set_new(group, "conditions", bf_json_flatten(bf_json_get(group, "conditions")));
-  BF_JSON_EACH (group, groups)
-    json_object_set_new(group, "differs_in", differences_of(groups, group));
-  BF_JSON_EACH (group, groups)
+  BF_JSON_EACH (group, rankings)
+    json_object_set_new(group, "differs_in", differences_of(rankings, group));
+  BF_JSON_EACH (group, rankings)
     json_object_del(group, "conditions");
 }
 

@@ -265,14 +265,14 @@ static const char *anchor_at(double x) {
 
 /* Both ends, and those of the longest line's sizes that have room. */
 static json_t *draw_sizes(bf_arena *arena, const scale *axis, const bf_plot *plot) {
-  const bf_plot_line *longest = plot->lines.items;
+  bf_plot_line longest = {0};
   BF_EACH (line, plot->lines)
-    if (line->points.count > longest->points.count)
-      longest = line;
+    if (line->points.count > longest.points.count)
+      longest = *line;
   BF_LIST(double) sizes = {0};
   BF_PUSH(arena, sizes, axis->low);
   double last = 0;
-  BF_EACH (point, longest->points) {
+  BF_EACH (point, longest.points) {
     double x = position_on(axis, point->x);
     if (axis->high > axis->low && x >= last + LABEL_WIDTH_PERCENT && x <= 100 - LABEL_WIDTH_PERCENT) {
       BF_PUSH(arena, sizes, point->x);
@@ -304,8 +304,8 @@ static json_t *draw_milestones(bf_arena *arena, const scale *axis, const bf_plot
       name = NULL;
     else
       last_named = x;
-    json_array_append_new(milestones,
-                          json_pack("{so ss* ss}", "x", percent(x), "label", name, "anchor", anchor_at(x)));
+    json_array_append_new(milestones, json_pack("{so ss* ss}", "x", percent(x), "label", name, "anchor",
+                                                x < 100 - LABEL_WIDTH_PERCENT ? "start" : "end"));
   }
   return milestones;
 }
@@ -327,7 +327,7 @@ static json_t *draw_points(const scale *across, const scale *up, const bf_plot_l
 
 void bf_sheet_plot(bf_sheet *sheet, const bf_plot *plot) {
   bf_arena *arena = &sheet->arena;
-  if (!plot->lines.count)
+  if (!plot->lines.items)
     return;
   scale across = {INFINITY, -INFINITY}, up = across;
   BF_EACH (line, plot->lines) {

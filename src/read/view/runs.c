@@ -54,13 +54,13 @@ static const char *name_difference(bf_arena *arena, const json_t *group, const c
   return bf_phrase(arena, NULL, "%s %s", path, value);
 }
 
-const char *bf_format_differences(bf_arena *arena, const json_t *group) {
-  json_t *differences = bf_json_get(group, "differs_in"), *value;
+const char *bf_format_differences(bf_arena *arena, const json_t *ranking) {
+  json_t *differences = bf_json_get(ranking, "differs_in"), *value;
   const char *text = NULL, *path;
   int64_t count = 0;
   json_object_foreach (differences, path, value)
     if (++count <= MOST_DIFFERENCES_NAMED)
-      text = BF_JOIN(arena, ", ", text, name_difference(arena, group, path, bf_format_value(arena, value)));
+      text = BF_JOIN(arena, ", ", text, name_difference(arena, ranking, path, bf_format_value(arena, value)));
   if (count <= MOST_DIFFERENCES_NAMED)
     return text;
   return BF_JOIN(arena, ", and ", text,

@@ -235,9 +235,9 @@ void bf_lay_out_solution(bf_sheet *sheet, const json_t *document) {
   bf_lay_out_warnings(sheet, document);
   BF_JSON_EACH (each, summaries)
     add_summary(sheet, each);
-  add_plot_across(sheet, bf_json_get(document, "across"));
   add_plot_over_time(sheet, document);
   add_runs_over_time(sheet, document);
+  add_plot_across(sheet, bf_json_get(document, "across"));
   bf_sheet_section(sheet, "Shape by shape");
   bf_lay_out_shape_form(sheet, document);
   bf_sheet_table(sheet);
