@@ -166,11 +166,10 @@ static void map_run(run_parts *parts, const gm_result *run) {
                 .observed_at = run->submitted_at,
                 .participant_id = run->user_id,
                 .participant = bf_text_or(run->name, run->user_id)};
-  if (!is_usable)
-    bf_reject_row(in->sink, &row, error.message);
-  else if (parts->definition && !json_object_get(parts->definition, "suite"))
+  bool has_no_cases = parts->definition && !json_object_get(parts->definition, "suite");
+  if (is_usable && has_no_cases)
     bf_skip_row(in->sink, &row, BF_SKIP_UNJUDGED, "no_cases", NULL);
-  else if (!emit_run(parts, run, &row, &error))
+  else if (!is_usable || !emit_run(parts, run, &row, &error))
     bf_reject_row(in->sink, &row, error.message);
 }
 

@@ -100,8 +100,6 @@ void bf_reject_row(bf_sink *, const bf_row *, const char *reason);
 void bf_reject_orphan_row(bf_sink *, const bf_row *, const char *reason);
 /* For a row without an external id. `item` must not change from one reading to the next. */
 void bf_reject_unnamed_row(bf_sink *, const char *item, const char *reason);
-/* For anything else. Like the above, it stays open until the task's reply no longer has it. */
-void bf_reject(bf_sink *, const char *item, const char *reason);
 
 /* How a member of a run's or an entry's own metrics is shown: prefix, figure, suffix. */
 typedef struct {
