@@ -21,12 +21,14 @@ static bool finish(bf_stream *stream, bf_buffer *buffer, const bf_error *fault, 
   return !fault->kind;
 }
 
-enum { MOST_PADDING = 16 << 20 };
+enum { MOST_PADDING = 16 << 20, COST_OF_A_BLANK_LINE = 16 };
 
-/* Keeps the balance of white space against text. */
+/* Keeps the balance of white space against text. A blank line takes longer to read than its one byte. */
 static bool count_padding(int64_t *padding, bf_bytes line, bf_error *fault) {
   size_t text = bf_bytes_trim_end(line).size;
   *padding += (int64_t)(line.size - text) - (int64_t)text;
+  if (!text)
+    *padding += COST_OF_A_BLANK_LINE;
   if (*padding <= MOST_PADDING)
     return true;
   return BF_FAIL(fault, BF_ERROR_LIMIT, "it is mostly blank lines and white space, past the limit of %d MiB",
@@ -69,7 +71,6 @@ static bool take_line(bf_lines *lines) {
 
 bool bf_lines_next(bf_lines *lines) {
   while (take_line(lines)) {
-    lines->padding++; /* its newline */
     if (!lines->too_long && !count_padding(&lines->padding, lines->text, &lines->fault))
       return false;
     lines->text = bf_bytes_trim_end(lines->text);

@@ -138,6 +138,8 @@ static const bf_file_reader *reader_of(const bf_input *input) {
 static bool hand_over(bf_scan *self, const bf_file_reader *reader, const bf_found_file *file,
                       bf_error *error) {
   const bf_input *input = &file->input;
+  if (input->pipe)
+    bf_stream_refusing_bombs(input->pipe);
   if (!bf_input_spool(input, BF_MAX_STREAM_SIZE, error))
     return false;
   const char *path = input->path;

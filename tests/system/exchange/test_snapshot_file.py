@@ -38,3 +38,7 @@ def test_a_bomb_is_refused_at_its_start(benchfeed, db, tmp_path, filler, packer)
     (tmp_path / "bomb").write_bytes((tmp_path / "start").read_bytes() + (tmp_path / "frame").read_bytes() * 128)
     done = benchfeed("import", tmp_path / "bomb", code=1)
     assert "the limit of" in done.stderr + done.stdout and db.count("runs") == 0
+    if packer == "zstd":
+        with open(tmp_path / "bomb", "rb") as piped:
+            done = benchfeed("import", "-", stdin=piped, code=1)
+        assert "times its size" in done.stderr + done.stdout

@@ -22,7 +22,8 @@ def test_the_package_is_whole_and_backfills(benchfeed, db, tmp_path):
     for path in ["etc/benchfeed/benchfeed.conf", "usr/lib/sysusers.d/benchfeed.conf", "usr/share/benchfeed/roles.sql",
                  "usr/share/man/man1/benchfeed.1.gz", "usr/share/bash-completion/completions/benchfeed",
                  "usr/share/doc/benchfeed/copyright",
-                 "usr/share/doc/benchfeed/how-to/service.md", (root / "DEBIAN/conffiles").read_text().strip("/\n")]:
+                 "usr/lib/systemd/user/benchfeed.service", "usr/share/doc/benchfeed/how-to/service.md",
+                 (root / "DEBIAN/conffiles").read_text().strip("/\n")]:
         assert (root / path).is_file()
     packaged, written = ({unit.name: unit.read_text() for unit in [*folder.glob("*.service"), *folder.glob("*.timer")]}
                          for folder in (root / "usr/lib/systemd/system", UNITS))
