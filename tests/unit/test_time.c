@@ -18,10 +18,10 @@ static bf_time_text spell(int64_t second, char separator, const char *ending) {
   struct tm parts;
   bf_time_text out;
   assert_non_null(gmtime_r(&(time_t){second}, &parts));
-  assert_in_range(snprintf(out.text, sizeof out.text, "%04d-%02d-%02d%c%02d:%02d:%02d%s",
-                           parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday, separator, parts.tm_hour,
-                           parts.tm_min, parts.tm_sec, ending),
-                  1, sizeof out.text - 1);
+  int size =
+      snprintf(out.text, sizeof out.text, "%04d-%02d-%02d%c%02d:%02d:%02d%s", parts.tm_year + 1900,
+               parts.tm_mon + 1, parts.tm_mday, separator, parts.tm_hour, parts.tm_min, parts.tm_sec, ending);
+  assert_true(size > 0 && size < (int)sizeof out.text);
   return out;
 }
 
