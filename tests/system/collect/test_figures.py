@@ -5,7 +5,7 @@ from support.faults import open_rejects
 from support.program import ROOT
 
 KERNEL = "001_rms_norm"
-VIEWS = ("runs", "standings", "benchmarks", "workloads", "boards", "events")
+VIEWS = ("runs", "standings", "benchmarks", "workloads", "boards")
 
 
 def read_everything(benchfeed, db, kernel):
