@@ -252,29 +252,27 @@ static bool touches_window(const window *self, const bf_ledger_standing *standin
          (!self->settled || standing->valid_from <= self->settled->first_read_at);
 }
 
-/* The places in `all` of each entry's intervals. */
-typedef BF_LIST(size_t) places;
-
+/* From an entry's fingerprint to its intervals. */
 static bf_map index_intervals(const window *self, const intervals *all) {
   bf_map by_entry = {0};
-  for (size_t i = 0; i < all->count; i++) {
-    const char *key = key_of(self, &all->items[i]->mapped);
+  BF_EACH (interval, *all) {
+    const char *key = key_of(self, &(*interval)->mapped);
     if (!bf_map_get(&by_entry, key))
-      bf_map_put(&by_entry, self->arena, key, BF_NEW(self->arena, places));
-    places *known = bf_map_get(&by_entry, key);
-    BF_PUSH(self->arena, *known, i);
+      bf_map_put(&by_entry, self->arena, key, BF_NEW(self->arena, intervals));
+    intervals *known = bf_map_get(&by_entry, key);
+    BF_PUSH(self->arena, *known, *interval);
   }
   return by_entry;
 }
 
-static bf_ledger_standing *find_successor(const intervals *all, const bf_map *by_entry,
-                                          const bf_ledger_standing *stored, bool *taken) {
-  const places *candidates = bf_map_get(by_entry, bf_digest_format(stored->mapped.fingerprint).text);
+/* An interval is dirty until a stored standing has taken it. */
+static bf_ledger_standing *take_successor(const bf_map *by_entry, const bf_ledger_standing *stored) {
+  const intervals *candidates = bf_map_get(by_entry, bf_digest_format(stored->mapped.fingerprint).text);
   for (size_t i = 0; candidates && i < candidates->count; i++) {
-    size_t place = candidates->items[i];
-    bf_ledger_standing *interval = all->items[place];
-    if (!taken[place] && interval->valid_from < stored->valid_to && stored->valid_from < interval->valid_to) {
-      taken[place] = true;
+    bf_ledger_standing *interval = candidates->items[i];
+    if (interval->dirty && interval->valid_from < stored->valid_to &&
+        stored->valid_from < interval->valid_to) {
+      interval->dirty = false;
       return interval;
     }
   }
@@ -286,13 +284,12 @@ static void replace_standings(window *self) {
   bf_outcome *outcome = &self->step->outcome;
   intervals all = derive_intervals(self);
   cut_at_first_poll(self, &all);
-  bool *taken = bf_arena_alloc(self->arena, all.count + 1);
   bf_map by_entry = index_intervals(self, &all);
   bf_ledger_standings standings = {0};
   BF_EACH (stored, self->board->standings) {
     const bf_ledger_standing *expected = stored;
     if (touches_window(self, stored))
-      expected = find_successor(&all, &by_entry, stored, taken);
+      expected = take_successor(&by_entry, stored);
     bool differs =
         !expected || expected->valid_from != stored->valid_from || expected->valid_to != stored->valid_to;
     outcome->changed |= differs;
@@ -304,7 +301,7 @@ static void replace_standings(window *self) {
       BF_PUSH(self->arena, self->board->dropped_standings, stored->id);
   }
   for (size_t i = 0; i < all.count; i++) {
-    if (taken[i])
+    if (!all.items[i]->dirty)
       continue;
     BF_PUSH(self->arena, standings, *all.items[i]);
     outcome->tally.standings++;
