@@ -130,7 +130,7 @@ const char *bf_format_names(bf_arena *, const char *const *names, size_t named, 
 /* The cell's text as a part of a sentence, which keeps its link. Such a sentence is only for a sheet: take
  * the links out before it goes into a document. */
 const char *bf_linked(bf_arena *, bf_cell);
-const char *bf_without_links(bf_arena *, const char *sentence);
+const char *bf_without_links(bf_arena *, const char *text);
 /* Takes the next link, or the words before it, off such a sentence. */
 bf_cell bf_take_words(bf_arena *, const char **rest);
 /* +10.0 µs (20.0%): how much longer than the best. NULL if it is no longer. */
@@ -228,7 +228,7 @@ bf_layout bf_lay_out_shape_form;
 /* A ranking's `differs_in`, as "triton 3.4.0, cuda 12.8". */
 const char *bf_format_differences(bf_arena *, const json_t *ranking);
 /* An event's sentence, in which each name is a link. */
-const char *bf_linked_sentence(bf_arena *, const json_t *event);
+const char *bf_linked_sentence(bf_arena *, const json_t *);
 
 /* Empty for a live run that passed. */
 bf_cell bf_cell_of_state(const json_t *run);

@@ -27,8 +27,7 @@ void bf_explain_absent_run(bf_db *, const bf_query *, bf_error *);
 void bf_add_sentences(json_t *events);
 /* The text of such an event for a user who follows it. `side` is the user's place on the event's board, and
  * `overtakes` is an array of the events in which others passed the user at that moment. */
-const char *bf_sentence_for_user(bf_arena *, const json_t *event, const json_t *side,
-                                 const json_t *overtakes);
+const char *bf_sentence_for_user(bf_arena *, const json_t *move, const json_t *side, const json_t *overtakes);
 /* `kinds` are between commas, or NULL. The error lists the known ones. */
 BF_MUST_CHECK bool bf_check_event_kinds(const char *kinds, bf_error *);
 

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 from support.clock import move_times
 from support.flashinfer_site import FlashinferSite
-from support.pages import ADA, BO, CHEN, crawl, fetch, line_with, serve
+from support.pages import ADA, BO, CHEN, fetch, line_with, serve
 
 
 def ago(**duration):
@@ -121,7 +121,12 @@ def test_no_page_names_a_command_or_an_unknown_member_and_each_credits_its_sourc
     odd = [site.submit(1, **BO, status=status) for status in ("PONDERING", "FAILED", "RUNNING")]
     benchfeed("backfill")
     address = serve(benchfeed)
-    pages = [page for page in crawl(address).values() if page.tags]
+    paths = ["/", "/status", "/boards", "/events?historic=1", "/?q=norm", "/?q=nothing", "/beat/rms", "/why/99999"]
+    for run in db.rows("SELECT DISTINCT ON (source) * FROM runs ORDER BY source, digest"):
+        paths += [f"/{route}/{run[name]}?source={run['source']}" for route, name in (
+            ("runs", "digest"), ("compare", "digest"), ("boards", "benchmark_key"), ("benchmarks", "benchmark_key"))]
+        paths.append(f"/users/id:{run['participant_id']}?source={run['source']}")
+    pages = [fetch(address + path) for path in paths]
     for page in pages + [fetch(f"{address}/runs/{row['id']}", 404) for row in odd]:
         prose = re.sub(r"<pre>.*</pre>|unknown status", "", page.body, flags=re.DOTALL)
         assert not re.search(r"`|benchfeed [a-z]+ |\s--[a-z]|\bunknown\b", prose), page.url
