@@ -148,11 +148,12 @@ FROM benchfeed.schedule WHERE unanswered_since IS NOT NULL
 UNION ALL
 SELECT source_id, key, board_id, 'doubted_board', read_at, entrants_shown, read_at, NULL::jsonb FROM benchfeed.doubted_board
 UNION ALL
--- Every range but one that reaches the first row has a gap before it. A gap between two ranges has its event.
+-- Every range but one that reaches the first row has a gap before it. A gap between two ranges is dated by its
+-- event, and any other by the first row after it.
 SELECT source_id, benchmark, NULL::integer, 'incomplete', max(from_at), count(from_ordinal),
-       greatest(CASE WHEN max(from_at) > (SELECT first_poll_at FROM benchfeed.source WHERE id = c.source_id) THEN max(from_at) END,
-                CASE WHEN count(*) > 1 THEN (SELECT max(at) FROM benchfeed.event
-                                             WHERE kind = 'coverage.gap' AND (benchmark, source_id) = (c.benchmark, c.source_id)) END),
+       coalesce(CASE WHEN count(*) > 1 THEN (SELECT max(at) FROM benchfeed.event
+                                             WHERE kind = 'coverage.gap' AND (benchmark, source_id) = (c.benchmark, c.source_id)) END,
+                CASE WHEN max(from_at) > (SELECT first_poll_at FROM benchfeed.source WHERE id = c.source_id) THEN max(from_at) END),
        NULL::jsonb
 FROM benchfeed.coverage c GROUP BY source_id, benchmark HAVING count(from_ordinal) > 0
 UNION ALL
