@@ -11,9 +11,10 @@ from private_postgres import Postgres
 from reading import reading
 from rig import Verdicts
 from snapshot import snapshot
+from table import table
 
 CASES = {"ingest": ingest, "delay": delay, "idle": idle, "reading": reading, "day": day, "large-file": large_file,
-         "large-board": large_board, "snapshot": snapshot, "histories": histories}
+         "large-board": large_board, "snapshot": snapshot, "table": table, "histories": histories}
 
 
 def main() -> int:

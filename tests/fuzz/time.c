@@ -1,5 +1,5 @@
 /* Times, ages and durations. */
-#include "base/base.h"
+#include "base/written_time.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -15,6 +15,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     require(duration >= 0 && *bf_duration_format(duration).text, "a duration is not negative");
   if (!bf_time_parse_when(text, now, &time, &error))
     require_utf8(error.message);
+  if (bf_time_read_written(text, &time, &error))
+    require(bf_time_parse(bf_time_format(time, 6).text, &again) && again == time,
+            "a written time can be stored");
   free(text);
   return 0;
 }

@@ -1,5 +1,6 @@
 """What a source of one's own claims, how it is read, and that it stays private."""
 import json
+import re
 import shutil
 import subprocess
 
@@ -10,20 +11,7 @@ from support.tables import night
 
 SAVED = ROOT / "tests" / "fixtures" / "saved"
 COMMIT = "a" * 40
-LIGER = """[source liger]
-type = table
-where = metric_name=speed
-benchmark = {kernel_name}_{kernel_operation_mode}
-solution = {kernel_provider}
-latency = {y_value_50}
-unit = {metric_unit}
-statistic = median
-gpu = {gpu_name}
-shape = {x_name}={x_value}, {extra_benchmark_config_str}
-time = {timestamp}
-version = {liger_version}
-baseline = huggingface, torch
-"""
+LIGER = re.search(r"\[source liger\][^`]*", (ROOT / "docs/how-to/own-benchmarks.md").read_text())[0]
 
 
 def unpacked(file):
