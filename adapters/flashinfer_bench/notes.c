@@ -134,6 +134,8 @@ const json_t *fib_recall(const fib_file *file, const char *subject, bf_error *er
   const char *why = "is not in the dataset, or could not be read";
   if (version)
     why = bf_arena_format(file->arena, "in %s was rejected", location_of(version));
+  else if (file->own_source)
+    why = "is unknown: import it first, or the folder that has both";
   else if (file->reply->imported)
     why = "is unknown at this revision: import it first, or the whole checkout";
   bf_error_set(error, BF_ERROR_NOT_FOUND, "the %.200s of %.200s %s", subject, file->definition, why);

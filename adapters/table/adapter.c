@@ -23,16 +23,21 @@ static double regression(const void *section) {
 
 /* ---- Files ---- */
 
+/* Only --source tells one's own traces from the public dataset's. For any other file, the error stays. */
+static bool recognise_traces(const bf_file *file, bf_sink *sink, bf_error *error) {
+  bf_error refusal = {BF_ERROR_NOT_FOUND};
+  if (file->is_for_named_source && bf_flashinfer_bench_adapter.files->recognise(file, sink, &refusal))
+    return true;
+  if (refusal.kind != BF_ERROR_NOT_FOUND)
+    *error = refusal;
+  return false;
+}
+
 static bool recognise(const bf_file *file, bf_sink *sink, bf_error *error) {
   bf_arena *arena = bf_sink_arena(sink);
-  if (file->is_for_named_source) {
-    bool is_traces = bf_flashinfer_bench_adapter.files->recognise(file, sink, error);
-    if (is_traces || error->kind != BF_ERROR_NOT_FOUND)
-      return is_traces;
-  }
   bf_stream *text = bf_stream_of_bytes(file->body, BF_STREAM_BYTES, BF_MAX_STREAM_SIZE);
   if (!table_read_rows(bf_sink_settings(sink), text, NULL, NULL, error))
-    return false;
+    return recognise_traces(file, sink, error);
   if (file->revision && file->is_for_named_source)
     return BF_FAIL(error, BF_ERROR_USAGE,
                    "--revision is the commit of a public dataset, and a table has none");
@@ -68,7 +73,7 @@ static bool is_unambiguous(const table_row *row, const table_result *result, bf_
   return BF_FAIL(
       error, BF_ERROR_INVALID,
       "column %.100s: it has %.100s, and row %" PRId64 " has a different latency or version for the "
-      "same result at the same time, so neither is stored; give them a time each, or add to the shape "
+      "same result at the same time, so neither is taken; give them a time each, or add to the shape "
       "what tells them apart",
       result->latency_column, result->latency_text, row->rival);
 }

@@ -446,6 +446,10 @@ static bool find_start(reader *self) {
   bool has_tried_json = false;
   if (self->has_failed)
     return false;
+  bf_bytes trimmed = bf_bytes_trim_end(start);
+  self->is_array = trimmed.size == 2 && memcmp(trimmed.data, "[]", 2) == 0;
+  if (self->is_array)
+    return true;
   for (; text.size && self->number < ROWS_TO_SEARCH; self->number++) {
     int indent = json_indent(text);
     if (indent >= 0 && !has_tried_json) {

@@ -129,6 +129,8 @@ bool table_shape_add(bf_arena *arena, json_t *shape, const char *name, const cha
   json_object_set_new(shape, name, value);
   if (!*name)
     return BF_FAIL(error, BF_ERROR_INVALID, "the value '%.100s' has no name", text);
+  if (strchr(name, '\x1B') || strchr(text, '\x1B'))
+    return BF_FAIL(error, BF_ERROR_INVALID, "it has a terminal's colour codes");
   if (differs)
     return BF_FAIL(error, BF_ERROR_INVALID, "the shape has two different values for %.100s", name);
   return true;

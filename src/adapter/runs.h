@@ -42,7 +42,7 @@ typedef struct {
   bf_time listed_at;     /* the time that the list is ordered by */
   bf_time observed_at;
   const char *participant_id, *participant;
-  bool is_undated; /* series.h: the core has yet to give it its time */
+  bool is_undated; /* series.h: its time is that of a reading, and the core gives it */
 } bf_row;
 
 /* What the source says of a run that its manifests do not: two solutions may have one implementation

@@ -280,7 +280,6 @@ void bf_emit_timing(bf_sink *sink, const bf_timing *given) {
 bf_mapped_row bf_timing_again(bf_arena *arena, const bf_mapped_row *like, bf_time at, int64_t latency_ns,
                               bf_digest implementation) {
   bf_mapped_row again = *like;
-  again.row.is_undated = false;
   again.row.observed_at = at;
   again.row.external_id =
       bf_arena_format(arena, "%s%s", bf_series_of(arena, like->row.external_id), bf_time_format(at, 3).text);

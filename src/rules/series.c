@@ -93,6 +93,7 @@ static void date_row(bf_series *series, bf_arena *arena, bf_mapped_reply *reply,
   if (corrects || hidden.observed_at == BF_NONE)
     return;
   BF_PUSH(arena, *series, hidden);
+  row.row.is_undated = false;
   BF_PUSH(&reply->arena, reply->rows,
           bf_timing_again(&reply->arena, &row, hidden.observed_at, hidden.latency_ns, hidden.implementation));
 }

@@ -18,9 +18,11 @@ PARSERS = {
     "time": [b"2026-07-05T17:49:49.540123", b"2024-02-29 23:59 +05:30", b"0001-01-01t00:00:00z", b"2026-07-05",
              b"2026-07-05 17:49 UTC", b"1.5h", b"250ms", b"36500d", b"Sun, 06 Sep 2026 18:00:00 GMT",
              b"1790000000.5"],
-    "table": [b'Title\n\nBenchmark;solution;gpu;shape;latency_us;time\r\na;b;c;"n=1, d=(1,2) e=x";1.234,5;1 Oct 2026\r\n'
+    "table": [b'Title\n\nBenchmark;solution;gpu;shape;latency_us;time\r\n'
+              b'a;b;c;"n=1, d=(1,2) e=x";1.234,5;1 Oct 2026\r\n'
               b'a;"b""\n";c;{"k": [1], "K": null};2,000;1790000000\n#\na;b;c;{\'n\':1};1 ms;2026/10/01\n',
-              b"benchmark,solution,gpu,latency,unit,baseline,statistic,version\na,b,c,1e3,ns,b,p50,1\na,b,c,2,s,yes,,\n",
+              b"benchmark,solution,gpu,latency,unit,baseline,statistic,version\n"
+              b"a,b,c,1e3,ns,b,p50,1\na,b,c,2,s,yes,,\n",
               b'[{"benchmark": "a", "solution": "b", "gpu": "c", "latency_ms":1,"shape":{"n":{"m":0.5}}}, 7,\n{}]',
               b'x\n{"benchmark":"a","solution":"\\u00e9","gpu":"c","latency_s":1,"time":"20261001T010000Z"}\n{"a":\n'],
     "expression": [b"(a + 12) * -b // c % 7 - 9007199254740991", b"d * e - f // g"],

@@ -65,7 +65,7 @@ static void report_reply(bf_ingest *ingest, const bf_batch *batch, bf_pending_re
   report->boards_left_out += outcome->board_left_out;
   log_rejects(source, batch, pending);
   log_skipped_rows(pending);
-  bf_report_first_rows(ingest, pending);
+  bf_report_table(ingest, pending);
   if (outcome->board_doubted)
     BF_LOG(BF_WARN, "board.doubted", BF_TEXT("benchmark", pending->benchmark), BF_TEXT("url", pending->url));
   report->doubted_scopes += pending->doubted_scopes;

@@ -22,9 +22,21 @@ bool bf_ingest_table(bf_ingest *ingest, const bf_incoming_reply *incoming, bf_st
   return going_on;
 }
 
-void bf_report_first_rows(bf_ingest *ingest, const bf_pending_reply *pending) {
+/* Rows without a time come first, so the first piece tells whether the file's own time was used. */
+static void count_if_undated(bf_report *report, const bf_pending_reply *pending) {
+  bool has_undated_row = false;
+  BF_EACH (row, pending->mapped.rows)
+    has_undated_row |= row->row.is_undated;
+  report->undated += has_undated_row && !pending->piece.lines_before && !pending->reading.replayed &&
+                     pending->reading.origin == BF_IMPORTED_UNDATED;
+}
+
+void bf_report_table(bf_ingest *ingest, const bf_pending_reply *pending) {
   bf_report *report = ingest->report;
-  if (!ingest->source->store.dry_run || !bf_is_table(ingest->source->adapter, &pending->task))
+  if (!bf_is_table(ingest->source->adapter, &pending->task))
+    return;
+  count_if_undated(report, pending);
+  if (!ingest->source->store.dry_run)
     return;
   BF_EACH (row, pending->mapped.rows) {
     if (!row->run || json_array_size(report->first_rows) == ROWS_SHOWN)

@@ -57,7 +57,7 @@ static bool import_file(bf_saved_pass *pass, const bf_found_file *file, bf_error
     reading.origin = BF_IMPORTED_UNDATED;
     if (ingest->state.first_poll_at != BF_NONE)
       reading.effective_at = BF_MIN(reading.seen_at, ingest->state.first_poll_at - 1);
-    ingest->report->undated++;
+    ingest->report->undated += !bf_is_table(file->source->adapter, &file->task); /* its rows may have times */
   }
   bf_buffer body = {0};
   bf_error cause;

@@ -22,7 +22,8 @@ static verdict judge_all(const bf_query *query, const json_t *sources) {
   BF_JSON_EACH (source, sources) {
     bool is_chosen = query->sources;
     BF_EACH (known, query->config->sources)
-      is_chosen |= known->selected && bf_text_equal(known->name, bf_json_text(source, "source"));
+      is_chosen |= known->selected && known->settings.base_url &&
+                   bf_text_equal(known->name, bf_json_text(source, "source"));
     if (is_chosen)
       judge(&chosen, source);
     if (bf_json_get(source, "first_poll_at"))

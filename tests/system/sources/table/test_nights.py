@@ -102,6 +102,11 @@ def test_the_same_table_adds_nothing_whatever_its_file_is_dated(lab):
         assert lab.read(file).cycle["new"] == new
 
 
+def test_the_summary_says_when_the_time_of_a_file_dated_results(lab):
+    assert lab.add(night(1, 10), options=["--json"]).json["dated_by_file_time"] == 0
+    assert lab.add(undated(20), header=UNDATED, options=["--json"]).json["dated_by_file_time"] == 1
+
+
 def test_files_of_one_instant_follow_each_other(lab):
     for latency in (10, 20, 30):
         os.utime(lab.write(undated(latency), header=UNDATED), (1_788_224_400, 1_788_224_400))
@@ -145,6 +150,24 @@ def test_a_changed_section_applies_to_an_unchanged_table(lab, benchfeed, db, pub
         lab.configure(f"[source lab]\ntype = table\nbase-url = {published.url}\n{key}")
         benchfeed("backfill")
     assert db.column("SELECT solution FROM runs WHERE is_baseline") == ["torch"]
+
+
+def test_a_new_baseline_applies_to_the_same_file(lab, benchfeed):
+    file = lab.write(night(1, 10), night(1, 20, "torch"), night(1, 30, "eager"), night(1, 10, shape="n=1"),
+                     night(1, 20, "torch", "n=1"))
+    for baselines, speedup in (("torch", 2), ("eager, torch", 6 ** 0.5), ("torch, eager", 2)):
+        lab.configure(f"[source lab]\ntype = table\nbaseline = {baselines}")
+        lab.read(file)
+        solutions = benchfeed("runs", "softmax", "--json").json["solutions"]
+        assert [each["speedup"] for each in solutions if each["solution"] == "mine"] == [pytest.approx(speedup, 1e-3)]
+
+
+def test_a_source_that_is_only_imported_is_never_stale(lab, benchfeed):
+    lab.configure("[source sol-execbench]\n[source lab]\ntype = table")
+    benchfeed("backfill")
+    lab.add(night(1, 10))
+    del benchfeed.env["BENCHFEED_BASE_URL"]
+    benchfeed("status", "--check")
 
 
 def test_a_page_in_place_of_the_table_fails_the_pass_and_undoes_nothing(lab, benchfeed, published):

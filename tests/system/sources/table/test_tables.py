@@ -84,6 +84,7 @@ BAD_ROWS = [
     ('softmax,a,H100,n=1,"1,234",2026-09-01', "'1,234' is ambiguous"),
     ("softmax,a,H100,n=1,10 ms,2026-09-01", "two units, ms and us"),
     ('softmax,a,H100,"n=1,n=2",10,2026-09-01', "column shape: the shape has two different values for n"),
+    ("softmax,a,H100,\x1b[32mn=1\x1b[0m,10,2026-09-01", "colour codes"),
     ("softmax,a,H100,n=1,m=2,10,2026-09-01", "it has 7 cells, and the header 6"),
     ("softmax,a,H100,n=1,10", "it ends before the column time"),
     ('softmax,"a,H100,n=1,10,2026-09-01', "a quote is not closed"),
@@ -174,6 +175,12 @@ def test_a_section_maps_any_table(lab, db):
     assert sorted(db.value("SELECT axes FROM workloads").values()) == [4, 8, 64]
     assert db.spec(db.value("SELECT digest FROM runs"))["timing"] == {
         "primaryStatistic": "median", "latencyNs": {"median": 500000}}
+
+
+def test_a_flat_table_may_have_the_members_of_a_trace(lab, db):
+    lab.configure("[source lab]\ntype = table\nbenchmark = {definition}\nshape = {workload}")
+    row = {"definition": "norm", "workload": "n=1", "solution": "a", "gpu": "L4", "latency_ms": 1}
+    assert [lab.read(save(lab, json.dumps(rows)), "--strict").cycle["new"] for rows in ([], row)] == [0, 1]
 
 
 def test_a_filter_that_lets_no_row_through_is_reported(lab):
