@@ -76,7 +76,7 @@ static void judge(writer *self, bf_arena *arena, table_row *row, entry *noted, b
   if (is_good && timing->measured_at > self->now + BF_DAY) {
     bf_error_set(fault, BF_ERROR_INVALID, "column %.100s: %s lies in the future",
                  bf_text_or(result.time_column, "time"), bf_time_format(timing->measured_at, 0).text);
-    row->fault = fault->message;
+    row->fault = bf_arena_text(arena, fault->message);
   } else if (is_good) {
     if (timing->measured_at != BF_NONE)
       noted->time = timing->measured_at - timing->measured_at % BF_MILLISECOND;

@@ -44,7 +44,7 @@ static bool is_grouped(const char *digits, size_t size, char mark) {
 }
 
 /* Which of the marks in the digits is the decimal one: '.' or ',', 0 for none, and '?' for no number. */
-static char decimal_mark(const char *digits, table_comma comma, table_number *number) {
+static int decimal_mark(const char *digits, table_comma comma, table_number *number) {
   size_t size = strlen(digits), first = strcspn(digits, ".,"), last = size;
   if (first == size)
     return 0;
@@ -82,7 +82,7 @@ bool table_read_number(bf_arena *arena, const char *text, table_comma comma, tab
     text += group_mark_at(text);
   }
   *to = '\0';
-  char mark = decimal_mark(digits, comma, number);
+  int mark = decimal_mark(digits, comma, number);
   if (mark == '?' || !strpbrk(digits, DIGITS))
     return false;
   to = digits;

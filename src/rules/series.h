@@ -28,11 +28,11 @@ bf_series *bf_series_in(bf_map *, bf_arena *, const char *external_id);
 
 /* Gives the reply's undated rows their times, and may add rows. Each series must have its runs within an
  * instant of the reading, and the one before and after those. It gains what the reply adds. */
-void bf_series_date_rows(bf_map *series, bf_arena *, bf_mapped_reply *, const bf_reading *);
+void bf_series_date_rows(bf_map *all, bf_arena *, bf_mapped_reply *, const bf_reading *);
 
 enum { BF_SERIES_HEADS = 4 };
 
 /* Makes the newest run of each series the live one, and the others outdated. Each series must have its two
  * newest stored runs that are live or outdated, and the two newest of those that passed. A new run that is
  * slower than the one before by more than `regression` per cent raises run.regressed; NAN raises none. */
-void bf_series_settle(bf_map *series, bf_ledger *, double regression);
+void bf_series_settle(bf_map *all, bf_ledger *, double regression);
