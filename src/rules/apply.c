@@ -18,6 +18,15 @@ static void apply_rows(bf_step *step) {
   }
 }
 
+/* A list that was read before its benchmark had any definition proved nothing, and a replay leaves it so. */
+static bool replays_undefined_list(bf_ledger *ledger, const bf_reading *reading) {
+  const bf_listing *listing = reading->reply->listing;
+  if (!listing || !reading->replayed || reading->origin != BF_POLLED)
+    return false;
+  const bf_definition_periods *periods = &bf_ledger_benchmark_of(ledger, listing->benchmark)->periods;
+  return periods->count && reading->effective_at < periods->items[0].read_times.items[0];
+}
+
 bf_outcome bf_ledger_apply(bf_ledger *ledger, const bf_reading *reading) {
   const bf_mapped_reply *reply = reading->reply;
   bf_step step = {ledger, reading, {.unsettled = reply->drift || !bf_period_is_all(reading->period)}};
@@ -31,7 +40,7 @@ bf_outcome bf_ledger_apply(bf_ledger *ledger, const bf_reading *reading) {
     bf_apply_benchmark(&step, benchmark);
   apply_rows(&step);
   bf_track_skipped_rows(&step);
-  if (reading->origin != BF_CATALOG)
+  if (reading->origin != BF_CATALOG && !replays_undefined_list(ledger, reading))
     bf_apply_listing(&step);
   bf_apply_histories(&step);
   BF_EACH (board, reply->boards)
