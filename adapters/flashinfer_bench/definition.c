@@ -168,22 +168,6 @@ static bf_digest content_of(const json_t *solution) {
                                          json_object_get(solution, "sources")));
 }
 
-bf_digest fib_basis(const json_t *definition, const char *content, const json_t *commit) {
-  return bf_digest_of_new_json(json_pack("[O s O]", json_object_get(definition, "content"), content, commit));
-}
-
-/* The commit under which merged runs have this very solution, or NULL. */
-static json_t *merged_commit(const fib_file *file, const json_t *definition, bf_digest content) {
-  json_t *commit;
-  const char *basis;
-  json_object_foreach (json_object_get(bf_recall(file->sink, BF_THIS_SCOPE, BF_MERGED_NOTE), "commits"),
-                       basis, commit)
-    if (bf_digest_equal(bf_digest_parse(basis),
-                        fib_basis(definition, bf_digest_format(content).text, commit)))
-      return commit;
-  return NULL;
-}
-
 static bool emit_implementation(const fib_file *file, const json_t *solution, bf_error *error) {
   const char *subject = fib_solution_subject(file->arena, bf_json_text(solution, "name"));
   if (!check_solution(solution, error)) {
@@ -196,7 +180,6 @@ static bool emit_implementation(const fib_file *file, const json_t *solution, bf
     return false;
   json_t *facts =
       json_pack("{so so}", "metadata", metadata_of(file, solution), "spec", own_spec(file->arena, solution));
-  json_object_set(facts, "commit", merged_commit(file, definition, content_of(solution)));
   const bf_manifest *implementation = NULL;
   if (fib_note(file, subject, content_of(solution), facts, error))
     implementation = fib_seal_implementation(file->sink, definition, facts, error);

@@ -110,8 +110,12 @@ bool fib_note(const fib_file *file, const char *subject, bf_digest digest, json_
   else if (!note_polled(file, subject, content.text, error))
     return false;
   const json_t *first = bf_recall(file->sink, BF_THIS_SCOPE, content.text);
-  const char *merged = bf_arena_text(file->arena, bf_json_text(facts, "commit"));
-  const char *commit = bf_text_or(merged, bf_text_or(bf_json_text(first, "commit"), file->revision));
+  const char *lasting = bf_arena_format(file->arena, BF_LASTING_NOTE "%s", content.text);
+  const char *commit =
+      bf_text_or(json_string_value(bf_recall(file->sink, BF_THIS_SCOPE, lasting)), file->revision);
+  bf_remember(file->sink, BF_THIS_SCOPE, lasting, json_string(commit));
+  if (!bf_text_equal(bf_json_text(first, "commit"), commit))
+    first = NULL;
   const char *url = bf_text_or(bf_json_text(first, "url"), fib_page_url(file, commit));
   json_object_update_new(facts,
                          json_pack("{ss ss ss*}", "content", content.text, "commit", commit, "url", url));

@@ -102,8 +102,6 @@ const json_t *fib_recall(const fib_file *, const char *subject, bf_error *);
 
 /* ---- definition.c ---- */
 
-/* Of a run whose solution has that content, first seen at that commit. */
-bf_digest fib_basis(const json_t *definition, const char *content, const json_t *commit);
 /* Both arguments are facts from notes. */
 const bf_manifest *fib_seal_implementation(bf_sink *, const json_t *definition, const json_t *solution,
                                            bf_error *);

@@ -120,10 +120,11 @@ const fib_part *fib_implementation(fib_parts *parts, const char *name, bf_error 
   const json_t *solution = fib_recall(file, fib_solution_subject(file->arena, name), error);
   if (!solution)
     return NULL;
-  fib_part part = {
-      fib_seal_implementation(file->sink, parts->definition, solution, error),
-      fib_basis(parts->definition, bf_json_text(solution, "content"), json_object_get(solution, "commit")),
-      .label = bf_json_text_at(solution, "metadata.labels.author"), .solution = solution};
+  fib_part part = {fib_seal_implementation(file->sink, parts->definition, solution, error),
+                   bf_digest_of_new_json(json_pack("[O O O]", json_object_get(parts->definition, "content"),
+                                                   json_object_get(solution, "content"),
+                                                   json_object_get(solution, "commit"))),
+                   .label = bf_json_text_at(solution, "metadata.labels.author"), .solution = solution};
   return keep(parts, &parts->implementations, name, part);
 }
 

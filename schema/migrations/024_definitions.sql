@@ -56,3 +56,8 @@ FROM (SELECT s.source_id, s.benchmark, s.digest,
 WHERE at IS NOT NULL AND operation IN (SELECT digest FROM manifest);
 
 DELETE FROM adapter_note WHERE key = 'objected';
+
+-- The commit that first had a dataset's file becomes part of the archive.
+INSERT INTO adapter_note (source_id, scope, key, at, value, task, path, body_hash)
+SELECT source_id, scope, 'lasting/' || key, at, (value::json -> 'commit')::text, task, path, body_hash
+FROM adapter_note WHERE starts_with(key, 'sha256:') AND value::json -> 'commit' IS NOT NULL;

@@ -36,10 +36,12 @@ void bf_announced_all(bf_sink *, const char *prefix, const char *path);
 /* Notes are stored with the reply, and can be recalled from the next reply on. */
 typedef enum { BF_THIS_SCOPE, BF_WHOLE_SOURCE } bf_note_reach;
 
-/* A merge brings results without their notes. It leaves this one in a benchmark's scope, with what the
- * archive knows: the arrays `names`, `participants` (ids) and `gpus`, and `commits`, from a run's basis to
- * the commit of its implementation. */
+/* Notes are a cache, and snapshots lack them. A merge leaves this one in a benchmark's scope, with what the
+ * archive knows: the arrays `names`, `participants` (ids) and `gpus`. */
 #define BF_MERGED_NOTE "merged"
+/* A benchmark's note whose key starts so is part of the archive: a fact that no later reply can tell.
+ * Snapshots carry it, and in a merge the earliest value stands. */
+#define BF_LASTING_NOTE "lasting/"
 
 /* Takes the note. */
 void bf_remember(bf_sink *, bf_note_reach, const char *key, json_t *note);

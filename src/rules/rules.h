@@ -114,6 +114,7 @@ typedef struct bf_ledger_benchmark bf_ledger_benchmark;
 /* What a source reports under one id. A verdict is the source's word on it: figures, or an objection. */
 typedef struct {
   bool stored, dirty;
+  bool from_catalog; /* its verdict is */
   const char *external_id;
   bf_ledger_benchmark *benchmark;
   int64_t ordinal; /* its place in its benchmark's list */
@@ -129,12 +130,11 @@ typedef struct {
   bf_time contradicted_at;
   const char *task; /* whose reply has it, if it has a slot */
   bf_digest slot, last_revision;
-  bool from_catalog; /* its verdict is */
   bf_ledger_run *runs, *current;
 
   bf_ledger_run *drafts; /* those that are left when the ledger is saved wait for their definition */
-  bool drafts_dirty;
   bf_ledger_run *next_current;
+  bool drafts_dirty;
   bool needs_manifests; /* to be placed */
   bool is_history;      /* a merge brings it, so it raises no event */
 } bf_ledger_result;
@@ -210,6 +210,12 @@ typedef struct {
 
 typedef BF_LIST(bf_definition_period) bf_definition_periods;
 
+/* An adapter's note with the prefix BF_LASTING_NOTE, as it passes to another archive. */
+typedef struct {
+  const char *key, *value; /* the value is JSON */
+  bf_time read_at;
+} bf_lasting_note;
+
 struct bf_ledger_benchmark {
   bool loaded, dirty, checked_dirty, listing_dirty, coverage_dirty, periods_dirty;
   const char *key, *name, *facts; /* no name until it is defined */
@@ -222,6 +228,7 @@ struct bf_ledger_benchmark {
   bf_ordinals confirmed; /* the rows that had a verdict on the page of `listing_at` */
   bf_list_state list;
   bf_coverage coverage;
+  BF_LIST(bf_lasting_note) notes;      /* only in an excerpt */
   BF_LIST(bf_ledger_result *) results; /* those in the ledger */
 };
 

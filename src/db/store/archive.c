@@ -117,10 +117,22 @@ static bool load_participants(reader *self) {
   return true;
 }
 
+static bool read_lasting_note(bf_record *record, void *context) {
+  bf_ledger *ledger = context;
+  bf_ledger_benchmark *benchmark = bf_ledger_benchmark_of(ledger, bf_record_text(record));
+  bf_lasting_note note = {bf_read_text(&ledger->arena, record)};
+  note.value = bf_read_text(&ledger->arena, record);
+  note.read_at = bf_record_time(record);
+  BF_PUSH(&ledger->arena, benchmark->notes, note);
+  return true;
+}
+
 static bool load_definitions(reader *self) {
   BF_EACH (key, self->keys)
     bf_ledger_benchmark_of(&self->ledger, key->key);
-  if (!bf_benchmarks_load(&self->store, &self->ledger, self->error))
+  if (!bf_benchmarks_load(&self->store, &self->ledger, self->error) ||
+      !bf_store_run_keys(&self->store, bf_sql_list_lasting_notes, &self->keys, read_lasting_note,
+                         &self->ledger, self->error))
     return false;
   BF_EACH (entry, self->ledger.benchmarks)
     bf_archive_definition(&self->batch, entry->value);

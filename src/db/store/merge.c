@@ -164,6 +164,19 @@ static bool save_removals(merger *self, const bf_merged *merged) {
   return run(self, bf_sql_save_merged_removals, &params);
 }
 
+static bool save_notes(merger *self) {
+  bf_params params = bf_source_params(self->store);
+  BF_EACH (definition, self->batch->definitions) {
+    BF_EACH (note, definition->notes) {
+      bf_start_row(&params, definition->key);
+      bf_params_text(&params, note->key);
+      bf_params_text(&params, note->value);
+      bf_params_time(&params, note->read_at);
+    }
+  }
+  return run(self, bf_sql_save_lasting_notes, &params);
+}
+
 static bool save_rejects(merger *self) {
   bf_params params = bf_source_params(self->store), items = bf_source_params(self->store);
   BF_EACH (row, self->batch->rejects) {
@@ -221,7 +234,7 @@ static bool save_credit(merger *self) {
 static bool save(merger *self, const bf_merged *merged, bool changed) {
   return save_credit(self) && bf_ledger_save(self->store, &self->ledger, self->error) &&
          save_holds(self, merged) && bf_catalog_complete_runs(self->store, &self->ledger, self->error) &&
-         save_removals(self, merged) && save_rejects(self) && note_oldest_reading(self) &&
+         save_removals(self, merged) && save_rejects(self) && save_notes(self) && note_oldest_reading(self) &&
          (!changed || make_poller_check_again(self));
 }
 

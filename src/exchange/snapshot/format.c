@@ -141,6 +141,15 @@ static bool had_catalog_time(bf_fields fields, bf_time *time) {
   return had;
 }
 
+static void note_fields(bf_fields fields, bf_lasting_note *note) {
+  bf_field_key(fields, "key", &note->key, BF_REQUIRED);
+  bf_field_expect(fields, note->key && bf_text_starts_with(note->key, BF_LASTING_NOTE), "key",
+                  "is not a lasting note's");
+  bf_field_json(fields, "value", &note->value);
+  bf_field_expect(fields, note->value, "value", "is missing");
+  bf_field_reading(fields, "read_at", &note->read_at, BF_REQUIRED);
+}
+
 static void period_fields(bf_fields fields, bf_definition_period *period) {
   bf_field_key(fields, "name", &period->definition.name, BF_REQUIRED);
   bf_field_digest(fields, "operation", &period->definition.operation, BF_REQUIRED);
@@ -168,6 +177,7 @@ void bf_benchmark_fields(bf_fields fields, bf_ledger_benchmark *benchmark) {
   bf_field_reading(fields, "removed_at", &benchmark->removed_at, BF_OPTIONAL);
   BF_FIELD_LIST(fields, "suites", benchmark->suites, suite_fields)
   BF_FIELD_LIST(fields, "periods", benchmark->periods, period_fields)
+  BF_FIELD_LIST(fields, "notes", benchmark->notes, note_fields)
   bf_field_flag(fields, "from_catalog", &benchmark->from_catalog);
   benchmark->from_catalog |= had_catalog_time(fields, &benchmark->definition_at);
   /* Version 1 knows of one reading alone. */
@@ -224,6 +234,18 @@ static void run_fields(bf_fields fields, bf_ledger_run *run) {
   bf_field_digest(fields, "basis", &run->basis, run->definition_name ? BF_OPTIONAL : BF_REQUIRED);
 }
 
+static bool has_part(const bf_mapped_run *run, bf_digest digest) {
+  for (size_t i = 0; i < BF_MAX_RUN_PARTS; i++)
+    if (run->parts[i] && bf_digest_equal(run->parts[i]->digest, digest))
+      return true;
+  return false;
+}
+
+static void part_fields(bf_fields fields, bf_manifest *part) {
+  if (part)
+    bf_manifest_fields(fields, part);
+}
+
 static void waiting_run_fields(bf_fields fields, bf_ledger_run *run) {
   BF_LIST(bf_manifest) parts = {0};
   for (size_t i = 0; run->whole && i < BF_MAX_RUN_PARTS; i++)
@@ -231,20 +253,17 @@ static void waiting_run_fields(bf_fields fields, bf_ledger_run *run) {
       BF_PUSH(fields.codec->arena, parts, *run->whole->parts[i]);
   bf_mapped_run *read = figures_fields(fields, run);
   bf_field_flag(fields, "is_newest", &run->is_newest);
-  BF_FIELD_LIST(fields, "parts", parts, bf_manifest_fields)
+  BF_FIELD_LIST(fields, "parts", parts, part_fields)
   if (!read)
     return;
   run->definition_name = "";
   run->may_wait = true;
-  size_t found = 0;
-  for (size_t i = 0; i < BF_MIN(parts.count, (size_t)BF_MAX_RUN_PARTS); i++) {
-    bf_digest digest = parts.items[i].digest;
+  for (size_t i = 0; i < BF_MIN(parts.count, (size_t)BF_MAX_RUN_PARTS); i++)
     read->parts[i] = &parts.items[i];
-    found |=
-        (size_t)(bf_digest_equal(digest, run->implementation) | bf_digest_equal(digest, run->protocol) << 1 |
-                 bf_digest_equal(digest, run->environment) << 2);
-  }
-  bf_field_expect(fields, found == 7, "parts", "lacks the implementation, the protocol or the environment");
+  bf_field_expect(fields,
+                  has_part(read, run->implementation) && has_part(read, run->protocol) &&
+                      has_part(read, run->environment),
+                  "parts", "lacks the implementation, the protocol or the environment");
 }
 
 /* Older snapshots lack a run's solution, but a trace's id is trace/SOLUTION/HASH. */

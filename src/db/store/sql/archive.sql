@@ -75,3 +75,7 @@ SELECT key FROM benchmark WHERE source_id = $1 UNION SELECT benchmark FROM skipp
 
 -- name: list_rejected_rows
 SELECT item, reason, first_seen_at, reply_at FROM missing_reject WHERE source_id = $1 ORDER BY item
+
+-- name: list_lasting_notes
+SELECT DISTINCT ON (scope, key) scope, key, value, at FROM adapter_note
+WHERE source_id = $1 AND scope = ANY ($2) AND starts_with(key, 'lasting/') ORDER BY scope, key, at

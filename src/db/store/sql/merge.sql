@@ -70,18 +70,15 @@ SELECT $1, b.key, 'merged', 'epoch', jsonb_build_object(
   'participants', ARRAY(SELECT unnest(r.participants)
                         UNION SELECT participant_id FROM waiting_run WHERE (benchmark, source_id) = (b.key, $1)
                         EXCEPT SELECT NULL ORDER BY 1),
-  'gpus', ARRAY(SELECT DISTINCT gpu FROM board WHERE (key, source_id) = (b.key, $1) ORDER BY 1),
-  'commits', r.commits)::text
+  'gpus', ARRAY(SELECT DISTINCT gpu FROM board WHERE (key, source_id) = (b.key, $1) ORDER BY 1))::text
 FROM benchmark b
 LEFT JOIN (
-  SELECT benchmark, array_agg(DISTINCT participant_id) AS participants, array_remove(array_agg(DISTINCT name), NULL) AS names,
-         jsonb_object_agg(digest_text(basis), commit) FILTER (WHERE commit IS NOT NULL) AS commits
-  FROM (SELECT benchmark, participant_id, basis, (array_agg(digest))[1] AS digest, (array_agg(implementation))[1] AS code
+  SELECT benchmark, array_agg(DISTINCT participant_id) AS participants, array_remove(array_agg(DISTINCT name), NULL) AS names
+  FROM (SELECT benchmark, participant_id, basis, (array_agg(digest))[1] AS digest
         FROM run WHERE source_id = $1 AND NOT is_replaced(state, reason) GROUP BY 1, 2, 3) sample
-  CROSS JOIN LATERAL (
-    SELECT (SELECT body::json #>> '{spec,sourceNative,benchmark}' FROM manifest WHERE digest = sample.digest AND basis IS NOT NULL),
-           (SELECT body::json #>> '{spec,projectRevision,commit}' FROM manifest WHERE digest = code AND basis IS NOT NULL)
-    OFFSET 0) m (name, commit)
+  -- The name of a run that keeps its definition is in no period.
+  LEFT JOIN LATERAL (SELECT body::json #>> '{spec,sourceNative,benchmark}' FROM manifest
+                     WHERE digest = sample.digest AND basis IS NOT NULL OFFSET 0) m (name) ON true
   GROUP BY benchmark) r ON r.benchmark = b.key
 WHERE b.source_id = $1 AND NOT b.from_catalog
 ON CONFLICT (source_id, scope, key, at) DO UPDATE SET value = excluded.value WHERE o.value <> excluded.value
@@ -93,3 +90,15 @@ ON CONFLICT (content, source_id) DO UPDATE SET file = excluded.file, started_at 
 -- name: finish_merge
 -- $1: the snapshot's digest. $2: the sources that were merged.
 DELETE FROM unfinished_merge WHERE content = $1 AND source_id = ANY ($2)
+
+-- name: save_lasting_notes
+WITH earlier AS MATERIALIZED (
+  SELECT DISTINCT ON (scope, key) * FROM unnest($2, $3, $4, $5) n (scope, key, value, at)
+  WHERE NOT EXISTS (SELECT FROM adapter_note o WHERE (o.scope, o.source_id, o.key) = (n.scope, $1, n.key)
+                      AND (o.at, o.value COLLATE "C") <= (n.at, n.value))
+  ORDER BY scope, key, at
+), dropped AS (
+  DELETE FROM adapter_note o USING earlier n WHERE (o.scope, o.source_id, o.key) = (n.scope, $1, n.key) AND o.at > n.at
+)
+INSERT INTO adapter_note (source_id, scope, key, value, at) SELECT $1, * FROM earlier
+ON CONFLICT (source_id, scope, key, at) DO UPDATE SET value = excluded.value
