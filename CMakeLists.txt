@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(benchfeed VERSION 0.2.0 LANGUAGES C
+project(benchfeed VERSION 0.3.0 LANGUAGES C
         DESCRIPTION "Keeps the history of GPU-kernel leaderboards in PostgreSQL")
 
 option(BENCHFEED_WERROR "Treat warnings as errors" OFF)
