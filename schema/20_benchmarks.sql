@@ -115,7 +115,9 @@ CROSS JOIN LATERAL (
   CROSS JOIN jsonb_array_elements(m.body::jsonb #> '{spec,cases}') WITH ORDINALITY c (workload, position)
   WHERE (u.source_id, u.benchmark) = (b.source_id, b.key)
   UNION ALL
-  SELECT NULL, NULL, benchfeed.axes_of(m.digest), NULL FROM benchfeed.manifest m
+  -- As axes_of(), which would read the table with the caller's rights.
+  SELECT NULL, NULL, m.body::jsonb #> '{spec,axes}' || coalesce(m.metadata::jsonb -> 'labels', '{}'), NULL
+  FROM benchfeed.manifest m
   WHERE m.kind = 'WorkloadCase'
     AND m.digest IN (SELECT workload FROM benchfeed.comparison_group WHERE (source_id, benchmark) = (b.source_id, b.key))) w;
 COMMENT ON VIEW benchfeed.workloads IS
