@@ -76,6 +76,7 @@ def test_the_manual_explains_every_event_and_no_other():
     cells = re.findall(r"(?m)^\| (`.*?`) \| (?:debug|info|warn|error) ", manual)
     explained = set(re.findall(r"`(.*?)`", "".join(cells)))
     code = "".join(path.read_text() for path in (ROOT / "src").rglob("*.c"))
+    code = re.sub(r'bf_json_at\(\w+, "[\w.]+"', "", code)  # a path in JSON looks like an event's name
     name = r'"([a-z]+\.[a-z_]+)"'
     logged = set(re.findall(name, "".join(re.findall(r"\b(?:BF_LOG|bf_log\w*)\([^;]*;", code))))
     # Some names reach the log through another function, and are known by their first word.
