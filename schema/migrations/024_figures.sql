@@ -1,8 +1,8 @@
 -- Earlier releases stored figures of any size, and arithmetic on those overflows. A run's manifest keeps its own.
 
-UPDATE run SET score = NULL WHERE score <> 0 AND abs(score) NOT BETWEEN 1e-30 AND 1e15;
-UPDATE standing SET score = NULL WHERE score <> 0 AND abs(score) NOT BETWEEN 1e-30 AND 1e15;
-UPDATE shown_entry SET score = NULL WHERE score <> 0 AND abs(score) NOT BETWEEN 1e-30 AND 1e15;
+UPDATE run SET score = NULL WHERE score <> 0 AND abs(score) NOT BETWEEN 1e-30 AND 1e30;
+UPDATE standing SET score = NULL WHERE score <> 0 AND abs(score) NOT BETWEEN 1e-30 AND 1e30;
+UPDATE shown_entry SET score = NULL WHERE score <> 0 AND abs(score) NOT BETWEEN 1e-30 AND 1e30;
 UPDATE suite SET floor_ms = NULL WHERE floor_ms <> 0 AND abs(floor_ms) NOT BETWEEN 1e-30 AND 9e9;
 UPDATE suite SET bound_ms = NULL WHERE bound_ms <> 0 AND abs(bound_ms) NOT BETWEEN 1e-30 AND 9e9;
 

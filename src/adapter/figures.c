@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define SMALLEST 1e-30
-#define LARGEST 1e15
+#define LARGEST 1e30
 
 bool bf_is_plausible(double figure) {
   return isnan(figure) || figure == 0 || (fabs(figure) >= SMALLEST && fabs(figure) <= LARGEST);

@@ -15,7 +15,7 @@ def read_everything(benchfeed, db, kernel):
     assert all(db.contents(view) for view in VIEWS)
 
 
-@pytest.mark.parametrize("member, values", [("sol_score", (-1.7e308, 1.7e308)), ("sol_score", (5e-324, 1e16)),
+@pytest.mark.parametrize("member, values", [("sol_score", (-1.7e308, 1.7e308)), ("sol_score", (5e-324, 1e31)),
                                             ("avg_speedup", (1e308, -1e308))])
 def test_an_absurd_figure_rejects_its_row_and_entry(benchfeed, db, site, member, values):
     rows = []
