@@ -115,13 +115,14 @@ static bf_ledger_run *add_draft(bf_step *step, bf_ledger_result *result, bf_ledg
 }
 
 /* A poll is mapped with today's notes even if a cache dates it back, and a file's time may be only that of a
- * copy, so neither can show that figures are older than was known. */
+ * copy, so neither can show that figures are older than was known. Nor can a replay of them. */
 static bool is_first_sighting(const bf_reading *reading, const bf_ledger_run *seen,
                               const bf_ledger_run *known) {
   if (bf_reading_is_live(reading))
     return false;
+  bool may_date_back = reading->origin != BF_POLLED && reading->origin != BF_IMPORTED_UNDATED;
   if (seen->first_seen_at != known->first_seen_at)
-    return seen->first_seen_at < known->first_seen_at && reading->origin != BF_IMPORTED_UNDATED;
+    return seen->first_seen_at < known->first_seen_at && may_date_back;
   /* Revisions with one date have no order, so the one that was stored first stands. */
   if (!bf_digest_equal(seen->revision, known->revision))
     return false;

@@ -58,10 +58,8 @@ bf_clock_verdict bf_clock_judge(bf_source_clock *clock, bf_time date, bf_duratio
     clock->odd_date = date;
     clock->odd_offset = offset;
   }
-  bool is_older = date < clock->date && llabs(offset) > SMALL_CHANGE;
-  if (may_be_copy && (is_older || change <= SMALL_CHANGE))
-    return BF_CLOCK_OLD_COPY;
-  return BF_CLOCK_UNSURE;
+  /* To take a clock that was set back for a copy would date today's replies in the past. */
+  return may_be_copy && change <= SMALL_CHANGE ? BF_CLOCK_OLD_COPY : BF_CLOCK_UNSURE;
 }
 
 /* ---- In a pass ---- */
@@ -102,7 +100,9 @@ bool bf_clock_check_index(bf_pass *pass, const bf_response *response, bool *ask_
     pass->has_asked_the_time = *ask_again = true;
     return true;
   }
-  if (verdict == BF_CLOCK_WRONG || verdict == BF_CLOCK_UNSURE)
+  /* Several caches may each have a copy of their own. Our clock cannot make the source's Date go back. */
+  bool is_another_copy = response->date < clock.date;
+  if (verdict == BF_CLOCK_WRONG || (verdict == BF_CLOCK_UNSURE && !is_another_copy))
     return bf_store_distrust_clock(store, usual - offset, "the source's", error);
   return true;
 }

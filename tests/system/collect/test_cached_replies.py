@@ -81,6 +81,26 @@ def test_an_old_copy_that_is_newer_than_the_last_poll_adds_its_rows(benchfeed, d
     assert timedelta(hours=1) < age < timedelta(minutes=62)
 
 
+def test_a_replay_does_not_date_runs_by_a_copy_that_came_later(benchfeed, db, site):
+    cache = Cache(site)
+    benchfeed("backfill")
+    site.submit(1, finished_at=site.rows[1][0]["finished_at"])
+    cache.copy(), cache.hold("kernel_id=1")
+    benchfeed("backfill")
+    before = db.contents("runs")
+    benchfeed("replay")
+    assert db.contents("runs") == before
+
+
+def test_copies_with_different_dates_are_no_wrong_clock(benchfeed, db, site):
+    benchfeed("backfill")
+    before, ages = db.snapshot(), iter(range(3600, 360000, 600))
+    site.rows[1][0]["is_disqualified"] = True
+    site.intercept = lambda path, handler: handler.answer(
+        *site.reply(path), {"Date": formatdate(time.time() - next(ages), usegmt=True)})
+    assert not benchfeed("backfill").logs("clock.skew") and db.snapshot() == before
+
+
 def test_a_new_row_is_not_mapped_with_an_old_copy_of_its_definition(benchfeed, db, site):
     cache = Cache(site)
     benchfeed("backfill")

@@ -120,6 +120,17 @@ def test_a_source_is_followed_when_its_clock_changes(benchfeed, db, site, first,
     assert is_dated_now(db, row) and not daemon.logs("clock.skew")
 
 
+def test_a_source_whose_clock_is_set_back_is_not_taken_for_a_cache(benchfeed, db, site):
+    benchfeed("backfill")
+    old = db.run_of(site.rows[1][0])["digest"]
+    site.clock_ahead = -HOUR
+    site.kernels[1]["workloads"].pop()
+    row = site.submit(2)
+    benchfeed("backfill")
+    assert is_dated_now(db, row) and db.run_of(site.rows[1][0])["digest"] == old
+    assert db.events("benchmark.changed")
+
+
 def test_status_and_a_dry_run_say_that_the_clock_has_gone_back(benchfeed, db, site):
     benchfeed("backfill")
     set_our_clocks(db, site, -DAY)
