@@ -19,8 +19,8 @@ WITH part AS MATERIALIZED (
 ), owned AS (
   SELECT source_id, digest FROM pointed_to
   UNION ALL SELECT o.source_id, p.digest FROM part p JOIN pointed_to o ON o.digest = p.operation
-    -- One's own traces may share an operation with a public source.
-    WHERE NOT EXISTS (
+    -- One's own traces may share an operation with a public source, and neither gets the other's parts.
+    WHERE o.source_id NOT IN (SELECT source_id FROM result WHERE external_id LIKE 'timing/%') AND NOT EXISTS (
       SELECT FROM run r JOIN comparison_group g ON (g.source_id, g.benchmark, g.key) = (r.source_id, r.benchmark, r.comparison_key)
       CROSS JOIN unnest(ARRAY[r.implementation, g.workload]) own (digest)
       WHERE r.external_id LIKE 'timing/%' AND own.digest = p.digest)
