@@ -176,7 +176,12 @@ SELECT r.digest, r.source_id, r.under_floor, r.cursor, r.latency_ns, r.latency_m
        r.origin,
        coalesce(r.latency_ns < u.bound_ms * 1e6, false) AS under_bound,
        r.variant, r.solution, r.is_baseline,
-       coalesce(r.url, benchfeed.page_url(s.benchmark_pages, r.benchmark), s.url) AS url, r.solution_url
+       coalesce(r.url, benchfeed.page_url(s.benchmark_pages, r.benchmark), s.url) AS url, r.solution_url,
+       -- As shape_of(), which a role that may read only the views cannot call.
+       (SELECT string_agg(a.key || '=' || a.value, ',' ORDER BY a.key COLLATE "C")
+        FROM benchfeed.manifest m
+        CROSS JOIN jsonb_each_text(m.body::jsonb #> '{spec,axes}' || coalesce(m.metadata::jsonb -> 'labels', '{}')) a
+        WHERE m.digest = g.workload AND b.suite IS NULL) AS shape
 FROM benchfeed.run r
 JOIN benchfeed.source s ON s.id = r.source_id
 LEFT JOIN benchfeed.benchmark b ON (b.source_id, b.key) = (r.source_id, r.benchmark)
@@ -198,7 +203,7 @@ SELECT benchfeed.digest_text(digest) AS digest, source, external_id, benchmark_n
            AND o.variant IS NOT DISTINCT FROM r.variant AND benchfeed.is_ranked(o.state, o.status, o.latency_ns))
        END AS latency_rank,
        latency_ns, score, metrics, observed_at, first_seen_at, reason, benchmark AS benchmark_key,
-       origin, under_bound, variant, solution, is_baseline, url, solution_url
+       origin, under_bound, variant, solution, is_baseline, url, solution_url, shape
 FROM benchfeed.run_record r
 WHERE NOT benchfeed.is_replaced(state, reason);
 COMMENT ON VIEW benchfeed.runs IS 'Every run, with its state and its rank among comparable runs.';

@@ -62,6 +62,7 @@ COMMENT ON COLUMN benchfeed.runs.solution IS 'The solution''s name; null for a l
 COMMENT ON COLUMN benchfeed.runs.is_baseline IS 'Whether speedups are measured against this solution; false unless known';
 COMMENT ON COLUMN benchfeed.runs.url IS 'Its page at the source, or else its benchmark''s';
 COMMENT ON COLUMN benchfeed.runs.solution_url IS 'The solution''s code';
+COMMENT ON COLUMN benchfeed.runs.shape IS 'Such as dtype=bf16,n=4096, where shapes are ranked one by one';
 
 COMMENT ON COLUMN benchfeed.boards.source IS 'The source''s name';
 COMMENT ON COLUMN benchfeed.boards.board IS 'Its name';

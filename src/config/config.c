@@ -27,10 +27,11 @@ static bf_source_config *find_source(const loader *self, const char *name, size_
       found = source;
   }
   if (!found)
-    bf_error_set(self->error, BF_ERROR_USAGE,
-                 "unknown source '%.*s'; the sources are %s, and one's own, which are named with letters, "
-                 "digits and hyphens",
-                 (int)size, name, bf_buffer_string(&known));
+    bf_error_set(
+        self->error, BF_ERROR_USAGE,
+        "unknown source '%.*s'; the sources are %s. One of your own is named with letters, digits and "
+        "hyphens; to configure or poll it, write a [source NAME] section with type = table",
+        (int)size, name, bf_buffer_string(&known));
   bf_buffer_free(&known);
   return found;
 }

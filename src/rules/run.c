@@ -2,6 +2,8 @@
  * facts. Each change is an event. */
 #include "private.h"
 
+#include "adapter/series.h"
+
 /* ---- State ---- */
 
 static void set_state(bf_ledger_run *run, bf_state state, const char *reason) {
@@ -41,6 +43,9 @@ static void add_run_event(bf_step *step, const char *kind, const bf_ledger_resul
                              participant ? participant->name : result->participant_name, "participant_id",
                              run->participant_id, "latency_ns", bf_json_of_integer(run->latency_ns), "score",
                              bf_json_of_number(run->score), "reason", run->reason);
+  /* The id of a result in one's own table means nothing to a reader. */
+  if (run->fresh && bf_series_of(&step->ledger->arena, result->external_id))
+    json_object_update_new(detail, bf_describe_run(run->fresh));
   if (extra)
     json_object_update_new(detail, extra);
   bf_event event = {step->reading->seen_at, kind, result->external_id, result->benchmark->key,

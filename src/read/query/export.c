@@ -15,7 +15,7 @@ static const export_view views[] = {
      COLUMNS("digest", "source", "external_id", "benchmark", "participant_id", "participant", "gpu", "stack",
              "comparison_key", "status", "state", "latency_rank", "latency_ns", "score", "metrics",
              "observed_at", "first_seen_at", "reason", "benchmark_key", "origin", "under_bound", "variant",
-             "solution", "is_baseline", "url", "solution_url")},
+             "solution", "is_baseline", "url", "solution_url", "shape")},
     {"standings", bf_sql_export_standings,
      COLUMNS("source", "board", "gpu", "stack", "participant_id", "participant", "is_reference", "rank",
              "score", "latency_ns", "metrics", "submission_id", "submitted_at", "valid_from", "valid_to",

@@ -59,10 +59,15 @@ static const char *the_benchmark(const event *self) {
 
 /* ---- About runs ---- */
 
+static const char *the_shape_and_gpu(const event *self) {
+  return BF_JOIN(self->arena, ", ", SAY(self, "{shape:shape}"), SAY(self, "{gpu}"));
+}
+
 static const char *the_run(const event *self) {
   const char *id = bf_format_run(self->arena, self->subject, bf_json_text(self->detail, "run"));
-  return SAY(self, "[%s][ by %s][ on %s]", run_named(self, id, "run"), who(self, self->detail),
-             benchmark_named(self, bf_json_text(self->detail, "benchmark")));
+  return SAY(self, "[%s][ of {solution}][ by %s][ on %s][ (%s)]", run_named(self, id, "run"),
+             who(self, self->detail), benchmark_named(self, bf_json_text(self->detail, "benchmark")),
+             the_shape_and_gpu(self));
 }
 
 static const char *figures_of(const event *self, const json_t *run) {
@@ -126,8 +131,7 @@ static const char *run_regressed(const event *self) {
     versions = SAY(self, "version {previous_version} → {version}");
   return SAY(self, "%s[ by %s] got[ %s] slower[ on %s][ (%s)][: %s → {latency_ns:ns}][, %s]",
              run_named(self, solution, "run"), who(self, self->detail), factor,
-             benchmark_named(self, bf_json_text(self->detail, "benchmark")),
-             BF_JOIN(self->arena, ", ", SAY(self, "{shape:shape}"), SAY(self, "{gpu}")),
+             benchmark_named(self, bf_json_text(self->detail, "benchmark")), the_shape_and_gpu(self),
              run_named(self, SAY(self, "{previous_latency_ns:ns}"), "previous_run"), versions);
 }
 

@@ -114,7 +114,8 @@ static void add_earlier_figures(bf_sheet *sheet, const json_t *run, const json_t
 }
 
 static const char *describe_best_rival(bf_arena *arena, const json_t *rival, double latency) {
-  const char *who = bf_text_or(bf_json_text(rival, "participant"), bf_cell_of_run(arena, rival).text);
+  const char *who = bf_text_or(bf_json_text(rival, "participant"), bf_json_text(rival, "solution"));
+  who = bf_text_or(who, bf_cell_of_run(arena, rival).text);
   double best = bf_json_number(rival, "latency_ns");
   if (latency > best)
     return bf_phrase(arena, rival, "behind the {latency_ns:ns} of %s", who);
@@ -329,7 +330,10 @@ static void add_workload(bf_sheet *sheet, const json_t *run) {
   bf_sheet_section(sheet, "Workload");
   BF_FACT(sheet, "Workload", NULL, "%s[ · %s]", size,
           BF_JOIN(arena, " ", statistic, bf_json_text_at(workload, "aggregation.metric")));
-  bf_sheet_listed_fact(sheet, "Axes", bf_phrase(arena, workload, "{axes:list}"));
+  bf_sheet_listed_fact(
+      sheet, "Axes",
+      BF_JOIN(arena, ", ", bf_phrase(arena, workload, "{axes:list}"),
+              bf_format_list(arena, bf_json_at(run, "related.workload.metadata.labels"), ", ")));
   bf_sheet_listed_fact(sheet, "Fixed axes", fixed_axes(arena, bf_json_get(operation, "axes")));
   bf_sheet_listed_fact(sheet, "In every case", shared_axes(arena, cases, bf_json_get(operation, "axes")));
   add_arguments(sheet, "Input", bf_json_get(operation, "inputs"), workload);

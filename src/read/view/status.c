@@ -105,7 +105,11 @@ static void add_stored(bf_sheet *sheet, const json_t *source) {
   const json_t *counts = bf_json_get(source, "counts");
   BF_FACT(sheet, "Stored", counts,
           "{runs:#run}, {benchmarks:#benchmark}, {boards:#board}, {participants:#participant}");
-  BF_FACT(sheet, "Runs", counts, "{live} live, {held} held, {retracted} retracted, {superseded} superseded");
+  const char *outdated = NULL; /* only a source of one's own has any */
+  if (bf_json_integer(counts, "outdated") > 0)
+    outdated = bf_phrase(&sheet->arena, counts, "{outdated} outdated");
+  BF_FACT(sheet, "Runs", counts,
+          "{live} live[, %s], {held} held, {retracted} retracted, {superseded} superseded", outdated);
   if (!json_array_size(bf_json_get(source, "warnings")) && !bf_json_holds(source, "stale"))
     bf_sheet_fact(sheet, "History", "nothing is known to be missing");
 }

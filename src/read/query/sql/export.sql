@@ -43,7 +43,7 @@ SELECT json_build_object(
   'latency_ns', latency_ns, 'score', score, 'metrics', metrics, 'observed_at', instant_text(observed_at),
   'first_seen_at', instant_text(first_seen_at), 'reason', reason, 'benchmark_key', benchmark,
   'origin', origin, 'under_bound', under_bound, 'variant', variant, 'solution', solution, 'is_baseline', is_baseline,
-  'url', url, 'solution_url', solution_url)
+  'url', url, 'solution_url', solution_url, 'shape', shape)
 FROM chosen LEFT JOIN ranked USING (digest)
 ORDER BY source, observed_at, external_id, digest
 

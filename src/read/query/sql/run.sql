@@ -28,7 +28,7 @@ SELECT to_json(found) FROM (
          coalesce(own.manifest #> '{spec,sourceNative,metrics}', '{}') AS metrics,
          u.bound_ms, instant_text(r.observed_at) AS observed_at, instant_text(r.first_seen_at) AS first_seen_at,
          (SELECT to_json(best) FROM (
-            SELECT digest_text(o.digest) AS digest, o.external_id, q.name AS participant, o.latency_ns
+            SELECT digest_text(o.digest) AS digest, o.external_id, q.name AS participant, o.solution, o.latency_ns
             FROM (SELECT * FROM run
                   WHERE comparison_key = r.comparison_key AND is_ranked(state, status, latency_ns)
                     AND variant IS NOT DISTINCT FROM r.variant AND digest <> r.digest

@@ -23,6 +23,7 @@ SELECT json_build_object(
   'counts', (SELECT json_build_object(
       'runs', coalesce(sum(count), 0),
       'live', coalesce(sum(count) FILTER (WHERE state = 'live'), 0),
+      'outdated', coalesce(sum(count) FILTER (WHERE state = 'outdated'), 0),
       'held', coalesce(sum(count) FILTER (WHERE state = 'held'), 0),
       'retracted', coalesce(sum(count) FILTER (WHERE state = 'retracted'), 0),
       'superseded', coalesce(sum(count) FILTER (WHERE state = 'superseded'), 0),

@@ -65,6 +65,18 @@ def test_reading_commands_take_its_name_without_the_configuration(lab, benchfeed
     assert db.column("SELECT source FROM sources") == ["lab"]
 
 
+def test_each_answer_says_which_solution_and_shape_it_is_about(lab, benchfeed, db):
+    shape = "n=8 dtype=bf16"
+    lab.add(night(1, 10, "mine", shape), night(2, 10.5, "mine", shape), night(2, 5, "theirs", shape))
+    news = benchfeed("events", "--kind", "run.new").stdout
+    assert " of theirs on softmax (dtype=bf16, n=8, H100): 5.00 µs" in news
+    shown = benchfeed("show", db.value("SELECT digest FROM runs WHERE latency_rank = 2")).stdout
+    assert re.search(r"Axes +n=8, dtype=bf16\n", shown) and "behind the 5.00 µs of theirs" in shown
+    assert [run["shape"] for run in benchfeed("export", "runs").json_lines] == ["dtype=bf16,n=8"] * 3
+    assert "2 live, 1 outdated, 0 held" in benchfeed("status", "--source", "lab").stdout
+    assert "section with type = table" in benchfeed("backfill", "--source", "lab", code=2).stderr
+
+
 # ---- Traces ----
 
 @pytest.mark.parametrize("folder", ["flat-checkout", "array-of-traces", "two-folders"])
@@ -110,6 +122,8 @@ def test_a_snapshot_leaves_it_out_and_says_so(lab, benchfeed, db):
     assert "Left out, as private: lab." in benchfeed("snapshot", file).stdout
     assert unpacked(file) == before
     assert benchfeed("snapshot", file, "--json").json["left_out"] == ["lab"]
+    benchfeed("snapshot", file, "--source", "lab", "--force")
+    assert "huggingface" in before and "huggingface" not in unpacked(file)
 
 
 def test_a_snapshot_that_names_it_merges_where_it_has_no_section(lab, benchfeed, db, other_db):
