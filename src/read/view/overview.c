@@ -8,6 +8,9 @@ enum { LEAD_CHANGES_SHOWN = 5 };
 static void add_sources(bf_sheet *sheet, const json_t *sources) {
   bf_arena *arena = &sheet->arena;
   BF_JSON_EACH (source, sources) {
+    /* A failed import leaves such a source behind, perhaps under a mistyped name. */
+    if (!bf_json_get(source, "fed_by") && !bf_json_integer(source, "benchmarks"))
+      continue;
     bf_query only = BF_QUERY;
     only.source = bf_json_text(source, "source");
     const char *updated = "Imported from files";

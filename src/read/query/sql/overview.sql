@@ -5,7 +5,10 @@
 SELECT to_json(ARRAY(
   SELECT json_build_object(
     'source', name, 'title', title, 'last_success_at', instant_text(last_success_at),
-    'failing', coalesce(last_error_at > coalesce(last_success_at, '-infinity'), false),
+    -- A file that could not be imported says nothing of the source, and no poll might ever follow it.
+    'failing', coalesce(last_error_at > coalesce(last_success_at, '-infinity'), false) AND (
+      SELECT bool_or(kind IN ('tick', 'backfill')) IS NOT FALSE FROM pass
+      WHERE source_id = s.id AND error IS NOT NULL AND ended_at > coalesce(s.last_success_at, '-infinity')),
     'stale', f.stale, 'fed_by', f.fed_by,
     'runs', (SELECT coalesce(sum(count), 0) FROM run_count WHERE source_id = s.id AND state NOT IN ('superseded', 'replaced')),
     'benchmarks', (SELECT count(*) FROM benchmark WHERE source_id = s.id),

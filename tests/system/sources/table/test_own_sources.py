@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import pytest
+from support.pages import fetch, serve
 from support.program import ROOT
 from support.reference import check_against_schemas
 from support.tables import night
@@ -75,6 +76,16 @@ def test_each_answer_says_which_solution_and_shape_it_is_about(lab, benchfeed, d
     assert [run["shape"] for run in benchfeed("export", "runs").json_lines] == ["dtype=bf16,n=8"] * 3
     assert "2 live, 1 outdated, 0 held" in benchfeed("status", "--source", "lab").stdout
     assert "section with type = table" in benchfeed("backfill", "--source", "lab", code=2).stderr
+
+
+def test_a_failed_import_leaves_no_mark_on_the_front_page(lab, benchfeed):
+    junk = lab.folder / "junk.csv"
+    junk.write_text("junk\n")
+    for source in ("lab", "lba"):
+        benchfeed("import", junk, "--source", source, code=1)
+    lab.add(night(1, 10))
+    page = fetch(serve(benchfeed)).text
+    assert "Nothing is known to be missing" in page and "softmax" in page and "lba" not in page
 
 
 # ---- Traces ----
