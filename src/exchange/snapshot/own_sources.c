@@ -7,7 +7,8 @@ json_t *bf_snapshot_own_sources(const char *path) {
   enum { LONGEST_SOURCE_LINE = 1 << 16 };
   json_t *names = json_array();
   bf_error left_to_the_merge;
-  bf_lines lines = {bf_stream_of_file(path, BF_STREAM_TEXT, BF_MAX_STREAM_SIZE), LONGEST_SOURCE_LINE};
+  bf_lines lines = {bf_stream_refusing_bombs(bf_stream_of_file(path, BF_STREAM_TEXT, BF_MAX_STREAM_SIZE)),
+                    LONGEST_SOURCE_LINE};
   while (bf_lines_next(&lines)) {
     if (!memmem(lines.text.data, lines.text.size, "\"own\"", strlen("\"own\"")))
       continue;

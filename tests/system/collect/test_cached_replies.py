@@ -111,6 +111,9 @@ def test_a_new_row_is_not_mapped_with_an_old_copy_of_its_definition(benchfeed, d
     cache.hold("/kernels/1")
     second = site.submit(1)
     benchfeed("backfill")
+    assert not db.run_of(second)
+    cache.expire()
+    benchfeed("backfill")
     keys = [db.run_of(row)["comparison_key"] for row in (site.rows[1][0], first, second)]
     assert keys[0] != keys[1] == keys[2]
 

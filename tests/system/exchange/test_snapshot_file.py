@@ -27,15 +27,24 @@ def test_a_snapshot_with_more_runs_is_replaced_only_when_told(benchfeed, other_d
     assert path.stat().st_mode & 0o777 == 0o600 and link.is_symlink() and len(os.listdir(tmp_path)) == 2
 
 
+def write_bomb(benchfeed, folder, filler, packer):
+    """4 GiB, as 128 frames of 32 MiB."""
+    benchfeed("snapshot", folder / "empty")
+    run("sh", "-c", f"zstd -dc <empty | head -n 1 | {packer} >start; "
+                    f"yes {shlex.quote(filler)} | head -c {32 << 20} | {packer} >frame", cwd=folder)
+    (folder / "bomb").write_bytes((folder / "start").read_bytes() + (folder / "frame").read_bytes() * 128)
+
+
+def test_a_bomb_of_short_lines_is_not_searched_to_its_end(benchfeed, tmp_path):
+    write_bomb(benchfeed, tmp_path, "{}", "zstd")
+    assert "line 2" in benchfeed("import", tmp_path / "bomb", code=1).stderr
+
+
 @pytest.mark.parametrize("filler, packer", [("", "zstd"), ("", "gzip"), (" " * 4000, "gzip"),
                                             ('{"record":"source","name":"sol-execbench"' + " " * 4000 + "}", "zstd")],
                          ids=["blank", "blank-gzip", "spaces", "inner-spaces"])
 def test_a_bomb_is_refused_at_its_start(benchfeed, db, tmp_path, filler, packer):
-    """4 GiB, as 128 frames of 32 MiB."""
-    benchfeed("snapshot", tmp_path / "empty")
-    run("sh", "-c", f"zstd -dc <empty | head -n 1 | {packer} >start; "
-                    f"yes {shlex.quote(filler)} | head -c {32 << 20} | {packer} >frame", cwd=tmp_path)
-    (tmp_path / "bomb").write_bytes((tmp_path / "start").read_bytes() + (tmp_path / "frame").read_bytes() * 128)
+    write_bomb(benchfeed, tmp_path, filler, packer)
     done = benchfeed("import", tmp_path / "bomb", code=1)
     assert "the limit of" in done.stderr + done.stdout and db.count("runs") == 0
     if packer == "zstd":
