@@ -88,12 +88,25 @@ static bool finish_scopes(const bf_scan *scan, bf_ingest *ingest, bf_error *erro
   return true;
 }
 
+static bool has_only_tables_without_source(const bf_scan *scan) {
+  BF_EACH (file, scan->unusable)
+    if (!bf_text_equal(file->cause, BF_TABLE_NEEDS_SOURCE))
+      return false;
+  return scan->unusable.count && !scan->files.count && !scan->handed.count;
+}
+
 static bool import_for(const bf_scan *scan, bf_source *source, bf_report *report, bf_error *error) {
   /* Files that no source understood are counted in one pass only. */
   const bf_source *first = scan->sources->items;
   if (scan->files.count)
     first = scan->files.items->source;
   bool counts_unusable = scan->unusable.count && source == first;
+  /* A pass would create the first leaderboard's source, and leave this mistake as its last error. */
+  if (has_only_tables_without_source(scan)) {
+    *report = (bf_report){
+        .source = source->adapter->name, .whole_from = BF_NONE, .failed = (int64_t)scan->unusable.count};
+    return BF_FAIL(error, BF_ERROR_INVALID, "%s: %s", scan->unusable.items->shown, BF_TABLE_NEEDS_SOURCE);
+  }
   bf_saved_pass pass;
   int64_t total = 0, done = 0;
   BF_EACH (file, scan->files)

@@ -122,6 +122,9 @@ typedef struct {
   const char *shown, *cause;
 } bf_unusable_file;
 
+#define BF_TABLE_NEEDS_SOURCE                                                                                \
+  "it looks like a table; to import it as timings of your own, give it a source, as in --source lab"
+
 typedef struct {
   const bf_sources *sources;
   bf_time fetched_at; /* BF_NONE: each file's own time */

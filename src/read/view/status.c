@@ -1,5 +1,6 @@
 /* For the operator: how the polling is doing, what is missing, which notifications wait, and what was
  * rejected. */
+#include "adapter/core.h"
 #include "private.h"
 
 #include <inttypes.h>
@@ -43,6 +44,11 @@ static const char *next_attempt(bf_arena *arena, const json_t *source) {
 static void add_polling(bf_sheet *sheet, const json_t *source) {
   bf_arena *arena = &sheet->arena;
   const char *error = bf_phrase(arena, source, "{last_error_at:second}: {last_error}");
+  if (bf_json_get(source, "last_import_at") && !bf_adapter_named(bf_json_text(source, "source"))) {
+    BF_FACT(sheet, "Last import", source, "{last_import_at:second} ({last_import_at:ago})");
+    bf_sheet_fact(sheet, "Last error", bf_text_or(error, "none"));
+    return;
+  }
   bf_sheet_linked_fact(sheet, "Last success", last_success(arena, source));
   bf_sheet_fact(sheet, "Last error", bf_text_or(error, "none"));
   bf_sheet_fact(sheet, "Next attempt", next_attempt(arena, source));

@@ -1,6 +1,7 @@
 /* What a reader should know before trusting a figure: that it may be out of date, that results are missing,
  * or that the board has a faster one. The view `doubt` finds the warnings, and this file words them, for one
  * benchmark and for a whole source. */
+#include "adapter/core.h"
 #include "private.h"
 
 /* The start of the sentence about runs that their board disagrees with. It names the newest. */
@@ -114,7 +115,8 @@ bf_source_warnings bf_warnings_of_source(bf_arena *arena, const json_t *source) 
 
 void bf_lay_out_warnings(bf_sheet *sheet, const json_t *document) {
   bf_sheet_text(sheet, BF_TONE_WARNING, bf_explain_warnings(&sheet->arena, document));
-  if (bf_json_at(document, "doubt.not_polled"))
+  /* Of a source of one's own, the files are all there is. */
+  if (bf_json_at(document, "doubt.not_polled") && bf_adapter_named(bf_json_text(document, "source")))
     bf_sheet_text(sheet, BF_TONE_FAINT, "This comes from imported files, and the source may have more.");
 }
 

@@ -10,6 +10,9 @@ SELECT json_build_object(
   'max_age_ms', coalesce($2 / 1000, (extract(epoch FROM f.max_age) * 1000)::bigint),
   'last_success_at', instant_text(s.last_success_at),
   'last_success_age_ms', (extract(epoch FROM now() - s.last_success_at) * 1000)::bigint,
+  'last_import_at', (SELECT instant_text(ended_at) FROM pass
+                     WHERE source_id = s.id AND f.fed_by IS NULL AND kind = 'import' AND error IS NULL
+                     ORDER BY cycle DESC LIMIT 1),
   'clock_skew_ms', (extract(epoch FROM clock_skew()) * 1000)::bigint,
   'last_error', s.last_error,
   'last_error_at', instant_text(s.last_error_at),

@@ -88,6 +88,15 @@ def test_a_failed_import_leaves_no_mark_on_the_front_page(lab, benchfeed):
     assert "Nothing is known to be missing" in page and "softmax" in page and "lba" not in page
 
 
+def test_a_table_alone_brings_no_word_of_leaderboards_or_polls(lab, benchfeed, db):
+    assert "--source lab" in benchfeed("import", lab.write(night(1, 10)), code=1).stderr
+    lab.add(night(1, 10))
+    assert db.column("SELECT source FROM sources") == ["lab"]
+    status = benchfeed("status").stdout
+    assert "Last import" in status and "never" not in status and "daemon" not in status
+    assert "may have more" not in benchfeed("runs", "softmax").stdout
+
+
 # ---- Traces ----
 
 @pytest.mark.parametrize("folder", ["flat-checkout", "array-of-traces", "two-folders"])

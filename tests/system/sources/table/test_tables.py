@@ -200,7 +200,7 @@ def test_a_wrong_key_is_refused(lab, key, cause):
 
 def test_a_table_without_a_source_goes_only_where_it_clearly_belongs(lab, benchfeed, db):
     file = lab.write(night(1, 10))
-    assert "--source lab" in benchfeed("import", file, code=1).stdout
+    assert "--source lab" in benchfeed("import", file, code=1).stderr
     lab.configure("[source a]\ntype = table\n[source b]\ntype = table")
     assert "fits both a and b" in benchfeed("import", file, code=2).stderr
     lab.configure("[source a]\ntype = table\nsolution = {impl}\n[source b]\ntype = table")
