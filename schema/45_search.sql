@@ -83,9 +83,10 @@ CREATE INDEX IF NOT EXISTS solution_by_name ON benchfeed.findable_solution (benc
 CREATE INDEX IF NOT EXISTS solution_by_term ON benchfeed.findable_solution USING gin (terms)
   WITH (gin_pending_list_limit = 256);
 
--- For the list of GPUs.
-CREATE INDEX IF NOT EXISTS group_by_gpu ON benchfeed.comparison_group (gpu COLLATE "C", source_id);
-CREATE INDEX IF NOT EXISTS board_by_gpu ON benchfeed.board (gpu, source_id);
+-- For the list of GPUs. The condition keeps other statements off them: a planner without statistics would take a GPU
+-- for selective, and read all its boards to find one.
+CREATE INDEX IF NOT EXISTS group_by_gpu ON benchfeed.comparison_group (gpu COLLATE "C", source_id) WHERE gpu <> '';
+CREATE INDEX IF NOT EXISTS board_by_gpu ON benchfeed.board (gpu, source_id) WHERE gpu <> '';
 
 -- Writers of one source take turns, so none of these functions meets another.
 CREATE OR REPLACE FUNCTION benchfeed.index_benchmark(its_source integer, its_key text) RETURNS void LANGUAGE plpgsql

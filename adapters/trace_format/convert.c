@@ -95,6 +95,8 @@ void bf_reject_member(bf_sink *sink, const char *owner, const json_t *row, const
 }
 
 json_t *bf_noted_digest(const json_t *note, const char *key) {
-  return json_string(
-      bf_text_or(bf_json_text(note, key), bf_digest_format(bf_digest_of_bytes(bf_bytes_of(key))).text));
+  const char *noted = bf_json_text(note, key);
+  if (noted)
+    return json_string(noted);
+  return json_string(bf_digest_format(bf_digest_of_bytes(bf_bytes_of(key))).text);
 }

@@ -118,8 +118,5 @@ FROM unnest($3, $4, $5, $6) n (id, valid_from, valid_to, name) WHERE t.id = n.id
 -- name: insert_standings
 INSERT INTO standing (cursor, board_id, valid_from, valid_to, name, participant_id, is_reference, rank, score,
                       latency_ns, submission_id, submitted_at, fingerprint, metrics)
-SELECT $2, board_id, valid_from, valid_to, name, participant_id, is_reference, rank, score, latency_ns,
-       submission_id, submitted_at, fingerprint, metrics::jsonb
-FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
-  n (board_id, valid_from, valid_to, name, participant_id, is_reference, rank, score, latency_ns, submission_id,
-     submitted_at, fingerprint, metrics)
+SELECT $2, unnest($3), unnest($4), unnest($5), unnest($6), unnest($7), unnest($8), unnest($9), unnest($10),
+       unnest($11), unnest($12), unnest($13), unnest($14), unnest($15)::jsonb

@@ -1,16 +1,15 @@
+-- Statements that write many rows have unnest() in their select list. In FROM, it would first copy each array.
+
 -- name: insert_manifests
 INSERT INTO manifest (cursor, digest, kind, body, metadata)
-SELECT $2, n.* FROM unnest($3, $4, $5, $6) n (digest, kind, body, metadata)
+SELECT $2, n.* FROM (SELECT unnest($3), unnest($4), unnest($5), unnest($6)) n (digest, kind, body, metadata)
 WHERE NOT EXISTS (SELECT FROM manifest m WHERE m.digest = n.digest)
 
 -- name: insert_events
 -- $2: the pass, if it can find news. A source's first poll finds none. Later, a run is news if it was observed since
 -- about the last poll, or is newer than all that earlier passes found on its benchmark, as a late upload is.
 -- $3: whether all is news.
-WITH n AS NOT MATERIALIZED (
-  SELECT * FROM unnest($4, $5, $6, $7, $8, $9, $10, $11)
-    n (id, at, kind, subject, benchmark, participant_id, rival_ids, detail)
-), known AS MATERIALIZED (
+WITH known AS MATERIALIZED (
   SELECT benchmark, coalesce(
     (SELECT max((e.detail ->> 'observed_at')::timestamptz) FROM event e
      WHERE e.benchmark = b.benchmark COLLATE "C" AND e.source_id = $1 AND e.at <= s.last_success_at),
@@ -19,7 +18,7 @@ WITH n AS NOT MATERIALIZED (
      WHERE o.key = b.benchmark COLLATE "C" AND o.source_id = $1 AND o.first_poll_at <= s.last_success_at
      HAVING bool_and(NOT EXISTS (SELECT FROM standing WHERE board_id = o.id AND NOT is_reference
                                    AND valid_from <= s.last_success_at)))) AS newest
-  FROM (SELECT DISTINCT benchmark FROM n) b, source s WHERE s.id = $1)
+  FROM (SELECT DISTINCT unnest($8) AS benchmark) b, source s WHERE s.id = $1)
 INSERT INTO event (source_id, id, at, kind, subject, benchmark, participant_id, rival_ids, detail, found_in)
 SELECT $1, n.id, at, kind, subject, benchmark, participant_id,
        CASE WHEN rival_ids IS NOT NULL THEN ARRAY(SELECT json_array_elements_text(rival_ids::json)) END, detail::jsonb,
@@ -30,7 +29,10 @@ SELECT $1, n.id, at, kind, subject, benchmark, participant_id,
             WHEN NOT s.first_pass_done THEN NULL
             WHEN (detail::jsonb ->> 'observed_at')::timestamptz
                  > (SELECT newest FROM known WHERE known.benchmark = n.benchmark) THEN $2 END
-FROM n, source s WHERE s.id = $1
+FROM source s, (
+  SELECT unnest($4), unnest($5), unnest($6), unnest($7), unnest($8), unnest($9), unnest($10), unnest($11)
+) n (id, at, kind, subject, benchmark, participant_id, rival_ids, detail)
+WHERE s.id = $1
 
 -- name: lock_counter
 SELECT highest_id_given(cursor, place) FROM counter WHERE only_row FOR UPDATE

@@ -52,8 +52,10 @@ INSERT INTO run (source_id, cursor, external_id, benchmark, status, digest, part
                  first_seen_at, basis, revision, origin, variant, solution, is_baseline, url, solution_url,
                  definition_name, visited_at, comparison_key, implementation, latency_ns, latency_ms, score, observed_at,
                  fingerprint, measurement)
-SELECT $1, $2, * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21,
-                             $22, $23, $24, $25, $26, $27, $28, $29)
+SELECT $1, $2, unnest($3), unnest($4), unnest($5), unnest($6), unnest($7), unnest($8), unnest($9), unnest($10),
+       unnest($11), unnest($12), unnest($13), unnest($14), unnest($15), unnest($16), unnest($17), unnest($18),
+       unnest($19), unnest($20), unnest($21), unnest($22), unnest($23), unnest($24), unnest($25), unnest($26),
+       unnest($27), unnest($28), unnest($29)
 
 -- name: update_results
 UPDATE result r SET
@@ -71,4 +73,5 @@ WHERE r.source_id = $1 AND r.external_id = n.external_id
 INSERT INTO result (source_id, external_id, benchmark, ordinal, listed_at, absent_at, objection, presence, override,
                     override_reason, participant_name, verdict_at, figures_at, task, slot, last_revision,
                     objected_participant_id, from_catalog)
-SELECT $1, * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
+SELECT $1, unnest($2), unnest($3), unnest($4), unnest($5), unnest($6), unnest($7), unnest($8), unnest($9), unnest($10),
+       unnest($11), unnest($12), unnest($13), unnest($14), unnest($15), unnest($16), unnest($17), unnest($18)

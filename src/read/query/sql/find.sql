@@ -7,18 +7,19 @@
 -- Takes the names of GPUs out of what was typed, and splits the rest into words. The parameter `gpu` overrides them.
 WITH RECURSIVE of_group (gpu) AS (
   -- Each hops through an index from one name to the next.
-  SELECT min(gpu COLLATE "C") FROM comparison_group
+  SELECT min(gpu COLLATE "C") FROM comparison_group WHERE gpu <> ''
   UNION ALL
-  SELECT (SELECT min(gpu COLLATE "C") FROM comparison_group WHERE gpu COLLATE "C" > p.gpu) FROM of_group p WHERE p.gpu IS NOT NULL
+  SELECT (SELECT min(gpu COLLATE "C") FROM comparison_group WHERE gpu COLLATE "C" > p.gpu AND gpu <> '')
+  FROM of_group p WHERE p.gpu IS NOT NULL
 ), of_board (gpu) AS (
-  SELECT min(gpu) FROM board
+  SELECT min(gpu) FROM board WHERE gpu <> ''
   UNION ALL
-  SELECT (SELECT min(gpu) FROM board WHERE gpu > p.gpu) FROM of_board p WHERE p.gpu IS NOT NULL
+  SELECT (SELECT min(gpu) FROM board WHERE gpu > p.gpu AND gpu <> '') FROM of_board p WHERE p.gpu IS NOT NULL
 ), stored AS MATERIALIZED (
   SELECT DISTINCT p.gpu FROM (SELECT * FROM of_group UNION SELECT * FROM of_board) p, source s
   WHERE ($1 IS NULL OR $1::jsonb ? s.name)
-    AND (EXISTS (SELECT FROM comparison_group WHERE (gpu COLLATE "C", source_id) = (p.gpu, s.id) OFFSET 0)
-         OR EXISTS (SELECT FROM board WHERE (gpu, source_id) = (p.gpu, s.id) OFFSET 0))
+    AND (EXISTS (SELECT FROM comparison_group WHERE (gpu COLLATE "C", source_id) = (p.gpu, s.id) AND gpu <> '' OFFSET 0)
+         OR EXISTS (SELECT FROM board WHERE (gpu, source_id) = (p.gpu, s.id) AND gpu <> '' OFFSET 0))
 ), typed AS MATERIALIZED (
   -- Of `hidden_size=4096` the value counts, and 4096x4096 is two numbers.
   SELECT array_remove(regexp_split_to_array(regexp_replace($10, '[^\s,]*\s*=', ' ', 'g'),
