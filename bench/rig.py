@@ -1,8 +1,10 @@
 """What the measurements share: a generated site, a database, and a stopwatch."""
 import os
+import socketserver
 import subprocess
 import time
 from dataclasses import dataclass
+from email.utils import formatdate
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,25 @@ from support.sol_site import SolSite
 
 BINARY = str(Path(__file__).resolve().parents[1] / "build" / "benchfeed")
 USUAL_KERNELS, ROWS, WORKLOADS = 188, 50, 16
+
+
+class QuickHandler(socketserver.StreamRequestHandler):
+    """The site shares the cores with what is measured, so it spares them the parsing of headers."""
+
+    disable_nagle_algorithm = True
+    server: Any
+
+    def handle(self) -> None:
+        site = self.server.site
+        while request := self.rfile.readline():
+            while self.rfile.readline().strip():
+                pass
+            path = request.split()[1].decode()
+            site.polled = True
+            site.intercept(path, self)
+            status, body = site.reply(path)
+            self.wfile.write(f"HTTP/1.1 {status} \r\nDate: {formatdate(usegmt=True)}\r\nContent-Length: {len(body)}\r\n"
+                             "Content-Type: application/json\r\n\r\n".encode() + body)
 
 
 def generated_site(kernels: int) -> Any:
@@ -25,6 +46,7 @@ def generated_site(kernels: int) -> Any:
 
     site.reply = reply
     site.start()
+    site.server.RequestHandlerClass = QuickHandler
     return site
 
 
