@@ -22,6 +22,7 @@ struct bf_db {
   PGconn *connection; /* NULL once its state is unknown */
   bf_duration patience;
   int64_t row_count;
+  int unanswered; /* statements from bf_db_send(); while there are any, libpq is in pipeline mode */
   bf_arena arena;
   BF_LIST(const char *) prepared;
   /* A pooler may run each transaction in another session, which other clients use too. So nothing is
@@ -249,6 +250,31 @@ static bool receive(bf_db *db, bf_record_reader reader, void *context, bf_error 
   return succeeded;
 }
 
+/* Reads the answers to what bf_db_send() has sent. Each ends with a result that stands for its sync. */
+static bool receive_unanswered(bf_db *db, bf_error *error) {
+  bool succeeded = true;
+  bf_error ignored;
+  while (db->connection && db->unanswered) {
+    if (!succeeded)
+      error = &ignored; /* the first error is the cause */
+    if (PQstatus(db->connection) != CONNECTION_OK)
+      return lost(db, error);
+    if (PQisBusy(db->connection)) {
+      succeeded &= await(db, POLLIN, error);
+      continue;
+    }
+    PGresult *result = PQgetResult(db->connection);
+    if (result && PQresultStatus(result) == PGRES_PIPELINE_SYNC)
+      db->unanswered--;
+    else if (result)
+      succeeded &= check_result(db, result, error);
+    PQclear(result);
+  }
+  if (db->connection && !PQexitPipelineMode(db->connection))
+    return lost(db, error);
+  return succeeded;
+}
+
 /* ---- Statements ---- */
 
 /* Behind a pooler, the next statement starts a transaction that has none of our settings. */
@@ -258,6 +284,8 @@ static bool lacks_settings(const bf_db *db) {
 
 /* The statements of one message share a transaction, which a BEGIN among them keeps open. */
 bool bf_db_script(bf_db *db, const char *sql, bf_error *error) {
+  if (!receive_unanswered(db, error))
+    return false;
   bf_buffer with_settings = {0};
   if (lacks_settings(db)) {
     bf_buffer_format(&with_settings, "%s%s", db->local_settings.data, sql);
@@ -295,6 +323,8 @@ static bool prepare(bf_db *db, const char *sql, const bf_params *params, char na
   snprintf(name, 24, "s%zu", index);
   if (index < db->prepared.count)
     return true;
+  if (!receive_unanswered(db, error))
+    return false;
   if (!PQsendPrepare(db->connection, name, sql, params->count, params->types))
     return lost(db, error);
   if (!receive(db, NULL, NULL, error))
@@ -303,10 +333,13 @@ static bool prepare(bf_db *db, const char *sql, const bf_params *params, char na
   return true;
 }
 
-static bool send_statement(bf_db *db, const char *sql, const bf_params *params, bf_error *error) {
+static bool send_statement(bf_db *db, const char *sql, const bf_params *params, bool in_pipeline,
+                           bf_error *error) {
   char name[24];
   if (!db->is_pooled && !prepare(db, sql, params, name, error))
     return false;
+  if (in_pipeline && !PQenterPipelineMode(db->connection))
+    return lost(db, error);
   bf_arena arena = {0};
   size_t count = (size_t)params->count;
   const char **values = bf_arena_alloc(&arena, count * sizeof *values);
@@ -323,9 +356,11 @@ static bool send_statement(bf_db *db, const char *sql, const bf_params *params, 
   else
     sent = PQsendQueryPrepared(db->connection, name, params->count, values, sizes, binary, 1);
   bf_arena_free(&arena);
-  if (!sent || !PQsetSingleRowMode(db->connection))
-    return lost(db, error);
-  return true;
+  if (in_pipeline)
+    sent = sent && PQpipelineSync(db->connection);
+  else
+    sent = sent && PQsetSingleRowMode(db->connection);
+  return sent || lost(db, error);
 }
 
 bool bf_db_query(bf_db *db, const char *sql, bf_params *params, bf_record_reader reader, void *context,
@@ -335,7 +370,7 @@ bool bf_db_query(bf_db *db, const char *sql, bf_params *params, bf_record_reader
     params = &none;
   bool own_transaction = lacks_settings(db);
   bool begun = !own_transaction || bf_db_script(db, "BEGIN", error);
-  bool sent = begun && send_statement(db, sql, params, error);
+  bool sent = begun && receive_unanswered(db, error) && send_statement(db, sql, params, false, error);
   bf_params_free(params);
   bool succeeded = sent && receive(db, reader, context, error);
   if (!own_transaction || !db->connection)
@@ -346,12 +381,22 @@ bool bf_db_query(bf_db *db, const char *sql, bf_params *params, bf_record_reader
   return succeeded;
 }
 
+bool bf_db_send(bf_db *db, const char *sql, bf_params *params, bf_error *error) {
+  if (PQtransactionStatus(db->connection) == PQTRANS_IDLE)
+    return bf_db_query(db, sql, params, NULL, NULL, error);
+  bool sent = send_statement(db, sql, params, true, error);
+  bf_params_free(params);
+  db->unanswered += sent;
+  return sent && flush(db, error);
+}
+
 int64_t bf_db_row_count(const bf_db *db) {
   return db->row_count;
 }
 
 bool bf_db_end(bf_db *db, bool succeeded, bf_error *error) {
   bf_error ignored;
+  succeeded &= receive_unanswered(db, succeeded ? error : &ignored);
   /* COMMIT after an error reports success and rolls back. */
   if (succeeded && PQtransactionStatus(db->connection) == PQTRANS_INERROR)
     succeeded = BF_FAIL(error, BF_ERROR_DB_VALUE, "the transaction had failed before its commit");

@@ -81,6 +81,10 @@ typedef bool (*bf_record_reader)(bf_record *, void *context);
  * the connection. */
 BF_MUST_CHECK bool bf_db_query(bf_db *, const char *sql, bf_params *, bf_record_reader, void *context,
                                bf_error *);
+/* As bf_db_query(), for a statement whose rows and row count nobody needs. In a transaction it does not wait,
+ * so the server works while the caller makes the next one. A later call then reports its failure, at the
+ * latest bf_db_end(). */
+BF_MUST_CHECK bool bf_db_send(bf_db *, const char *sql, bf_params *, bf_error *);
 /* Runs any number of statements that have no parameters. */
 BF_MUST_CHECK bool bf_db_script(bf_db *, const char *sql, bf_error *);
 /* Makes `SET name = value;` statements hold for the connection's life, also through a pooler. Nothing else

@@ -18,10 +18,11 @@ static bool insert_manifests(bf_saver *saver, int64_t *added) {
       bf_params_text(&params, manifest->body);
       bf_params_text(&params, manifest->metadata);
     }
-    if (!bf_save_exported_rows(saver, bf_sql_insert_manifests, &params))
+    if (!bf_db_query(saver->store->db, bf_sql_insert_manifests, &params, NULL, NULL, saver->error))
       return false;
     *added += bf_db_row_count(saver->store->db);
   }
+  saver->uses_cursor |= *added > 0;
   return true;
 }
 
@@ -61,7 +62,7 @@ bool bf_ledger_save(bf_store *store, bf_ledger *ledger, bf_error *error) {
     return saved;
   bf_params params = bf_cursor_params(store, saver.cursor);
   bf_params_integer(&params, new_manifests);
-  return bf_db_query(store->db, bf_sql_advance_counter, &params, NULL, NULL, error);
+  return bf_db_send(store->db, bf_sql_advance_counter, &params, error);
 }
 
 bool bf_store_correct(bf_store *store, const bf_corrector *corrector, bf_params *params, bf_tally *tally,

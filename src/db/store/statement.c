@@ -27,15 +27,15 @@ bool bf_store_run_rows(bf_store *store, const char *sql, bf_params *params, bf_r
 }
 
 bool bf_store_write_rows(bf_store *store, const char *sql, bf_params *params, bf_error *error) {
-  return bf_store_run_rows(store, sql, params, NULL, NULL, error);
+  if (params->rows && store->source_id != BF_NONE)
+    return bf_db_send(store->db, sql, params, error);
+  bf_params_free(params);
+  return true;
 }
 
 bool bf_save_exported_rows(bf_saver *saver, const char *sql, bf_params *params) {
-  bool has_rows = params->rows;
-  if (!bf_store_write_rows(saver->store, sql, params, saver->error))
-    return false;
-  saver->uses_cursor |= has_rows && bf_db_row_count(saver->store->db) > 0;
-  return true;
+  saver->uses_cursor |= params->rows > 0;
+  return bf_store_write_rows(saver->store, sql, params, saver->error);
 }
 
 bool bf_store_run_keys(bf_store *store, const char *sql, const bf_map *keys, bf_record_reader reader,
