@@ -59,8 +59,18 @@ static bool steers_output(int32_t c) {
   return c < 0x20 || (c >= 0x7F && c <= 0x9F) || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
 }
 
+static bool never_needs_escape(char byte) {
+  return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+}
+
 static void add_escaped(bf_buffer *out, const char *text, bool quoted) {
   for (const char *end = text + strlen(text); text < end;) {
+    const char *plain = text;
+    while (never_needs_escape(*text))
+      text++;
+    bf_buffer_add(out, plain, (size_t)(text - plain));
+    if (text == end)
+      break;
     int32_t character = bf_text_next(&text, end);
     if (character < 0)
       bf_text_add_character(out, BF_REPLACEMENT_CHARACTER);

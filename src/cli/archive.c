@@ -6,8 +6,6 @@
 #include "private.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { MOST_PROBLEMS_IN_JSON = 1000 };
 
@@ -70,36 +68,9 @@ static void print_snapshot(bf_call *call, const bf_written_snapshot *written, js
   }
 }
 
-static bool pass_over(void *context, const char *source, bf_excerpt *batch, bf_error *error) {
-  (void)context, (void)source, (void)batch, (void)error;
-  return true;
-}
-
-/* Zero if there is no snapshot to lose. One that is damaged, or from a newer release, may hold any number. */
-static bool count_runs_to_replace(const bf_call *call, int64_t *runs, bf_error *error) {
-  struct stat status;
-  *runs = 0;
-  if (call->force || stat(call->path, &status) != 0 || !S_ISREG(status.st_mode) ||
-      bf_text_equal(call->path, "-"))
-    return true;
-  if (access(call->path, R_OK) == 0 &&
-      !bf_is_snapshot(bf_stream_of_file(call->path, BF_STREAM_TEXT, SIZE_MAX)))
-    return true;
-  bf_snapshot_end end;
-  if (bf_snapshot_read(call->path, pass_over, NULL, &end, error)) {
-    *runs = end.runs;
-    return true;
-  }
-  bf_error_wrap(error, "%s is replaced only with --force, since its runs cannot be counted", call->path);
-  return false;
-}
-
 static int run_snapshot(bf_call *call, bf_error *error) {
   bf_stop_on_signals(1);
-  int64_t old_runs;
-  if (!count_runs_to_replace(call, &old_runs, error))
-    return 1;
-  bf_packed_file *file = bf_packed_file_create(call->path, old_runs, error);
+  bf_packed_file *file = bf_packed_file_create(call->path, call->force, error);
   if (!file)
     return 1;
   bf_db *db = bf_call_open_db(call, false, error);

@@ -209,7 +209,9 @@ static bool is_chosen(const json_t *sources, const bf_store *store) {
 bool bf_excerpts_read(bf_db *db, const json_t *sources, bf_excerpt_taker take, void *context,
                       bf_error *error) {
   reader self = {{.db = db}, take, context, error};
-  bool going_on = bf_db_query(db, bf_sql_list_sources_with_data, NULL, read_source, &self, error), all = true;
+  bool going_on = bf_db_script(db, bf_sql_plan_once, error) &&
+                  bf_db_query(db, bf_sql_list_sources_with_data, NULL, read_source, &self, error);
+  bool all = true;
   BF_EACH (source, self.sources)
     all &= is_chosen(sources, source);
   BF_EACH (source, self.sources) {

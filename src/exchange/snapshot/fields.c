@@ -1,20 +1,42 @@
-/* Moves one member between a struct and a JSON object, in the direction that the codec says. A fault is noted
- * in the codec, so that callers can list their fields without checking each. */
+/* Moves one member from a struct to JSON text, or from a JSON object to a struct, as the codec says. A fault
+ * is noted in the codec, so that callers can list their fields without checking each. */
 #include "adapter/core.h"
 #include "private.h"
 
+#include <inttypes.h>
 #include <string.h>
-
-/* An item that is no object waits under this key while it is written. */
-#define ITSELF ""
 
 void bf_field_expect(bf_fields fields, bool holds, const char *key, const char *problem) {
   if (!holds && !fields.codec->fault.kind)
     bf_error_set(&fields.codec->fault, BF_ERROR_INVALID, "%s %s", bf_text_or(key, "an item"), problem);
 }
 
-static void put(bf_fields fields, const char *key, json_t *value) {
-  json_object_set_new_nocheck(fields.object, bf_text_or(key, ITSELF), value);
+/* Writes all that comes before a value, and returns where that goes. No key needs escapes. */
+static bf_buffer *put_key(bf_fields fields, const char *key) {
+  bf_buffer *out = &fields.codec->text;
+  if (out->size && !strchr("{[\n", out->data[out->size - 1]))
+    bf_buffer_char(out, ',');
+  if (key) {
+    bf_buffer_char(out, '"');
+    bf_buffer_text(out, key);
+    bf_buffer_text(out, "\":");
+  }
+  return out;
+}
+
+static void put_text(bf_fields fields, const char *key, const char *text) {
+  if (text)
+    bf_text_add_quoted(put_key(fields, key), text);
+}
+
+/* False if the text is NULL or not JSON. */
+static bool put_json(bf_fields fields, const char *key, const char *text) {
+  json_t *value = bf_json_read_text(text);
+  if (!value)
+    return false;
+  bf_json_write(put_key(fields, key), value, false);
+  json_decref(value);
+  return true;
 }
 
 static json_t *get(bf_fields fields, const char *key, bf_need need) {
@@ -34,7 +56,7 @@ static const char *get_text(bf_fields fields, const char *key, bf_need need) {
 
 void bf_field_text(bf_fields fields, const char *key, const char **text, bf_need need) {
   if (fields.codec->writes)
-    put(fields, key, json_string(*text));
+    put_text(fields, key, *text);
   else
     *text = bf_arena_text(fields.codec->arena, get_text(fields, key, need));
 }
@@ -52,7 +74,8 @@ void bf_field_url(bf_fields fields, const char *key, const char **url) {
 
 void bf_field_integer(bf_fields fields, const char *key, int64_t *integer, bf_need need) {
   if (fields.codec->writes) {
-    put(fields, key, bf_json_of_integer(*integer));
+    if (*integer != BF_NONE)
+      bf_buffer_format(put_key(fields, key), "%" PRId64, *integer);
     return;
   }
   const json_t *value = get(fields, key, need);
@@ -62,7 +85,8 @@ void bf_field_integer(bf_fields fields, const char *key, int64_t *integer, bf_ne
 
 void bf_field_number(bf_fields fields, const char *key, double *number) {
   if (fields.codec->writes) {
-    put(fields, key, bf_json_of_number(*number));
+    if (isfinite(*number))
+      bf_canonical_add_number(put_key(fields, key), *number);
     return;
   }
   const json_t *value = get(fields, key, BF_OPTIONAL);
@@ -76,7 +100,7 @@ void bf_field_number(bf_fields fields, const char *key, double *number) {
 void bf_field_flag(bf_fields fields, const char *key, bool *flag) {
   if (fields.codec->writes) {
     if (*flag)
-      put(fields, key, json_true());
+      bf_buffer_text(put_key(fields, key), "true");
     return;
   }
   const json_t *value = get(fields, key, BF_OPTIONAL);
@@ -87,7 +111,7 @@ void bf_field_flag(bf_fields fields, const char *key, bool *flag) {
 void bf_field_digest(bf_fields fields, const char *key, bf_digest *digest, bf_need need) {
   if (fields.codec->writes) {
     if (bf_digest_is_set(*digest))
-      put(fields, key, json_string(bf_digest_format(*digest).text));
+      put_text(fields, key, bf_digest_format(*digest).text);
     return;
   }
   const char *text = get_text(fields, key, need);
@@ -97,7 +121,8 @@ void bf_field_digest(bf_fields fields, const char *key, bf_digest *digest, bf_ne
 
 static void time_field(bf_fields fields, const char *key, bf_time *time, bf_need need) {
   if (fields.codec->writes) {
-    put(fields, key, bf_json_of_time(*time));
+    if (*time != BF_NONE)
+      put_text(fields, key, bf_time_format(*time, 6).text);
     return;
   }
   const char *text = get_text(fields, key, need);
@@ -116,7 +141,7 @@ void bf_field_reading(bf_fields fields, const char *key, bf_time *time, bf_need 
 
 void bf_field_json(bf_fields fields, const char *key, const char **text) {
   if (fields.codec->writes) {
-    put(fields, key, bf_json_read_text(*text));
+    put_json(fields, key, *text);
     return;
   }
   *text = bf_canonical_text(fields.codec->arena, get(fields, key, BF_OPTIONAL));
@@ -130,7 +155,7 @@ void bf_field_facts(bf_fields fields, const char *key, const char **text) {
 
 int bf_field_choice(bf_fields fields, const char *key, int choice, const char *const *names, size_t count) {
   if (fields.codec->writes) {
-    put(fields, key, json_string(names[choice]));
+    put_text(fields, key, names[choice]);
     return choice;
   }
   choice = bf_text_choice(get_text(fields, key, BF_REQUIRED), names, count);
@@ -138,16 +163,56 @@ int bf_field_choice(bf_fields fields, const char *key, int choice, const char *c
   return BF_MAX(choice, 0);
 }
 
+/* Canonical text differs from what bf_json_write makes of it only in how characters are escaped. */
+static bool is_plain_ascii(bf_bytes text) {
+  unsigned char others = 0;
+  for (size_t i = 0; i < text.size; i++) {
+    unsigned char byte = (unsigned char)text.data[i];
+    others |= (byte < ' ') | (byte > '~') | (byte == '\\');
+  }
+  return !others;
+}
+
+/* A body that has its digest is the canonical text that was sealed, so most need no parsing. */
+static bool put_body(bf_fields fields, const char *key, const bf_manifest *manifest) {
+  bf_bytes body = bf_bytes_of(bf_text_or(manifest->body, ""));
+  if (!bf_digest_equal(bf_digest_of_bytes(body), manifest->digest))
+    return false;
+  if (!is_plain_ascii(body))
+    return put_json(fields, key, body.data);
+  bf_buffer_add(put_key(fields, key), body.data, body.size);
+  return true;
+}
+
+void bf_field_manifest(bf_fields fields, const char *key, const bf_manifest *manifest) {
+  bf_buffer *out = &fields.codec->text;
+  bool is_whole = put_body(fields, key, manifest) && out->data[out->size - 1] == '}';
+  if (is_whole) {
+    bf_buffer_resize(out, out->size - 1);
+    is_whole = put_json(fields, "metadata", manifest->metadata);
+    bf_field_close_object(fields);
+  }
+  if (!is_whole)
+    bf_field_expect(fields, false, bf_digest_format(manifest->digest).text,
+                    "is damaged; run `benchfeed verify`");
+}
+
 bf_fields bf_field_object(bf_fields fields, const char *key) {
-  if (fields.codec->writes)
-    put(fields, key, json_object());
-  return (bf_fields){fields.codec, get(fields, key, BF_REQUIRED)};
+  if (!fields.codec->writes)
+    return (bf_fields){fields.codec, get(fields, key, BF_REQUIRED)};
+  bf_buffer_char(put_key(fields, key), '{');
+  return fields;
+}
+
+void bf_field_close_object(bf_fields object) {
+  if (object.codec->writes)
+    bf_buffer_char(&object.codec->text, '}');
 }
 
 size_t bf_field_array(bf_fields fields, const char *key, size_t count) {
   if (fields.codec->writes) {
     if (count)
-      put(fields, key, json_array());
+      bf_buffer_char(put_key(fields, key), '[');
     return count;
   }
   const json_t *array = get(fields, key, BF_OPTIONAL);
@@ -155,16 +220,15 @@ size_t bf_field_array(bf_fields fields, const char *key, size_t count) {
   return json_array_size(array);
 }
 
-bf_fields bf_field_open_item(bf_fields fields, const char *key, size_t index) {
-  if (fields.codec->writes)
-    return (bf_fields){fields.codec, json_object()};
-  return (bf_fields){fields.codec, json_array_get(json_object_get(fields.object, key), index)};
+bf_fields bf_field_open_item(bf_fields fields, const char *key, size_t index, bool is_object) {
+  if (!fields.codec->writes)
+    return (bf_fields){fields.codec, json_array_get(json_object_get(fields.object, key), index)};
+  return is_object ? bf_field_object(fields, NULL) : fields;
 }
 
-void bf_field_close_item(bf_fields fields, const char *key, bf_fields item) {
-  if (!fields.codec->writes)
-    return;
-  json_t *itself = json_object_get(item.object, ITSELF);
-  json_array_append(json_object_get(fields.object, key), itself ? itself : item.object);
-  json_decref(item.object);
+void bf_field_close_item(bf_fields fields, bool is_object, bool is_last) {
+  if (is_object)
+    bf_field_close_object(fields);
+  if (is_last && fields.codec->writes)
+    bf_buffer_char(&fields.codec->text, ']');
 }

@@ -18,14 +18,6 @@ void bf_source_fields(bf_fields fields, const char **name, const char **title, b
 
 /* ---- Manifests ---- */
 
-static void write_manifest(bf_fields fields, const bf_manifest *manifest) {
-  json_t *document = bf_json_read_text(manifest->body);
-  bool is_whole = json_object_set_new(document, "metadata", bf_json_read_text(manifest->metadata)) == 0;
-  bf_field_expect(fields, is_whole, bf_digest_format(manifest->digest).text,
-                  "is damaged; run `benchfeed verify`");
-  json_object_set_new(fields.object, "manifest", document);
-}
-
 static void read_manifest(bf_fields fields, bf_manifest *manifest) {
   bf_fields document = bf_field_object(fields, "manifest");
   bf_codec *codec = fields.codec;
@@ -49,7 +41,7 @@ static void read_manifest(bf_fields fields, bf_manifest *manifest) {
 void bf_manifest_fields(bf_fields fields, bf_manifest *manifest) {
   bf_field_digest(fields, "digest", &manifest->digest, BF_REQUIRED);
   if (fields.codec->writes)
-    write_manifest(fields, manifest);
+    bf_field_manifest(fields, "manifest", manifest);
   else
     read_manifest(fields, manifest);
 }
@@ -102,7 +94,7 @@ static void read_time_fields(bf_fields fields, bf_time *time) {
 
 static void equal_readings_fields(bf_fields fields, bf_equal_readings *equal) {
   bf_board_content *content = &equal->content;
-  BF_FIELD_LIST(fields, "read_at", equal->read_times, read_time_fields)
+  BF_FIELD_VALUES(fields, "read_at", equal->read_times, read_time_fields)
   bf_field_expect(fields, equal->read_times.count, "read_at", "is missing");
   bf_field_reading(fields, "polled_at", &equal->polled_at, BF_OPTIONAL);
   bf_field_digest(fields, "fingerprint", &content->fingerprint, BF_REQUIRED);
@@ -154,7 +146,7 @@ static void period_fields(bf_fields fields, bf_definition_period *period) {
   bf_field_key(fields, "name", &period->definition.name, BF_REQUIRED);
   bf_field_digest(fields, "operation", &period->definition.operation, BF_REQUIRED);
   bf_field_digest(fields, "suite", &period->definition.suite, BF_REQUIRED);
-  BF_FIELD_LIST(fields, "read_at", period->read_times, read_time_fields)
+  BF_FIELD_VALUES(fields, "read_at", period->read_times, read_time_fields)
   bf_field_expect(fields, period->read_times.count, "read_at", "is missing");
 }
 
@@ -332,13 +324,15 @@ static void list_reading_fields(bf_fields fields, bf_list_reading *reading) {
   bf_field_reading(fields, "read_at", &reading->at, BF_REQUIRED);
   bf_field_flag(fields, "claims_start", &reading->claims_start);
   bf_field_flag(fields, "withdraws", &reading->withdraws);
-  BF_FIELD_LIST(fields, "ordinals", reading->ordinals, ordinal_fields)
+  BF_FIELD_VALUES(fields, "ordinals", reading->ordinals, ordinal_fields)
   bf_field_integer(fields, "lowest", &reading->lowest, BF_OPTIONAL);
   bf_field_time(fields, "lowest_at", &reading->lowest_at);
   bf_field_time(fields, "since", &reading->period.since);
   bf_field_time(fields, "until", &until);
   reading->period.until = bf_integer_or(until, BF_NEVER);
-  range_fields(bf_field_object(fields, "covers"), &reading->covers);
+  bf_fields covers = bf_field_object(fields, "covers");
+  range_fields(covers, &reading->covers);
+  bf_field_close_object(covers);
 }
 
 static void skipped_row_fields(bf_fields fields, bf_skipped_row *skipped) {

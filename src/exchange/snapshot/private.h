@@ -17,11 +17,12 @@ typedef struct {
   bf_error fault;         /* the first one; without a kind if there is none */
   int64_t version;        /* of the file that is read */
   bf_time newest_reading; /* of all fields so far */
+  bf_buffer text;         /* what is written */
 } bf_codec;
 
 typedef struct {
   bf_codec *codec;
-  json_t *object;
+  json_t *object; /* that is read */
 } bf_fields;
 
 typedef enum { BF_OPTIONAL, BF_REQUIRED } bf_need;
@@ -45,24 +46,29 @@ void bf_field_json(bf_fields, const char *key, const char **);
 void bf_field_facts(bf_fields, const char *key, const char **);
 /* Writes `choice`, or reads one, and returns it.  */
 int bf_field_choice(bf_fields, const char *key, int choice, const char *const *names, size_t count);
-/* An object within this one. */
+/* A manifest's body and metadata as one object. It only writes. */
+void bf_field_manifest(bf_fields, const char *key, const bf_manifest *);
+/* An object within this one, up to bf_field_close_object. */
 bf_fields bf_field_object(bf_fields, const char *key);
+void bf_field_close_object(bf_fields object);
 /* Notes a fault unless the condition holds. */
 void bf_field_expect(bf_fields, bool holds, const char *key, const char *problem);
 
-/* Runs `item_fields(fields, item)` on each object of an array. With a NULL key, the calls above take the item
- * itself. */
-#define BF_FIELD_LIST(fields, key, list, item_fields)                                                        \
+/* Runs `item_fields(fields, item)` on each object of an array. */
+#define BF_FIELD_LIST(fields, key, list, item_fields) BF_FIELD_ITEMS(fields, key, list, item_fields, true)
+/* The same for an array of plain values, which the calls above take with a NULL key. */
+#define BF_FIELD_VALUES(fields, key, list, item_fields) BF_FIELD_ITEMS(fields, key, list, item_fields, false)
+
+#define BF_FIELD_ITEMS(fields, key, list, item_fields, are_objects)                                          \
   for (size_t index = 0, size = bf_field_array(fields, key, (list).count); index < size; index++) {          \
     if (!(fields).codec->writes)                                                                             \
       BF_PUSH((fields).codec->arena, list, (__typeof__(*(list).items)){0});                                  \
-    bf_fields item = bf_field_open_item(fields, key, index);                                                 \
-    item_fields(item, &(list).items[index]);                                                                 \
-    bf_field_close_item(fields, key, item);                                                                  \
+    item_fields(bf_field_open_item(fields, key, index, are_objects), &(list).items[index]);                  \
+    bf_field_close_item(fields, are_objects, index + 1 == size);                                             \
   }
 size_t bf_field_array(bf_fields, const char *key, size_t count);
-bf_fields bf_field_open_item(bf_fields, const char *key, size_t index);
-void bf_field_close_item(bf_fields, const char *key, bf_fields item);
+bf_fields bf_field_open_item(bf_fields, const char *key, size_t index, bool is_object);
+void bf_field_close_item(bf_fields, bool is_object, bool is_last);
 
 /* ---- Lines (format.c) ---- */
 

@@ -33,8 +33,8 @@ BF_MUST_CHECK bool bf_snapshot_read(const char *path, bf_excerpt_taker, void *co
 /* A Zstandard file that appears whole or not at all. */
 typedef struct bf_packed_file bf_packed_file;
 
-/* A snapshot of fewer than `least_runs` will not be written to it. */
-bf_packed_file *bf_packed_file_create(const char *path, int64_t least_runs, bf_error *);
+/* Only with `force` will it replace a snapshot that has more runs, or whose runs cannot be counted. */
+bf_packed_file *bf_packed_file_create(const char *path, bool force, bf_error *);
 /* Discards the file unless a snapshot was written to it. Takes NULL. */
 void bf_packed_file_free(bf_packed_file *);
 

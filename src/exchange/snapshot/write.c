@@ -2,9 +2,34 @@
 #include "private.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zstd.h>
+
+/* ---- Work that goes on while the database is read ---- */
+
+typedef struct {
+  pthread_t thread;
+  bool is_running;
+  bf_error fault; /* the work sets it */
+} side_job;
+
+static void start_job(side_job *job, void *(*work)(void *), void *argument) {
+  job->is_running = pthread_create(&job->thread, NULL, work, argument) == 0;
+  if (!job->is_running)
+    work(argument);
+}
+
+static bool await_job(side_job *job, bf_error *error) {
+  if (job->is_running)
+    pthread_join(job->thread, NULL);
+  job->is_running = false;
+  if (job->fault.kind)
+    *error = job->fault;
+  return !job->fault.kind;
+}
 
 /* ---- The file, which is a draft until it is whole ---- */
 
@@ -12,29 +37,61 @@
 enum { LEVEL = 6 };
 
 struct bf_packed_file {
+  const char *path; /* as it was given */
   bf_draft draft;
   ZSTD_CCtx *packer;
   bf_checksum *checksum;
-  int64_t least_runs;
+
+  side_job counting;
+  int64_t least_runs; /* those of the snapshot that it replaces */
+
+  side_job packing; /* Zstandard's own threads would change the file's SHA-256 */
+  bf_buffer block;
 };
 
-bf_packed_file *bf_packed_file_create(const char *path, int64_t least_runs, bf_error *error) {
+static bool pass_over(void *context, const char *source, bf_excerpt *batch, bf_error *error) {
+  (void)context, (void)source, (void)batch, (void)error;
+  return true;
+}
+
+/* A snapshot that is damaged, or from a newer release, may hold any number. */
+static void *count_runs_to_replace(void *argument) {
+  bf_packed_file *self = argument;
+  const char *path = self->path;
+  if (access(path, R_OK) == 0 && !bf_is_snapshot(bf_stream_of_file(path, BF_STREAM_TEXT, SIZE_MAX)))
+    return NULL;
+  bf_snapshot_end end;
+  bf_error error;
+  if (bf_snapshot_read(path, pass_over, NULL, &end, &error)) {
+    self->least_runs = end.runs;
+  } else {
+    bf_error_wrap(&error, "%s is replaced only with --force, since its runs cannot be counted", path);
+    self->counting.fault = error;
+  }
+  return NULL;
+}
+
+bf_packed_file *bf_packed_file_create(const char *path, bool force, bf_error *error) {
   struct stat status;
-  if (!*path || strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode))) {
+  bool exists = stat(path, &status) == 0;
+  if (!*path || strcmp(path, "-") == 0 || (exists && !S_ISREG(status.st_mode))) {
     bf_error_set(error, BF_ERROR_USAGE, "'%s' is not a file's name; give one such as archive.jsonl.zst",
                  path);
     return NULL;
   }
   bf_packed_file *self = bf_alloc(sizeof *self);
-  self->least_runs = least_runs;
+  self->path = path;
   self->checksum = bf_checksum_new();
   self->packer = ZSTD_createCCtx();
   ZSTD_CCtx_setParameter(self->packer, ZSTD_c_compressionLevel, LEVEL);
   ZSTD_CCtx_setParameter(self->packer, ZSTD_c_checksumFlag, 1);
-  if (bf_draft_open(&self->draft, path, DEFFILEMODE, error))
-    return self;
-  bf_packed_file_free(self);
-  return NULL;
+  if (!bf_draft_open(&self->draft, path, DEFFILEMODE, error)) {
+    bf_packed_file_free(self);
+    return NULL;
+  }
+  if (exists && !force)
+    start_job(&self->counting, count_runs_to_replace, self);
+  return self;
 }
 
 static bool pack(bf_packed_file *self, bf_bytes bytes, ZSTD_EndDirective directive, bf_error *error) {
@@ -53,8 +110,27 @@ static bool pack(bf_packed_file *self, bf_bytes bytes, ZSTD_EndDirective directi
   return true;
 }
 
+static void *pack_block(void *argument) {
+  bf_packed_file *self = argument;
+  pack(self, bf_buffer_bytes(&self->block), ZSTD_e_continue, &self->packing.fault);
+  return NULL;
+}
+
+/* Takes the text, and leaves an empty buffer in its place. */
+static void start_block(bf_packed_file *self, bf_buffer *text, bf_error *error) {
+  if (!await_job(&self->packing, error))
+    return;
+  bf_buffer spare = self->block;
+  self->block = *text;
+  *text = spare;
+  bf_buffer_resize(text, 0);
+  start_job(&self->packing, pack_block, self);
+}
+
 /* Puts it in place of any file at its path, and gives the digest of its compressed bytes. */
 static bool finish_file(bf_packed_file *self, int64_t runs, bf_digest *digest, bf_error *error) {
+  if (!await_job(&self->counting, error) || !await_job(&self->packing, error))
+    return false;
   if (runs < self->least_runs)
     return BF_FAIL(error, BF_ERROR_INVALID,
                    "%s has %" PRId64 " runs, and the new snapshot would have %" PRId64
@@ -71,6 +147,10 @@ static bool finish_file(bf_packed_file *self, int64_t runs, bf_digest *digest, b
 void bf_packed_file_free(bf_packed_file *self) {
   if (!self)
     return;
+  bf_error ignored;
+  await_job(&self->counting, &ignored);
+  await_job(&self->packing, &ignored);
+  bf_buffer_free(&self->block);
   bf_draft_close(&self->draft);
   ZSTD_freeCCtx(self->packer);
   bf_checksum_free(self->checksum);
@@ -81,37 +161,54 @@ void bf_packed_file_free(bf_packed_file *self) {
 
 /* Keeps the line short for a board that has not changed in years. */
 enum { MOST_TIMES_IN_A_LINE = 1000 };
+/* Lines go to the file once they are this many bytes. */
+enum { BLOCK_SIZE = 512 << 10 };
 
 typedef struct {
   bf_codec codec; /* its fault ends the writing */
   bf_packed_file *file;
   bf_checksum *content;
   bf_written_snapshot *written;
+  size_t line_start; /* in the codec's text */
 } writer;
 
 static bf_fields begin_line(writer *self, bf_line_type type) {
-  return (bf_fields){&self->codec, json_pack("{ss}", "record", bf_line_type_names[type])};
+  self->line_start = self->codec.text.size;
+  bf_fields fields = bf_field_object((bf_fields){&self->codec}, NULL);
+  bf_field_choice(fields, "record", (int)type, bf_line_type_names, BF_LINE_TYPE_COUNT);
+  return fields;
 }
 
-/* Takes the object. */
-static void write_line(writer *self, json_t *object, ZSTD_EndDirective directive) {
-  bf_buffer line = {0};
-  bf_json_write(&line, object, false);
-  json_decref(object);
-  bf_field_expect((bf_fields){&self->codec}, line.size <= BF_SNAPSHOT_LONGEST_LINE, "a line",
-                  "is larger than a snapshot can hold");
-  bf_buffer_char(&line, '\n');
-  bf_checksum_add(self->content, bf_buffer_bytes(&line));
+static void hand_over_lines(writer *self) {
   if (!self->codec.fault.kind)
-    pack(self->file, bf_buffer_bytes(&line), directive, &self->codec.fault);
-  bf_buffer_free(&line);
+    start_block(self->file, &self->codec.text, &self->codec.fault);
+}
+
+static void end_line(writer *self, bf_fields fields) {
+  bf_buffer *text = &self->codec.text;
+  bf_field_close_object(fields);
+  bf_field_expect(fields, text->size - self->line_start <= BF_SNAPSHOT_LONGEST_LINE, "a line",
+                  "is larger than a snapshot can hold");
+  bf_buffer_char(text, '\n');
+  bf_checksum_add(self->content, (bf_bytes){text->data + self->line_start, text->size - self->line_start});
+  if (text->size >= BLOCK_SIZE)
+    hand_over_lines(self);
+}
+
+/* It is flushed, so that a file that is later cut can still be recognised. */
+static bool write_first_line(writer *self, bf_error *error) {
+  char line[64];
+  snprintf(line, sizeof line, "{\"format\":\"%s\",\"version\":%d}\n", BF_SNAPSHOT_FORMAT,
+           BF_SNAPSHOT_VERSION);
+  bf_checksum_add(self->content, bf_bytes_of(line));
+  return pack(self->file, bf_bytes_of(line), ZSTD_e_flush, error);
 }
 
 #define WRITE(self, type, line_fields, ...)                                                                  \
   do {                                                                                                       \
     bf_fields fields = begin_line(self, type);                                                               \
     line_fields(fields, __VA_ARGS__);                                                                        \
-    write_line(self, fields.object, ZSTD_e_continue);                                                        \
+    end_line(self, fields);                                                                                  \
   } while (0)
 
 static void write_readings(writer *self, bf_board_excerpt *board, const bf_equal_readings *all) {
@@ -134,9 +231,8 @@ static void write_source(writer *self, const char *source, bf_excerpt *batch) {
         json_sprintf("%s (%s)", batch->credit.attribution, bf_text_or(batch->credit.terms, "terms unknown")));
   bf_fields fields = begin_line(self, BF_LINE_SOURCE);
   bf_source_fields(fields, &source, &batch->title, &batch->credit);
-  if (!bf_adapter_named(source))
-    json_object_set_new(fields.object, "own", json_true());
-  write_line(self, fields.object, ZSTD_e_continue);
+  bf_field_flag(fields, "own", &(bool){!bf_adapter_named(source)});
+  end_line(self, fields);
 }
 
 static bool has_no_fault(const writer *self, bf_error *error) {
@@ -173,13 +269,12 @@ bool bf_snapshot_write(bf_db *db, const json_t *sources, bf_packed_file *file, b
                        bf_error *error) {
   *written = (bf_written_snapshot){.sources = json_array(), .credits = json_array()};
   writer self = {{.writes = true, .newest_reading = BF_NONE}, file, bf_checksum_new(), written};
-  /* Flushed, so that a file that is later cut can still be recognised. */
-  write_line(&self, json_pack("{ss si}", "format", BF_SNAPSHOT_FORMAT, "version", BF_SNAPSHOT_VERSION),
-             ZSTD_e_flush);
-  bool whole = bf_excerpts_read(db, sources, write_batch, &self, error);
+  bool whole = write_first_line(&self, error) && bf_excerpts_read(db, sources, write_batch, &self, error);
   written->end.newest_reading = self.codec.newest_reading;
   written->end.content = bf_checksum_digest(self.content);
   WRITE(&self, BF_LINE_END, bf_end_fields, &written->end);
+  hand_over_lines(&self);
+  bf_buffer_free(&self.codec.text);
   bf_checksum_free(self.content);
   return whole && has_no_fault(&self, error) && finish_file(file, written->end.runs, &written->file, error);
 }

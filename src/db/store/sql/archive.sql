@@ -1,5 +1,9 @@
 -- What an archive has learned, in an order that does not depend on how it came to be stored.
 
+-- name: plan_once
+-- Planning the statements that load a board takes longer than running them.
+SET LOCAL plan_cache_mode = force_generic_plan;
+
 -- name: list_manifests_of_source
 -- All but those of runs. A manifest has no source of its own: it belongs to those that point to it or to its
 -- operation, and a project to its host. $2: whether to add those that belong to none. $3: the kinds in order.
