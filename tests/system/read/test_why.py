@@ -93,7 +93,7 @@ def test_what_a_board_says_of_rows_that_scrolled_out(benchfeed, site):
     rescored["sol_score"], barred["is_disqualified"] = 0.999, False
     site.rows[1].append(private)
     benchfeed("backfill")
-    assert "the leaderboard disagrees with it: the board gives it a better" in why(benchfeed, rescored["id"])[1]
+    assert "because the leaderboard now shows 271.6 µs (score 0.999)" in why(benchfeed, rescored["id"])[1]
     assert "The leaderboard has ranked it since" in why(benchfeed, barred["id"])[1]
     (missing,) = benchfeed("status", "--strict", "--json", code=1).json["sources"][0]["board_only"]
     assert missing["submission_ids"] == [barred["id"], private["id"]]

@@ -409,7 +409,7 @@ def test_a_trend_from_a_cache_is_asked_for_until_it_is_fresh(benchfeed, db, site
     daemon.wait_ticks(4)
     (unanswered,) = benchfeed.status()["unanswered"]
     assert unanswered["benchmark"] == "prefix_sum"
-    assert "The source has newer results that it has not served yet, since 20" in benchfeed("board", "prefix").stdout
+    assert "The source has newer results, but since 20" in benchfeed("board", "prefix").stdout
     assert "newer results are awaited" in benchfeed("boards").stdout
     mend(site)
     wait_until(lambda: db.count("runs") == len(site.runs) and CY in dict(standings(db)).values())

@@ -27,7 +27,7 @@ def test_gaps_are_positive_times_and_the_closest_place_comes_first(benchfeed, si
     assert [(place["gap_to_next"], place["gap_to_leader"]) for place in places if place] == [(0.1, 0.1), (0.003, 0.004)]
     text = benchfeed("boards", "--user", "Cy").stdout
     assert line_with(text, "prefix_sum (H100)") == "prefix_sum (H100) 3 6.00 ms 3.00 ms 4.00 ms Bo 2.00 ms"
-    assert line_with(text, "sort") == "sort (H100) 2 2.00 s 100.0 ms 100.0 ms Bo 1.90 s"
+    assert line_with(text, "sort") == "sort (H100) 2 2000 ms 100.0 ms 100.0 ms Bo 1900 ms"  # one unit in a column
 
 
 def test_sentences_know_who_is_ahead(benchfeed, site):
@@ -36,7 +36,8 @@ def test_sentences_know_who_is_ahead(benchfeed, site):
     benchfeed("backfill")
     texts = [event["text"] for event in benchfeed("events", "--json").json]
     assert "Cy took the lead on prefix_sum (H100) with a time of 1.50 ms, 500.0 µs ahead of Bo." in texts
-    assert "Earlier run submission/107/H100 by Cy on prefix_sum: 1.50 ms. It ran on 2025-09-01." in texts
+    assert "Earlier run submission/101/H100 by Ada on prefix_sum: 4.00 ms. It ran on 2025-09-01." in texts
+    assert "New run submission/107/H100 by Cy on prefix_sum: 1.50 ms." in texts
     assert [text for text in texts if "user 4 entered" in text and "500.0 µs ahead of Ada" in text]
 
 
@@ -78,7 +79,8 @@ def test_nothing_speaks_of_another_sources_scoring(benchfeed, site):
                 ("board", "prefix_sum", "--at", "2025-09-02"), ("runs", "prefix_sum"), ("show", 103), ("compare", 103),
                 ("events",), ("status",), ("why", 103)]
     texts = {command: benchfeed(*command).stdout for command in commands}
-    texts |= {url: page.text for url, page in crawl(serve(benchfeed)).items() if page.text}
+    texts |= {url: page.text for url, page in crawl(serve(benchfeed)).items()
+              if page.text and not url.endswith("/routes")}  # that page is about all sources
     foreign = re.compile(r"bound|baseline|\bSOL\b|\bstack\b|\(null\)|\b0\.00\d\d\b(?! µs)", re.IGNORECASE)
     # A manifest is shown as it is.
     found = {where: foreign.findall(text.split("Canonical manifest")[0]) for where, text in texts.items()}
@@ -105,7 +107,7 @@ def test_times_that_differ_do_not_read_the_same_on_a_board(benchfeed, site):
         site.submit(3, user, H100=score)
     benchfeed("backfill")
     for text in benchfeed("board", "gemv").stdout, fetch(serve(benchfeed) + "/boards/gemv").text:
-        assert re.findall(r"[\d.]+(?= µs +2025)", text) == ["18.512", "18.534", "25.0", "25.0"]
+        assert re.findall(r"[\d.]+(?= µs +20\d\d-)", text) == ["18.512", "18.534", "25.0", "25.0"]
 
 
 def test_a_score_reads_the_same_as_its_runs_latency(benchfeed, site):
