@@ -136,9 +136,11 @@ static bool corrects(const bf_reading *reading, const bf_ledger_run *seen, const
   if (!current || reading->origin >= BF_CATALOG || bf_digest_equal(seen->digest, current->digest))
     return false;
   bool same_figures = bf_digest_equal(seen->fingerprint, current->fingerprint);
-  if (!reading->replayed || seen->first_seen_at != current->first_seen_at)
-    return same_figures && same_definition(seen, current);
   bool same_suite = seen->definition_name && bf_digest_equal(seen->workload, current->workload);
+  /* A run from before schema 24 does not name its definition, and no definition changes an environment. */
+  bool has_new_environment = same_suite && !bf_digest_equal(seen->environment, current->environment);
+  if (!reading->replayed || seen->first_seen_at != current->first_seen_at)
+    return same_figures && (same_definition(seen, current) || has_new_environment);
   return same_definition(seen, current) || (same_figures && (current->definition_name || same_suite));
 }
 

@@ -16,10 +16,16 @@ static const bf_ledger_run *their_newest_figures(const bf_result_excerpt *theirs
   return theirs->runs.count ? &theirs->runs.items[theirs->runs.count - 1] : NULL;
 }
 
-/* A corrected mapping leaves two runs with the same figures, and both are kept. */
-static bool has_twin(const bf_result_excerpt *theirs, const bf_ledger_run *run) {
+/* A corrected mapping leaves two runs with the same figures, and both are kept. If each archive has one of
+ * them, only the environment tells that from another definition or commit. */
+static bool has_twin(const bf_ledger_result *ours, const bf_result_excerpt *theirs,
+                     const bf_ledger_run *run) {
   BF_EACH (other, theirs->runs)
     if (other != run && bf_digest_equal(other->fingerprint, run->fingerprint))
+      return true;
+  for (const bf_ledger_run *other = ours->runs; other; other = other->next)
+    if (bf_digest_equal(other->fingerprint, run->fingerprint) &&
+        !bf_digest_equal(other->environment, run->environment))
       return true;
   return false;
 }
@@ -41,7 +47,7 @@ static void merge_figures(bf_step *step, bf_ledger_result *ours, const bf_result
   ours->dirty |= at > ours->figures_at;
   ours->figures_at = BF_MAX(ours->figures_at, at);
   BF_EACH (run, theirs->runs)
-    offer(step, ours, *run, run == newest, has_twin(theirs, run));
+    offer(step, ours, *run, run == newest, has_twin(ours, theirs, run));
   BF_EACH (draft, theirs->waiting)
     offer(step, ours, *draft, draft == newest, false);
 }

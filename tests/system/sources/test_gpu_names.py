@@ -60,3 +60,43 @@ def test_a_runner_has_its_machine(benchfeed, db):
     for runner, (vendor, product, architecture) in machines.items():
         assert stored[runner] == {"vendor": vendor, "product": product, "architecture": architecture,
                                   "formFactor": f"runner:{runner}"}
+
+
+def store_with_an_unknown_vendor(db):
+    """As the last release stored the one run that is there."""
+    db.rows("""
+        CREATE TEMP TABLE wrong AS
+        SELECT *, replace(body, '"amd"', '"unknown"') AS text FROM manifest WHERE kind = 'ExecutionEnvironment';
+        INSERT INTO wrong
+        SELECT m.*, replace(m.body, digest_text(e.digest), digest_text(sha256(convert_to(e.text, 'UTF8'))))
+        FROM manifest m, wrong e WHERE m.kind = 'BenchmarkRun';
+        INSERT INTO manifest SELECT sha256(convert_to(text, 'UTF8')), cursor, kind, text, metadata FROM wrong;
+        INSERT INTO comparison_group
+        SELECT (jsonb_populate_record(g, jsonb_build_object('key', sha256(key),
+                                                            'environment', sha256(convert_to(text, 'UTF8'))))).*
+        FROM comparison_group g JOIN wrong ON wrong.digest = g.environment;
+        UPDATE run SET (digest, comparison_key, definition_name, basis) =
+          (sha256(convert_to(text, 'UTF8')), sha256(comparison_key), NULL, fingerprint)
+        FROM wrong WHERE wrong.digest = run.digest;
+        DELETE FROM comparison_group WHERE key NOT IN (SELECT comparison_key FROM run);
+        DELETE FROM manifest WHERE digest IN (SELECT digest FROM wrong);
+        DELETE FROM reply_cache;
+        DROP TABLE wrong""")
+
+
+def test_a_backfill_corrects_a_vendor_and_an_old_snapshot_does_not_undo_that(benchfeed, db, other_db, tmp_path):
+    live = "SELECT digest FROM runs WHERE state = 'live'"
+    with GpuModeSite() as site:
+        site.runs.clear()
+        site.submit(1, BO, MI250=0.001)
+        backfill = ("backfill", "--source", "gpu-mode", "--base-url", site.url)
+        benchfeed(*backfill)
+        right = db.column(live)
+        store_with_an_unknown_vendor(db)
+        assert len(right) == 1 and db.column(live) != right
+        benchfeed("snapshot", tmp_path / "old")
+        benchfeed(*backfill)
+        assert db.column(live) == right
+        benchfeed(*backfill, "--database", other_db.url)
+    benchfeed("import", tmp_path / "old", "--database", other_db.url)
+    assert other_db.column(live) == right
