@@ -107,6 +107,9 @@ static void add_first_event(bf_step *step, const bf_ledger_result *result) {
                 json_pack("{ss* so* sb}", "status", bf_text_equal(status, "passed") ? NULL : status,
                           "observed_at", bf_json_of_time(run->observed_at), "historic",
                           run->observed_at < step->reading->seen_at - BF_DAY));
+  /* Its verdict came first, such as while it waited for its definition. */
+  if (run->state == BF_RETRACTED)
+    add_run_event(step, "run.retracted", result, run, json_pack("{ss ss}", "was", "live", "by", "source"));
 }
 
 void bf_make_current(bf_step *step, bf_ledger_result *result, bf_ledger_run *run, const char *flag) {

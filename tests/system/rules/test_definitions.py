@@ -92,6 +92,19 @@ def test_a_waiting_row_of_a_kernel_that_is_gone_takes_the_last_definition(benchf
     assert cases_of(db, row) == 4
 
 
+def test_a_row_that_is_disqualified_while_it_waits_is_reported_as_retracted(on, db, site):
+    on(db, "backfill")
+    row = site.submit(1)
+    inject(site, faults.status(503), is_definition)
+    on(db, "backfill", "--retries", 0, code=1)
+    row["is_disqualified"] = True
+    on(db, "backfill", "--retries", 0, code=1)
+    mend(site)
+    on(db, "backfill")
+    assert [event["kind"] for event in db.events() if event["subject"] == f"submission/{row['id']}"] == [
+        "run.new", "run.retracted"]
+
+
 def test_a_withheld_row_gets_the_definition_of_its_time(on, merge, db, other_db, site):
     on(db, "backfill")
     row = site.submit(1, submission_mode="private")
