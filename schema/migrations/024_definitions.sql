@@ -38,7 +38,14 @@ SELECT source_id, benchmark, row_number() OVER (PARTITION BY source_id, benchmar
        digest, ARRAY[at]
 FROM (SELECT s.source_id, s.benchmark, s.digest,
              decode(substr(m.body::json #>> '{spec,operationSpecDigest}', 8), 'hex') AS operation,
-             greatest(s.read_at, CASE WHEN s.digest = b.suite THEN k.definition_at END) AS at,
+             CASE WHEN s.digest = b.suite THEN present.last_at
+                  WHEN s.read_at < present.first_at THEN s.read_at
+                  -- Schema 2 knew only the present suite's time, which the others then got too. The adapter's note
+                  -- has a reading of each.
+                  ELSE (SELECT max(n.at) FROM adapter_note n
+                        WHERE (n.source_id, n.scope, n.key) = (s.source_id, s.benchmark, 'definition')
+                          AND n.value::json ->> 'suite' = 'sha256:' || encode(s.digest, 'hex')
+                          AND s.read_at IS NOT NULL AND n.at < present.first_at) END AS at,
              coalesce((SELECT named.body::json #>> '{spec,sourceNative,benchmark}' FROM manifest named
                        WHERE s.digest IS DISTINCT FROM b.suite AND named.digest = (
                          SELECT r.digest FROM comparison_group g
@@ -49,10 +56,10 @@ FROM (SELECT s.source_id, s.benchmark, s.digest,
       JOIN benchmark b ON (b.source_id, b.key) = (s.source_id, s.benchmark)
       JOIN manifest m ON m.digest = s.digest
       LEFT JOIN checked k ON (k.source_id, k.benchmark) = (s.source_id, s.benchmark)
-      -- Schema 2 knew only the present suite's time, which the others then got too.
-      WHERE NOT b.from_catalog AND (s.digest = b.suite OR s.read_at < (
-        SELECT min(at) FROM (SELECT k.definition_at UNION ALL SELECT read_at FROM suite
-                             WHERE (source_id, benchmark, digest) = (b.source_id, b.key, b.suite)) present (at)))) known
+      CROSS JOIN LATERAL (SELECT min(at) AS first_at, max(at) AS last_at
+                          FROM (SELECT k.definition_at UNION ALL SELECT read_at FROM suite
+                                WHERE (source_id, benchmark, digest) = (b.source_id, b.key, b.suite)) times (at)) present
+      WHERE NOT b.from_catalog) known
 WHERE at IS NOT NULL AND operation IN (SELECT digest FROM manifest);
 
 DELETE FROM adapter_note WHERE key = 'objected';

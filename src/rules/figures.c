@@ -163,6 +163,12 @@ void bf_offer_run(bf_step *step, bf_ledger_result *result, bf_ledger_run seen, b
   }
   bool is_first = is_first_sighting(step->reading, &seen, known),
        is_earlier = seen.first_seen_at < known->first_seen_at;
+  /* A replay cannot judge a run that keeps its definition: the replies that would date the definitions may be
+   * still to come, or gone. */
+  if (step->reading->replayed && !known->definition_name && bf_digest_equal(seen.digest, known->digest)) {
+    seen.definition_name = NULL;
+    seen.basis = known->basis;
+  }
   absorb(known, &seen, is_first);
   step->outcome.changed |= known->dirty;
   if (known->is_draft)

@@ -110,7 +110,17 @@ def test_notes_are_kept(benchfeed, db, release):
         ("operator", "A made-up note."), ("operator", "It's another; 新")]
 
 
-def test_a_replay_reads_the_stored_replies_and_mints_no_run(benchfeed, db, release):
+def test_an_earlier_suite_has_its_period(db, release):
+    suites = db.column("SELECT suite FROM definition_period WHERE benchmark = 'kernel/1' ORDER BY place")
+    assert len(suites) == 2
+    assert suites[0] != suites[1] == db.value("SELECT suite FROM benchmark WHERE key = 'kernel/1'")
+
+
+@pytest.mark.parametrize("periods", ["known", "unknown"])
+def test_a_replay_reads_the_stored_replies_and_mints_no_run(benchfeed, db, release, periods):
+    if periods == "unknown":  # as for a suite that has come back, of which an upgrade knows only the last period
+        db.rows("DELETE FROM definition_period WHERE benchmark = 'kernel/1' AND place = 0;"
+                "UPDATE definition_period SET place = 0 WHERE benchmark = 'kernel/1'")
     before = db.rows(RUNS)
     for source in db.column("SELECT DISTINCT source FROM runs"):
         cycle = benchfeed("replay", "--source", source).cycle
