@@ -53,7 +53,7 @@ def test_it_prints_the_checksum_and_a_line_to_cite(benchfeed, file):
     said = benchfeed("snapshot", file, "--json").json
     assert (said["sha256"], said["runs"], said["sources"]) == (sha256, 10, ["sol-execbench"])
     assert sha256 in said["citation"] and said["citation"] in benchfeed("snapshot", file).stdout
-    assert records(file)[0] == {"format": "benchfeed-snapshot", "version": 1}
+    assert records(file)[0] == {"format": "benchfeed-snapshot", "version": 2}
     assert list(file.parent.iterdir()) == [file]
 
 
@@ -200,7 +200,7 @@ FAULTS = {
     "manifest": (edited(lambda lines: first(lines, "result")["runs"][0]["manifest"]["spec"].update(status="timeout")),
                  "does not match its digest"),
     "future": (edited(lambda lines: first(lines, "result").update(verdict_at=TOMORROW)), "in the future"),
-    "version": (edited(lambda lines: lines[0].update(version=2)), "newer format"),
+    "version": (edited(lambda lines: lines[0].update(version=3)), "newer format"),
     "source": (edited(lambda lines: lines[1].update(name="other")), "does not know its source other"),
     "member": (edited(lambda lines: first(lines, "board").update(read_at=[1])), "is not text"),
     "count": (edited(lambda lines: lines.remove(first(lines, "result"))), "is not the number of runs"),
@@ -288,7 +288,9 @@ def test_a_rejected_row_is_named_until_it_is_understood(benchfeed, there, other_
     assert sorted(open_rejects(other_db)) == [f"submission/{each['id']}" for each in (stored, row)]
     assert there("import", early, "--strict", code=1).cycle["rejected"] == 2
     said = there("why", row["id"], "--json").json
-    assert said["verdict"] == "rejected" and "latency" in said["text"] and "merged archive" in said["text"]
+    assert said["verdict"] == "rejected" and "latency" in said["text"] and said["results"][0]["is_merged"]
+    advice = " ".join(there("why", row["id"]).stdout.split())
+    assert "Only that archive has the reply" in advice and "replay" not in advice
 
     stored["latency_ms"] = row["latency_ms"] = 5.0
     benchfeed("backfill", "--strict")
