@@ -172,7 +172,8 @@ def test_a_definition_that_changed_nothing_matters_once_an_older_one_comes(bench
 
 def test_a_definition_imported_between_two_polls_moves_no_polled_run(benchfeed, db, site, read):
     benchfeed("backfill")
-    between = db.value("SELECT now()").isoformat()
+    # The next row must finish after this, and a run's time is cut to whole milliseconds.
+    between = db.value("SELECT now() - interval '1 ms'").isoformat()
     site.submit(1)
     benchfeed("backfill")
     before = archive(db, ["runs", "benchmark"])
