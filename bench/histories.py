@@ -23,7 +23,7 @@ def write_snapshots(files: list[Path], count: int) -> None:
     for number in range(count):
         entry = pick.choice(entries)
         entry.update(submission_id=ENTRANTS + number, score=round(entry["score"] + pick.uniform(0, 0.01), 6))
-        entries.sort(key=lambda each: -each["score"])
+        entries.sort(key=lambda each: -float(each["score"]))
         readings.append({"read_at": [f"{start + timedelta(minutes=number):%FT%TZ}"],
                          "fingerprint": f"sha256:{number + 1:064x}",
                          "entries": [{**each, "rank": rank} for rank, each in enumerate(entries, 1)]})

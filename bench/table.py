@@ -4,13 +4,15 @@ import random
 import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Callable
 
 from private_postgres import Postgres
 from rig import BINARY, Database, Measurement, Verdicts, measure
 
 ROWS, SOLUTIONS = 100_000, 5
 # How many nights a table of so many rows has. None is a table without times.
-FORMS = {"many nights": lambda rows: rows // 100, "one night": lambda rows: 1, "no times": lambda rows: None}
+FORMS: dict[str, Callable[[int], int | None]] = {
+    "many nights": lambda rows: rows // 100, "one night": lambda rows: 1, "no times": lambda rows: None}
 
 
 def write_table(file: Path, rows: int, nights: int | None) -> None:
