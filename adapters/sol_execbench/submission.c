@@ -47,7 +47,7 @@ static bool has_had_name(const sol_page *page, const char *name) {
                *merged = json_object_get(page->merged, "names");
   if (bf_text_equal(name, bf_json_text(page->in->context, "name")))
     return true;
-  return !read || bf_json_find_text(read, name) >= 0 || bf_json_find_text(merged, name) >= 0;
+  return !json_array_size(read) || bf_json_find_text(read, name) >= 0 || bf_json_find_text(merged, name) >= 0;
 }
 
 static bool check_run_fields(const sol_page *page, const json_t *row, const bf_row *common, bf_error *error) {

@@ -25,6 +25,10 @@ def retracted(db):
     return db.column("SELECT external_id FROM runs WHERE state = 'retracted' ORDER BY 1")
 
 
+def waiting_ids(db):
+    return set(db.column("SELECT external_id FROM gaps WHERE reason = 'no_definition'"))
+
+
 def live_ids(db):
     return set(db.column("SELECT external_id FROM runs WHERE state = 'live'"))
 

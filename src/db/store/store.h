@@ -140,7 +140,7 @@ typedef struct {
   bf_time together_at;          /* scopes with the same time moved together, and are a group */
   bf_time scouted_at;           /* when it was last checked on behalf of its group */
   bool hung;                    /* the last attempt was cut short, since a request hung */
-  bf_time unanswered_since;     /* the hint moved then, and a cache has answered with older replies */
+  bf_time unanswered_since;     /* a change was seen then, and no reply has been new enough since */
   bool has_doubted_board;       /* its last reading left one waiting for a second; not saved */
 } bf_schedule;
 

@@ -127,7 +127,7 @@ def test_the_window_and_the_filters(benchfeed, rows, mode, words):
 @pytest.mark.parametrize("heeded", [True, False])
 def test_validators_the_clock_and_a_cache(benchfeed, site, heeded):
     def intercept(path, handler):
-        handler.date_time_string = lambda: formatdate(time.time() + 3630, usegmt=True)
+        handler.date_time_string = lambda _: formatdate(time.time() + 3630, usegmt=True)
         if heeded and handler.headers["If-None-Match"] == '"1"':
             return handler.answer(304, b"")
         return handler.answer(*site.reply(path), {"ETag": '"1"', "Age": 119})

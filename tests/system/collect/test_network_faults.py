@@ -9,7 +9,7 @@ from datetime import datetime
 
 import pytest
 from support import faults
-from support.faults import external_ids, grow, inject, live_ids, mend
+from support.faults import external_ids, grow, inject, live_ids, mend, waiting_ids
 from support.pages import fetch
 from support.program import wait_until
 from support.sol_site import SolSite
@@ -58,7 +58,10 @@ def test_a_passing_fault_is_retried_beside_a_lasting_one(benchfeed, db, site):
             return handler.answer(503 if "kernel_id" in path else 404, b"")
     site.intercept = intercept
     assert benchfeed("backfill", code=1).cycle["failed"] == 1
-    assert db.run_of(row)
+    assert not db.run_of(row) and waiting_ids(db) == external_ids([row])
+    mend(site)
+    benchfeed("backfill")
+    assert db.run_of(row)["comparison_key"] == db.run_of(site.rows[3][0])["comparison_key"] and not waiting_ids(db)
 
 
 @pytest.mark.parametrize("as_date", [False, True])
@@ -147,8 +150,12 @@ def test_one_endpoint_that_fails_everywhere_leaves_the_others(benchfeed, db, sit
     before, added = live_ids(db), [site.submit(kernel_id) for kernel_id in site.kernels]
     inject(site, faults.status(code), of_kernels(site.kernels, [endpoint]))
     assert benchfeed("backfill", code=1).cycle["failed"] == 40
-    assert live_ids(db) == before | external_ids([] if endpoint == "submissions" else added)
+    assert live_ids(db) == before | external_ids([] if endpoint in ("submissions", "definition") else added)
+    assert waiting_ids(db) == external_ids(added if endpoint == "definition" else [])
     assert len(site.asked("/leaderboard/")) == 44
+    mend(site)
+    benchfeed("backfill")
+    assert live_ids(db) == before | external_ids(added) and not waiting_ids(db)
 
 
 def test_an_endpoint_that_keeps_failing_gets_fewer_retries(benchfeed, site):

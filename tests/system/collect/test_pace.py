@@ -1,10 +1,11 @@
 """The daemon keeps up when many kernels move at once, when the budget runs out, and when a kernel hangs."""
 import time
+from datetime import datetime, timezone
 
 import pytest
 from support import faults
 from support.clock import move_times
-from support.faults import external_ids, grow, inject, live_ids
+from support.faults import external_ids, grow, inject, live_ids, mend, waiting_ids
 from support.pages import fetch
 from support.program import wait_until
 
@@ -22,6 +23,12 @@ def release(site, rows):
     with site.lock:
         for row in rows:
             row.update(submission_mode="release", status="COMPLETED")
+
+
+def finish_now(site, row):
+    with site.lock:
+        release(site, [row])
+        row["finished_at"] = datetime.now(timezone.utc).replace(tzinfo=None).isoformat()
 
 
 def beyond_the_index(site):
@@ -48,16 +55,40 @@ def test_a_second_reading_fetches_the_rest_only_if_the_list_changed(benchfeed, d
 
 def test_a_result_found_by_a_second_reading_gets_the_definition_of_its_day(benchfeed, db, site):
     benchfeed.daemon()
-    (row,) = submit_together(site, [1], submission_mode="private")
+    with site.lock:
+        withheld, running = site.submit(1, **WITHHELD["unlisted"]), site.submit(1, **WITHHELD["in flight"])
     wait_until(lambda: len(site.asked("kernel_id=1&")) >= 4)
     with site.lock:
         site.kernels[1]["workloads"][0]["axes"]["seq_len"] = 7
-        release(site, [row])
-    wait_until(lambda: db.run_of(row))
+        release(site, [withheld])
+        finish_now(site, running)
+    wait_until(lambda: db.run_of(withheld) and db.run_of(running))
     later = site.submit(1)
     wait_until(lambda: db.run_of(later))
-    old, found, new = (db.run_of(each)["comparison_key"] for each in (site.rows[1][0], row, later))
-    assert old != found == new
+    keys = [db.run_of(each)["comparison_key"] for each in (site.rows[1][0], withheld, running, later)]
+    assert keys[0] == keys[1] != keys[2] == keys[3]
+
+
+def test_a_waiting_row_is_stored_once_the_cache_lets_go_of_its_definition(benchfeed, db, site):
+    """The count does not move, no second reading is planned, and the sweep is hours away."""
+    row = site.submit(1, **WITHHELD["in flight"])
+    benchfeed("backfill")
+    old = site.reply("/api/kernels/1")
+    inject(site, lambda handler, _: handler.answer(*old, {"Age": 600}), lambda path: path.endswith("/kernels/1"))
+    site.kernels[1]["workloads"].pop()
+    finish_now(site, row)
+    benchfeed("backfill")
+    benchfeed.daemon()
+    wait_for_passes(site, 2)
+    assert waiting_ids(db) == external_ids([row])
+    assert not db.run_of(row)
+    mend(site)
+    wait_until(lambda: db.run_of(row))
+    assert db.run_of(row)["comparison_key"] != db.run_of(site.rows[1][0])["comparison_key"] and not waiting_ids(db)
+    wait_for_passes(site, 2)
+    site.requests.clear()
+    wait_for_passes(site, 5)
+    assert "/api/kernels/1" not in site.requests
 
 
 @pytest.mark.parametrize("withheld, interval", [("unlisted", "50ms"), ("in flight", "150ms")])
@@ -161,8 +192,12 @@ def test_a_kernel_whose_definition_hangs_still_has_its_rows_read(benchfeed, db, 
     benchfeed.daemon("--timeout", "500ms")
     inject(site, faults.silence, lambda path: path.endswith("/kernels/1"))
     row = site.submit(1, user_id=7)
-    wait_until(lambda: db.run_of(row))
+    wait_until(lambda: waiting_ids(db) == external_ids([row]))
     wait_until(lambda: "001_rms_norm" in db.column("SELECT board FROM standings WHERE participant_id = '7'"))
+    assert not db.run_of(row)
+    mend(site)
+    wait_until(lambda: db.run_of(row))
+    assert db.run_of(row)["comparison_key"] == db.run_of(site.rows[1][0])["comparison_key"] and not waiting_ids(db)
 
 
 def test_while_many_kernels_wait_a_change_has_only_its_list_read(benchfeed, db, site):

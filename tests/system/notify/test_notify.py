@@ -184,6 +184,7 @@ def test_what_a_first_backfill_an_import_or_a_replay_digs_up_notifies_nobody(ben
     site.submit(1, **ADA, sol_score=0.95)
     import_kernel()
     benchfeed("replay")
+    site.polled = False  # so that the kernel comes with old rows
     site.add_kernel(made_up_kernel(4), 3)
     benchfeed("backfill", "--benchmark", "kernel/4")
     benchfeed("notify")

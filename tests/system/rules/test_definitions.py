@@ -6,6 +6,7 @@ import pytest
 from support import faults
 from support.database import Database
 from support.faults import inject, mend
+from support.loopback import encode
 from support.flashinfer_site import FlashinferSite
 from support.gpu_mode_site import CY, GpuModeSite
 from support.snapshots import records, views
@@ -210,3 +211,17 @@ def test_the_poll_after_a_merge_reports_its_new_leader_once(on, merge, db, other
     for _ in range(2):
         on(db, "backfill")
         assert db.count(news) == 1
+
+
+def test_rows_wait_for_a_definition_that_has_no_usable_name(benchfeed, db, site):
+    """They are not taken for another kernel's, on older pages either, and are not asked for again."""
+    site.date_filter = "honoured"
+    site.fill(2, 60)
+    nameless = encode({"data": {**site.kernels[2], "name": "x" * 201}})
+    inject(site, faults.instead(nameless), lambda path: path.endswith("/kernels/2"))
+    assert {line.get("item") for line in benchfeed("backfill").logs("row.rejected")} == {"kernel/2"}
+    assert faults.waiting_ids(db) == faults.external_ids(site.rows[2])
+    assert len(site.asked("kernel_id=2&")) <= 3
+    mend(site)
+    benchfeed("backfill")
+    assert faults.live_ids(db) == faults.external_ids(site.all_rows()) and not faults.waiting_ids(db)

@@ -116,7 +116,9 @@ WITH wanted AS (
   FROM contradicted_run WHERE source_id = $1 AND benchmark = ANY ($2)
   UNION ALL
   SELECT benchmark, ordinal, listed_at, participant_id, observed_at, seen_at, false, kind = 'awaited'
-  FROM missing_row WHERE source_id = $1 AND benchmark = ANY ($2) AND NOT is_listed AND ordinal IS NOT NULL
+  FROM missing_row m WHERE source_id = $1 AND benchmark = ANY ($2) AND NOT is_listed AND ordinal IS NOT NULL
+    -- A row that waits for its definition is at hand.
+    AND (kind <> 'deferred' OR NOT EXISTS (SELECT FROM waiting_run w WHERE (w.external_id, w.source_id) = (m.external_id, $1)))
   UNION ALL
   SELECT benchmark, ordinal, listed_at, participant_id, listed_at, since, true, false
   FROM entry_without_run

@@ -98,10 +98,13 @@ SELECT spent FROM before
 -- name: load_schedules
 -- A board that is in doubt, or has contradicted a run once, needs a second reading.
 -- That holds for an old stack's board too, which is otherwise read only once a week.
+-- A row that waits for its definition is a change that no reply has answered yet.
 SELECT scope, hint, read_at, cost, failures, retry_at, again_from, again_at, in_flight,
-       CASE WHEN doubt.is_past IS NOT TRUE THEN rare_reads END, looked_at, news_at, together_at, scouted_at, hung, unanswered_since,
-       doubt.noted_at >= read_at
+       CASE WHEN doubt.is_past IS NOT TRUE THEN rare_reads END, looked_at, news_at, together_at, scouted_at, hung,
+       least(unanswered_since, waiting.since), doubt.noted_at >= read_at
 FROM schedule
+LEFT JOIN (SELECT benchmark, min(first_seen_at) AS since FROM waiting_run WHERE source_id = $1 GROUP BY 1) waiting
+  ON waiting.benchmark = scope
 LEFT JOIN (SELECT d.doubted_scope, max(d.doubt_noted_at) AS noted_at, bool_or(NOT b.is_default) AS is_past
            FROM (SELECT source_id, board_id, doubted_scope, doubt_noted_at FROM doubted_board
                  UNION ALL
