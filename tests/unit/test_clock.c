@@ -19,6 +19,14 @@ TEST(a_copy_that_is_served_for_hours_stays_a_copy) {
   assert_int_equal(clock.offset, 0);
 }
 
+TEST(a_fresh_reply_in_the_second_of_one_with_an_age_is_no_copy) {
+  bf_source_clock clock = usual(0);
+  bf_duration worked_out = BF_MINUTE + BF_SECOND / 2;
+  assert_int_equal(see(&clock, worked_out, worked_out), BF_CLOCK_AGREES);
+  assert_int_equal(see(&clock, BF_MINUTE, worked_out + BF_SECOND / 4), BF_CLOCK_AGREES);
+  assert_int_equal(see(&clock, BF_MINUTE - BF_SECOND, BF_MINUTE + BF_SECOND), BF_CLOCK_OLD_COPY);
+}
+
 TEST(a_clock_that_drifts_is_followed) {
   bf_source_clock clock = usual(0);
   for (int64_t day = 1; day <= 300; day++)
@@ -49,6 +57,7 @@ TEST(a_source_that_confirms_the_database_outvotes_the_host) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_copy_that_is_served_for_hours_stays_a_copy),
+      cmocka_unit_test(a_fresh_reply_in_the_second_of_one_with_an_age_is_no_copy),
       cmocka_unit_test(a_clock_that_drifts_is_followed),
       cmocka_unit_test(an_hour_that_either_clock_may_have_jumped_is_settled_by_time),
       cmocka_unit_test(time_never_settles_a_jump_far_ahead),

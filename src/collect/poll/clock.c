@@ -36,6 +36,8 @@ static bool is_change_of_source(const bf_source_clock *clock, bf_time date, bf_d
 }
 
 bf_clock_verdict bf_clock_judge(bf_source_clock *clock, bf_time date, bf_duration offset, bool host_agrees) {
+  /* A date worked out from an Age has a fraction. Fresh replies in that second must not seem older. */
+  date -= date % BF_SECOND;
   bool is_first = clock->offset == BF_NONE;
   bf_duration change = is_first ? offset : offset - clock->offset;
   if (llabs(change) <= DATE_TOLERANCE)
