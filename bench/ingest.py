@@ -51,8 +51,8 @@ def ingest(server: Postgres, rounds: int, verdicts: Verdicts) -> None:
         measure_passes(db, large_site, large)
 
     cold, restore, unchanged, wal = (median(usual[name]) for name in ("cold", "restore", "unchanged", "cold wal"))
-    verdicts.add("cold backfill / pg_restore", cold / restore, 2.5, "times", f"{cold:.2f} s / {restore:.2f} s")
-    verdicts.add("unchanged pass / cold: time", unchanged / cold, 1 / 8, "times", f"{unchanged:.3f} s")
+    verdicts.add("cold backfill / pg_restore", cold / restore, 1.5, "times", f"{cold:.2f} s / {restore:.2f} s")
+    verdicts.add("unchanged pass / cold: time", unchanged / cold, 0.1, "times", f"{unchanged:.3f} s")
     verdicts.add("unchanged pass / cold: WAL", 100 * median(usual["unchanged wal"]) / wal, 1, "%",
                  f"{median(usual['unchanged wal']) / 1024:.0f} KiB / {wal / 2**20:.1f} MiB")
     verdicts.add("ten times the size", median(large["cold"]) / cold, 12, "times", f"{median(large['cold']):.1f} s")

@@ -97,10 +97,10 @@ bool bf_results_load(bf_store *store, bf_ledger *ledger, const bf_map *external_
   if (!bf_store_run_keys(store, bf_sql_load_results, external_ids, read_result, ledger, error))
     return false;
   if (ledger->results.count &&
-      !bf_store_run_keys(store, bf_sql_load_holds, &ledger->benchmarks, read_hold, ledger, error))
+      (!bf_store_run_keys(store, bf_sql_load_holds, &ledger->benchmarks, read_hold, ledger, error) ||
+       !bf_waiting_runs_load(store, ledger, external_ids, error)))
     return false;
-  return bf_waiting_runs_load(store, ledger, external_ids, error) &&
-         bf_benchmarks_load(store, ledger, error) && bf_participants_load(store, ledger, error);
+  return bf_benchmarks_load(store, ledger, error) && bf_participants_load(store, ledger, error);
 }
 
 static bool read_run_digest(bf_record *record, void *context) {
@@ -161,8 +161,8 @@ static bool insert_groups(bf_saver *saver) {
   BF_EACH (entry, saver->ledger->results) {
     const bf_ledger_result *result = entry->value;
     for (bf_ledger_run *run = result->runs; run; run = run->next) {
-      bool repeats =
-          previous_benchmark == result->benchmark && bf_digest_equal(previous_key, run->comparison_key);
+      bool repeats = previous_benchmark && previous_benchmark == result->benchmark &&
+                     bf_digest_equal(previous_key, run->comparison_key);
       if (!run->fresh || repeats)
         continue;
       previous_benchmark = result->benchmark;
