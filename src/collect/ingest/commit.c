@@ -294,8 +294,9 @@ bool bf_committer_add(bf_committer *self, bf_pending_reply *pending, bf_error *e
   BF_PUSH(&self->gathered.arena, self->gathered.replies, pending);
   self->gathered_bytes += sizeof *pending + pending->mapped.arena.size + pending->arena.size;
   start_waiting(self);
-  /* The database is the slower side, so it does not stand idle until a whole batch is gathered. */
-  size_t enough = self->sent_state == IDLE ? BATCH_BYTES / 4 : BATCH_BYTES;
+  /* With new replies the database is the slower side, so it does not stand idle until a batch is full. */
+  bool starts_early = self->sent_state == IDLE && pending->fate != BF_REPLY_SAME;
+  size_t enough = starts_early ? BATCH_BYTES / 4 : BATCH_BYTES;
   if (self->gathered_bytes < enough)
     return true;
   /* A very large reply is committed before the next is mapped, so that only one is in memory. */
