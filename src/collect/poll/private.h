@@ -138,7 +138,7 @@ BF_MUST_CHECK bool bf_plan_add_follow_ups(bf_plan *, bf_planned_task *, const bf
 /* NULL if the task is known already, or is rare and not due, or if the scope is NULL or done. */
 bf_planned_task *bf_plan_add_task(bf_plan *, bf_planned_scope *, const bf_task *);
 /* Has the scope's first task, which gives its definition, requested once more, unless that is of no use. */
-void bf_plan_definition_again(bf_plan *, const char *scope);
+void bf_plan_definition_again(bf_plan *, const char *key);
 /* Gives each exact scope without a hint the digest of its tasks' versions. Returns whether there was one. */
 bool bf_plan_hint_by_versions(bf_plan *);
 /* Leaves only the scopes due that --benchmark names. */
