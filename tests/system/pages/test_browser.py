@@ -5,10 +5,12 @@ import shutil
 import pytest
 from support.flashinfer_site import FlashinferSite
 from support.gpu_mode_site import GpuModeSite
+from support.operating import not_sanitized
 from support.pages import BO, CHEN, serve, set_up_contest
 from support.program import wait_until
 from support.sol_site import WINDOW, made_up_kernel
 
+pytestmark = not_sanitized
 FLAGS = ("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync "
          "--disable-component-update --disable-dev-shm-usage --no-proxy-server").split()
 
