@@ -104,7 +104,8 @@ static bool send_request(request *self, const char *url) {
     if (!is_busy || head.retry_after > LONGEST_WAIT || tries >= self->settings->retries)
       return refuse(self, head.status);
     /* Not all that were turned away should come back at the same moment. */
-    if (!bf_sleep(head.retry_after + bf_time_now() * 7919 % head.retry_after))
+    bf_duration jitter = head.retry_after / 1000 * (bf_time_now() % 1000);
+    if (!bf_sleep(head.retry_after + jitter))
       return bf_may_go_on(self->error);
   }
 }

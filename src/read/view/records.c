@@ -5,6 +5,13 @@
 
 enum { RECORDS_LISTED = 20, MISSING_PERIODS_NAMED = 3, LONGEST_TAIL = 4 /* times the rest of the chart */ };
 
+/* A document from another server may lack either time. */
+static bf_duration time_between(bf_time from, bf_time to) {
+  if (from == BF_NONE || to == BF_NONE)
+    return 0;
+  return to - from;
+}
+
 static const char *holder_of(const json_t *record) {
   return bf_text_or(bf_json_text(record, "solution"), bf_json_text(record, "participant"));
 }
@@ -48,7 +55,7 @@ static void add_chart(bf_sheet *sheet, const json_t *ranking, const json_t *reco
   bf_chart_line line = {"The record", .unread = unread};
   /* A contest that ended long ago would be squeezed against the left edge. */
   bf_time last = bf_json_time(json_array_get(records, json_array_size(records) - 1), "set_at");
-  bf_duration contest = last - bf_json_time(json_array_get(records, 0), "set_at");
+  bf_duration contest = time_between(bf_json_time(json_array_get(records, 0), "set_at"), last);
   if (contest >= BF_DAY && end - last > LONGEST_TAIL * contest) {
     line.name =
         bf_arena_format(&sheet->arena, "The record, unchanged until %.10s", bf_time_format(end, 0).text);
@@ -100,7 +107,8 @@ static void add_record(bf_sheet *sheet, const json_t *document, const json_t *ra
   bf_arena *arena = &sheet->arena;
   const char *unit = bf_score_unit(ranking), *run = bf_link_run(arena, bf_json_text(record, "run"));
   bf_time beaten_at = bf_json_time(record, "beaten_at");
-  const char *stood = format_length(arena, bf_integer_or(beaten_at, end) - bf_json_time(record, "set_at"));
+  bf_duration length = time_between(bf_json_time(record, "set_at"), bf_integer_or(beaten_at, end));
+  const char *stood = format_length(arena, length);
   if (beaten_at == BF_NONE)
     stood = bf_phrase(arena, NULL, "%s so far", stood);
   double score = bf_json_number(record, "score"), latency = bf_json_number(record, "latency_ns");
