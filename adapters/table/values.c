@@ -1,4 +1,4 @@
-/* Numbers, units and shapes as people and their programs write them. */
+/* Names, numbers, units and shapes as people and their programs write them. */
 #include "private.h"
 
 #include <ctype.h>
@@ -6,6 +6,51 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
+
+/* ---- Names ---- */
+
+/* The size of the white space character at the start or the end of the text, or 0. */
+static size_t space_at(bf_bytes text, bool at_end) {
+  static const char *const wide[] = {"\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x8B", "\xEF\xBB\xBF"};
+  if (!text.size)
+    return 0;
+  unsigned char edge = (unsigned char)text.data[at_end ? text.size - 1 : 0];
+  if (edge < 0x80)
+    return isspace(edge) != 0;
+  for (size_t i = 0; i < BF_COUNT(wide); i++) {
+    size_t size = strlen(wide[i]);
+    if (size <= text.size && memcmp(text.data + (at_end ? text.size - size : 0), wide[i], size) == 0)
+      return size;
+  }
+  return 0;
+}
+
+char *table_trim(bf_arena *arena, bf_bytes text) {
+  for (size_t size; (size = space_at(text, false));)
+    text = (bf_bytes){text.data + size, text.size - size};
+  for (size_t size; (size = space_at(text, true));)
+    text.size -= size;
+  return bf_arena_copy(arena, text.size ? text.data : "", text.size);
+}
+
+/* So that latency_us, "Latency (µs)" and "LATENCY US" are one name. */
+table_name table_name_of(bf_arena *arena, const char *text) {
+  const char *name = table_trim(arena, bf_bytes_of(text));
+  char *folded = bf_arena_text(arena, name), *to = folded;
+  for (const char *at = name, *end = name + strlen(name); at < end;) {
+    size_t space = space_at((bf_bytes){at, (size_t)(end - at)}, false);
+    if (space || strchr("_-()[]#", *at)) {
+      at += BF_MAX(space, 1);
+    } else if (bf_text_starts_with(at, "µ") || bf_text_starts_with(at, "μ")) {
+      *to++ = 'u';
+      at += strlen("µ");
+    } else {
+      *to++ = (char)tolower((unsigned char)*at++);
+    }
+  }
+  *to = '\0';
+  return (table_name){name, folded};
+}
 
 /* ---- Units and numbers ---- */
 

@@ -42,8 +42,6 @@ void bf_committer_free(bf_committer *);
 BF_MUST_CHECK bool bf_committer_wait(bf_committer *, bf_error *);
 
 bf_reply_name bf_pending_reply_name(const bf_pending_reply *);
-/* For a table: counts it if its file dated it, and in a dry run adds to `first_rows`. */
-void bf_report_table(bf_ingest *, const bf_pending_reply *);
 void bf_report_batch(bf_ingest *, const bf_batch *committed);
 /* Logs clock.skew if a pass ended for a wrong clock, or went on although the host's is wrong. */
 void bf_source_report_clock(bf_source *, const bf_error *ended_by);

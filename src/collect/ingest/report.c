@@ -1,9 +1,14 @@
 /* The last part of a reply's way: once it is committed or has failed, it is counted in the pass's report and
  * logged. A daemon meets the same fault in pass after pass, and logs it at growing gaps. */
+#include "adapter/series.h"
 #include "private.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+
+#include <string.h>
+
+enum { TABLE_ROWS_SHOWN = 5 };
 
 void bf_report_fail(bf_report *report, const char *url, const char *cause) {
   report->failed++;
@@ -56,6 +61,38 @@ static void log_gap(const bf_pending_reply *pending) {
          BF_TEXT("before", gap->to_at == BF_NONE ? NULL : bf_time_format(gap->to_at, 0).text));
 }
 
+/* Rows without a time come first, so the first piece tells whether the file's own time was used. */
+static void count_if_undated(bf_report *report, const bf_pending_reply *pending) {
+  bool has_undated_row = false;
+  BF_EACH (row, pending->mapped.rows)
+    has_undated_row |= row->row.is_undated;
+  report->undated += has_undated_row && !pending->piece.lines_before && !pending->reading.replayed &&
+                     pending->reading.origin == BF_IMPORTED_UNDATED;
+}
+
+/* For a table: counts it if its file dated it, and in a dry run adds to `first_rows`. */
+static void report_table(bf_ingest *ingest, const bf_pending_reply *pending) {
+  bf_report *report = ingest->report;
+  if (!bf_is_table(ingest->source->adapter, &pending->task))
+    return;
+  count_if_undated(report, pending);
+  if (!ingest->source->store.dry_run)
+    return;
+  BF_EACH (row, pending->mapped.rows) {
+    if (!row->run || json_array_size(report->first_rows) == TABLE_ROWS_SHOWN)
+      continue;
+    if (!report->first_rows)
+      report->first_rows = json_array();
+    json_t *shown = json_pack("{ss}", "benchmark", strchr(row->row.benchmark, '/') + 1);
+    json_object_update_new(shown, bf_describe_run(row->run));
+    json_object_update_new(shown,
+                           json_pack("{sI so ss* sb}", "latency_ns", (json_int_t)row->run->latency_ns,
+                                     "observed_at", bf_json_of_time(row->row.observed_at), "participant",
+                                     row->row.participant, "is_baseline", row->run->label.is_baseline));
+    json_array_append_new(report->first_rows, shown);
+  }
+}
+
 static void report_reply(bf_ingest *ingest, const bf_batch *batch, bf_pending_reply *pending) {
   bf_source *source = ingest->source;
   bf_report *report = ingest->report;
@@ -65,7 +102,7 @@ static void report_reply(bf_ingest *ingest, const bf_batch *batch, bf_pending_re
   report->boards_left_out += outcome->board_left_out;
   log_rejects(source, batch, pending);
   log_skipped_rows(pending);
-  bf_report_table(ingest, pending);
+  report_table(ingest, pending);
   if (outcome->board_doubted)
     BF_LOG(BF_WARN, "board.doubted", BF_TEXT("benchmark", pending->benchmark), BF_TEXT("url", pending->url));
   report->doubted_scopes += pending->doubted_scopes;

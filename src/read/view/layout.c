@@ -132,6 +132,21 @@ void bf_sheet_code(bf_sheet *sheet, const char *summary, const json_t *value) {
   bf_buffer_free(&text);
 }
 
+/* An address may come from a snapshot that someone else wrote, so only one of the web becomes a link. */
+static void link_outside(bf_sheet *sheet, const char *text, const char *url) {
+  if (!text || !url || !(bf_text_starts_with(url, "https://") || bf_text_starts_with(url, "http://")))
+    return;
+  if (sheet->query->page)
+    bf_sheet_link(sheet, (bf_cell){bf_phrase(&sheet->arena, NULL, "%s ↗", text), url});
+  else
+    bf_sheet_fact(sheet, text, url);
+}
+
+void bf_link_to_source(bf_sheet *sheet, const json_t *document, const char *code_url) {
+  link_outside(sheet, "Its code", code_url);
+  link_outside(sheet, bf_phrase(&sheet->arena, document, "On {source_title}"), bf_json_text(document, "url"));
+}
+
 static void link_page(bf_sheet *sheet, const char *text, int64_t page) {
   bf_query other = *sheet->query;
   other.page = page;

@@ -113,21 +113,6 @@ bf_cell bf_cell_of_solution(bf_arena *arena, const json_t *benchmark, const json
   return (bf_cell){one.solution, bf_link_own_benchmark(arena, "/benchmarks", benchmark, &one)};
 }
 
-/* An address may come from a snapshot that someone else wrote, so only one of the web becomes a link. */
-static void link_outside(bf_sheet *sheet, const char *text, const char *url) {
-  if (!text || !url || !(bf_text_starts_with(url, "https://") || bf_text_starts_with(url, "http://")))
-    return;
-  if (sheet->query->page)
-    bf_sheet_link(sheet, (bf_cell){bf_phrase(&sheet->arena, NULL, "%s ↗", text), url});
-  else
-    bf_sheet_fact(sheet, text, url);
-}
-
-void bf_link_to_source(bf_sheet *sheet, const json_t *document, const char *code_url) {
-  link_outside(sheet, "Its code", code_url);
-  link_outside(sheet, bf_phrase(&sheet->arena, document, "On {source_title}"), bf_json_text(document, "url"));
-}
-
 const char *bf_link_event(bf_arena *arena, const json_t *event) {
   const json_t *detail = bf_json_get(event, "detail");
   const char *key = bf_json_text(event, "benchmark_key");
