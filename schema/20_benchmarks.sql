@@ -96,9 +96,12 @@ LEFT JOIN benchfeed.suite u ON (u.source_id, u.benchmark, u.digest) = (b.source_
 COMMENT ON VIEW benchfeed.benchmarks IS 'Every benchmark, with its collection, tags and speed-of-light bound.';
 
 -- A single case's axes, with those values of its shape that are not integers. Null for a suite.
+CREATE OR REPLACE FUNCTION benchfeed.axes_in(body text, metadata text) RETURNS jsonb LANGUAGE sql IMMUTABLE PARALLEL SAFE
+AS $$ SELECT body::jsonb #> '{spec,axes}' || coalesce(metadata::jsonb -> 'labels', '{}') $$;
+
+-- The same by digest. Not for views: it reads the table with the caller's rights, and a role may have only the views.
 CREATE OR REPLACE FUNCTION benchfeed.axes_of(workload bytea) RETURNS jsonb LANGUAGE sql STABLE PARALLEL SAFE
-AS $$ SELECT body::jsonb #> '{spec,axes}' || coalesce(metadata::jsonb -> 'labels', '{}')
-      FROM benchfeed.manifest WHERE digest = workload $$;
+AS $$ SELECT benchfeed.axes_in(body, metadata) FROM benchfeed.manifest WHERE digest = workload $$;
 
 -- Where runs point to single cases, the workloads are those that have a run.
 CREATE OR REPLACE VIEW benchfeed.workloads AS
@@ -115,8 +118,7 @@ CROSS JOIN LATERAL (
   CROSS JOIN jsonb_array_elements(m.body::jsonb #> '{spec,cases}') WITH ORDINALITY c (workload, position)
   WHERE (u.source_id, u.benchmark) = (b.source_id, b.key)
   UNION ALL
-  -- As axes_of(), which would read the table with the caller's rights.
-  SELECT NULL, NULL, m.body::jsonb #> '{spec,axes}' || coalesce(m.metadata::jsonb -> 'labels', '{}'), NULL
+  SELECT NULL, NULL, benchfeed.axes_in(m.body, m.metadata), NULL
   FROM benchfeed.manifest m
   WHERE m.kind = 'WorkloadCase'
     AND m.digest IN (SELECT workload FROM benchfeed.comparison_group WHERE (source_id, benchmark) = (b.source_id, b.key))) w;

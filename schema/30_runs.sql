@@ -179,8 +179,7 @@ SELECT r.digest, r.source_id, r.under_floor, r.cursor, r.latency_ns, r.latency_m
        coalesce(r.url, benchfeed.page_url(s.benchmark_pages, r.benchmark), s.url) AS url, r.solution_url,
        -- As shape_of(), which a role that may read only the views cannot call.
        (SELECT string_agg(a.key || '=' || a.value, ',' ORDER BY a.key COLLATE "C")
-        FROM benchfeed.manifest m
-        CROSS JOIN jsonb_each_text(m.body::jsonb #> '{spec,axes}' || coalesce(m.metadata::jsonb -> 'labels', '{}')) a
+        FROM benchfeed.manifest m CROSS JOIN jsonb_each_text(benchfeed.axes_in(m.body, m.metadata)) a
         WHERE m.digest = g.workload AND b.suite IS NULL) AS shape
 FROM benchfeed.run r
 JOIN benchfeed.source s ON s.id = r.source_id

@@ -98,8 +98,7 @@ SELECT s.name AS source,
        r.benchmark AS benchmark_key, r.gpu, r.stack, r.participant_id, coalesce(p.name, r.participant_name) AS participant,
        r.score, r.latency_ns, r.set_at, r.beaten_at, benchfeed.digest_text(r.run) AS run, r.submission_id, r.solution,
        benchfeed.digest_text(r.comparison_key) AS comparison_key, r.variant,
-       (SELECT body::jsonb #> '{spec,axes}' || coalesce(metadata::jsonb -> 'labels', '{}')
-        FROM benchfeed.manifest WHERE digest = r.workload) AS axes
+       (SELECT benchfeed.axes_in(body, metadata) FROM benchfeed.manifest WHERE digest = r.workload) AS axes
 FROM benchfeed.best_result r
 JOIN benchfeed.source s ON s.id = r.source_id
 LEFT JOIN benchfeed.benchmark b ON (b.key, b.source_id) = (r.benchmark, r.source_id)
