@@ -83,35 +83,6 @@ static json_t *find_candidates(bf_db *db, const char *sql, const char *sources, 
   return bf_query_document(db, sql, &params, error);
 }
 
-static bool is_found(const json_t *candidates, const char *noun, const char *typed, bf_error *error) {
-  if (candidates && !json_array_size(candidates))
-    bf_error_set(error, BF_ERROR_NOT_FOUND, "no %s matches '%s'", noun, typed);
-  return json_array_size(candidates) > 0;
-}
-
-static bool is_unique(const json_t *candidates, const char *typed, bf_error *error) {
-  size_t count = json_array_size(candidates);
-  if (count == 1)
-    return true;
-  bf_buffer list = {0};
-  for (size_t i = 0; i < BF_MIN(count, MOST_CANDIDATES_NAMED); i++)
-    bf_buffer_format(&list, "%s%s", i ? ", " : "", bf_json_text(json_array_get(candidates, i), "label"));
-  bf_error_set(error, BF_ERROR_USAGE, "'%s' is ambiguous; it could be %s%s", typed, bf_buffer_string(&list),
-               count > MOST_CANDIDATES_NAMED ? ", and more" : "");
-  bf_buffer_free(&list);
-  return false;
-}
-
-/* Releases the candidates. */
-static const char *take_only(bf_arena *arena, json_t *candidates, const char *noun, const char *typed,
-                             bf_error *error) {
-  const char *text = NULL;
-  if (is_found(candidates, noun, typed, error) && is_unique(candidates, typed, error))
-    text = bf_canonical_text(arena, json_array_get(candidates, 0));
-  json_decref(candidates);
-  return text;
-}
-
 static json_t *match_benchmarks(bf_db *db, const char *sources, const char *pattern, bf_match *best,
                                 bf_error *error) {
   json_t *candidates = find_candidates(db, bf_sql_find_benchmarks, sources, pattern, error);
@@ -133,37 +104,6 @@ static json_t *match_benchmarks(bf_db *db, const char *sources, const char *patt
   }
   json_decref(candidates);
   return matches;
-}
-
-static const char *resolve_patterns(bf_db *db, bf_arena *arena, const bf_query *query, bf_error *error) {
-  json_t *all = json_array();
-  BF_EACH (pattern, query->benchmarks) {
-    bf_match match;
-    json_t *matches = match_benchmarks(db, query->sources, *pattern, &match, error);
-    bool resolved = is_found(matches, "benchmark", *pattern, error) &&
-                    (match == BF_MATCH_GLOB || is_unique(matches, *pattern, error));
-    json_array_extend(all, matches);
-    json_decref(matches);
-    if (!resolved) {
-      json_decref(all);
-      return NULL;
-    }
-  }
-  return bf_canonical_text_of_new(arena, all);
-}
-
-/* {source_id, source, key, name} of a benchmark or board, as JSON text. NULL on an error. */
-static const char *find_benchmark(bf_db *db, bf_arena *arena, const char *sources, const char *name,
-                                  bf_error *error) {
-  bf_match match;
-  return take_only(arena, match_benchmarks(db, sources, name, &match, error), "benchmark", name, error);
-}
-
-/* {source_id, source, id, name}, from `id:5` or a name. A present name wins over a former one, and the same
- * letter case over another. */
-static const char *find_user(bf_db *db, bf_arena *arena, const char *sources, const char *user,
-                             bf_error *error) {
-  return take_only(arena, find_candidates(db, bf_sql_find_users, sources, user, error), "user", user, error);
 }
 
 static bool consists_of(const char *text, const char *characters) {
@@ -194,13 +134,87 @@ json_t *bf_find_runs(bf_db *db, const char *sources, const char *run, bf_error *
   return candidates;
 }
 
+/* Only a pattern may mean several things, if it is a glob. */
+typedef enum { BENCHMARK, PATTERN, RUN, USER } name_kind;
+
+typedef struct {
+  json_t *candidates; /* NULL after an error */
+  enum { IS_CLEAR, IS_AMBIGUOUS, IS_UNKNOWN /* the candidates are only spelt alike */ } outcome;
+} lookup;
+
+static lookup look_up(bf_db *db, const char *sources, name_kind kind, const char *typed, bf_error *error) {
+  bf_match match = BF_MATCH_NONE;
+  json_t *found;
+  if (kind == USER)
+    found = find_candidates(db, bf_sql_find_users, sources, typed, error);
+  else if (kind == RUN)
+    found = bf_find_runs(db, sources, typed, error);
+  else
+    found = match_benchmarks(db, sources, typed, &match, error);
+  if (json_array_size(found) == 1 || (kind == PATTERN && match == BF_MATCH_GLOB))
+    return (lookup){found, IS_CLEAR};
+  if (json_array_size(found))
+    return (lookup){found, IS_AMBIGUOUS};
+  if (found && (kind == BENCHMARK || kind == PATTERN)) {
+    json_decref(found);
+    found = find_candidates(db, bf_sql_find_similar_benchmarks, sources, typed, error);
+  }
+  return (lookup){found, IS_UNKNOWN};
+}
+
+/* An array of what the name means, which the caller owns. Otherwise NULL, and the error has the candidates.
+ */
+static json_t *resolve(bf_db *db, const char *sources, name_kind kind, const char *typed, bf_error *error) {
+  static const char *const nouns[] = {
+      [BENCHMARK] = "benchmark", [PATTERN] = "benchmark", [RUN] = "run", [USER] = "user"};
+  lookup found = look_up(db, sources, kind, typed, error);
+  if (!found.candidates || found.outcome == IS_CLEAR)
+    return found.candidates;
+  bf_buffer list = {0};
+  BF_JSON_EACH (each, found.candidates)
+    if (each_index < MOST_CANDIDATES_NAMED)
+      bf_buffer_format(&list, "%s%s", each_index ? ", " : "; it could be ", bf_json_text(each, "label"));
+  if (json_array_size(found.candidates) > MOST_CANDIDATES_NAMED)
+    bf_buffer_text(&list, ", and more");
+  if (found.outcome == IS_AMBIGUOUS)
+    bf_error_set(error, BF_ERROR_USAGE, "'%s' is ambiguous%s", typed, list.data);
+  else
+    bf_error_set(error, BF_ERROR_NOT_FOUND, "no %s matches '%s'%s", nouns[kind], typed,
+                 bf_buffer_string(&list));
+  bf_buffer_free(&list);
+  json_decref(found.candidates);
+  return NULL;
+}
+
+/* The same for a name that means one thing. */
+static json_t *resolve_one(bf_db *db, const char *sources, name_kind kind, const char *typed,
+                           bf_error *error) {
+  json_t *meant = resolve(db, sources, kind, typed, error), *only = json_incref(json_array_get(meant, 0));
+  json_decref(meant);
+  return only;
+}
+
 bool bf_resolve_run(bf_db *db, const char *sources, const char *run, bf_digest *digest, bf_error *error) {
-  json_t *candidates = bf_find_runs(db, sources, run, error);
-  bool resolved = is_found(candidates, "run", run, error) && is_unique(candidates, run, error);
-  if (resolved)
-    *digest = bf_digest_parse(bf_json_text(json_array_get(candidates, 0), "digest"));
-  json_decref(candidates);
-  return resolved;
+  json_t *found = resolve_one(db, sources, RUN, run, error);
+  if (!found)
+    return false;
+  *digest = bf_digest_parse(bf_json_text(found, "digest"));
+  json_decref(found);
+  return true;
+}
+
+static const char *resolve_patterns(bf_db *db, bf_arena *arena, const bf_query *query, bf_error *error) {
+  json_t *all = json_array();
+  BF_EACH (pattern, query->benchmarks) {
+    json_t *meant = resolve(db, query->sources, PATTERN, *pattern, error);
+    if (!meant) {
+      json_decref(all);
+      return NULL;
+    }
+    json_array_extend(all, meant);
+    json_decref(meant);
+  }
+  return bf_canonical_text_of_new(arena, all);
 }
 
 bool bf_resolve_names(bf_db *db, bf_arena *arena, const bf_query *query, bf_names *names, bf_error *error) {
@@ -211,14 +225,14 @@ bool bf_resolve_names(bf_db *db, bf_arena *arena, const bf_query *query, bf_name
       return false;
   }
   if (query->user)
-    names->user = find_user(db, arena, query->sources, query->user, error);
+    names->user = bf_canonical_text_of_new(arena, resolve_one(db, query->sources, USER, query->user, error));
   return names->user || !query->user;
 }
 
 json_t *bf_answer_unresolved(bf_db *db, const bf_query *query, bf_error *error) {
   const struct {
     const char *parameter, *typed;
-    enum { BENCHMARK, PATTERN, RUN, USER } kind;
+    name_kind kind;
   } names[] = {{"name", query->benchmark, BENCHMARK},
                {"run", query->run, RUN},
                {"with", query->rival, RUN},
@@ -231,16 +245,9 @@ json_t *bf_answer_unresolved(bf_db *db, const bf_query *query, bf_error *error) 
     const char *typed = names[i].typed;
     if (!typed)
       continue;
-    bf_match match = BF_MATCH_NONE;
-    json_t *candidates;
-    if (names[i].kind == USER)
-      candidates = find_candidates(db, bf_sql_find_users, sources, typed, error);
-    else if (names[i].kind == RUN)
-      candidates = bf_find_runs(db, sources, typed, error);
-    else
-      candidates = match_benchmarks(db, sources, typed, &match, error);
-    bool is_glob = names[i].kind == PATTERN && match == BF_MATCH_GLOB;
-    if (json_array_size(candidates) != 1 && !is_glob) {
+    lookup name = look_up(db, sources, names[i].kind, typed, error);
+    json_t *candidates = name.candidates;
+    if (name.outcome != IS_CLEAR) {
       json_decref(found);
       found =
           json_pack("{ss ss sO}", "parameter", names[i].parameter, "typed", typed, "candidates", candidates);
@@ -259,8 +266,8 @@ json_t *bf_answer_unresolved(bf_db *db, const bf_query *query, bf_error *error) 
 
 static void resolve_benchmark(bf_query_context *self) {
   bf_query *query = &self->query;
-  json_t *found = self->benchmark = bf_json_read_text(
-      find_benchmark(self->db, &self->arena, query->sources, query->benchmark, self->error));
+  json_t *found = self->benchmark =
+      resolve_one(self->db, query->sources, BENCHMARK, query->benchmark, self->error);
   bf_query_add(self, NULL,
                json_pack("{sO sO sO}", "source", json_object_get(found, "source"), "benchmark",
                          json_object_get(found, "name"), "benchmark_key", json_object_get(found, "key")));
@@ -269,8 +276,8 @@ static void resolve_benchmark(bf_query_context *self) {
 }
 
 static void resolve_user(bf_query_context *self) {
-  json_t *found = self->user = bf_json_read_text(
-      find_user(self->db, &self->arena, self->query.sources, self->query.user, self->error));
+  json_t *found = self->user =
+      resolve_one(self->db, self->query.sources, USER, self->query.user, self->error);
   bf_query_add(self, NULL,
                json_pack("{sO sO sO}", "source", json_object_get(found, "source"), "participant_id",
                          json_object_get(found, "id"), "participant", json_object_get(found, "name")));

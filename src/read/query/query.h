@@ -21,13 +21,7 @@ typedef struct {
   bool is_public;          /* anybody may be asking, so the operator's details are withheld */
 
   const char *benchmark, *user, *run, *rival;
-  union {
-    bf_texts benchmarks; /* by name or glob */
-    struct {
-      const char **patterns;
-      size_t pattern_count;
-    };
-  };
+  bf_texts benchmarks; /* by name or glob */
   const char *stack, *gpu, *solution;
   const char *group;  /* the start of a comparison key */
   const char *shape;  /* axes as batch=8,length=128 */
@@ -148,7 +142,8 @@ typedef struct {
 /* Checks all that is stored against the manifests. Damage is reported, and is no error. */
 BF_MUST_CHECK bool bf_verify(bf_db *, bf_verification *, bf_error *);
 
-/* Names. No match is BF_ERROR_NOT_FOUND. An ambiguous name is BF_ERROR_USAGE, with the candidates. */
+/* Names. No match is BF_ERROR_NOT_FOUND. An ambiguous name is BF_ERROR_USAGE. The error names the candidates:
+ * what the name could mean, or the benchmarks that are spelt most like it. */
 
 /* From an external id, its number, or a digest or a prefix of one. An external id means its current run. */
 BF_MUST_CHECK bool bf_resolve_run(bf_db *, const char *sources, const char *run, bf_digest *, bf_error *);

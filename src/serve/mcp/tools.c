@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { USUAL_LIMIT = 20, USUAL_SIZE = 16000, MOST_NOTES = 10, MOST_CANDIDATES = 10, MOST_SEARCHES = 6 };
+enum { USUAL_LIMIT = 20, USUAL_SIZE = 16000, MOST_NOTES = 10 };
 
 /* ---- Describing them ---- */
 
@@ -185,7 +185,7 @@ static void collect_warnings(json_t *part, json_t *found) {
   const char *key, *text = bf_json_text(part, "text");
   json_t *inner;
   if (text && bf_text_equal(bf_json_text(part, "tone"), bf_tone_names[BF_TONE_WARNING])) {
-    if (bf_json_find_text(found, text) < 0 && json_array_size(found) < MOST_NOTES && !strstr(text, "--limit"))
+    if (bf_json_find_text(found, text) < 0 && json_array_size(found) < MOST_NOTES)
       json_array_append_new(found, json_string(text));
     return;
   }
@@ -196,9 +196,11 @@ static void collect_warnings(json_t *part, json_t *found) {
       collect_warnings(inner, found);
 }
 
-/* What the layout would warn a person of, in its words. */
+/* What a page would warn a person of, in its words. A command's layout would speak of flags too. */
 static const char *warnings_in(call *self, const json_t *document) {
-  json_t *sheet = bf_sheet_of(self->tool->lay_out, &self->query, document), *found = json_array();
+  bf_query as_page = self->query;
+  as_page.page = BF_MAX(as_page.page, 1);
+  json_t *sheet = bf_sheet_of(self->tool->lay_out, &as_page, document), *found = json_array();
   collect_warnings(sheet, found);
   const char *text = bf_phrase(&self->arena, NULL, "Warnings: %s", bf_format_list(&self->arena, found, " "));
   json_decref(found);
@@ -218,48 +220,6 @@ static const char *about_more(call *self, const json_t *document) {
                          self->query.limit, self->query.page ? " and is one page" : "");
 }
 
-static void add_names_found(call *self, const char *words, json_t *names) {
-  bf_error ignored;
-  bf_query search = self->query;
-  search.benchmark = search.user = search.stack = search.gpu = NULL;
-  search.search = words;
-  search.limit = MOST_CANDIDATES;
-  search.page = 0;
-  json_t *found = bf_reader_ask(self->reader, bf_tool_named("find"), &search, &ignored);
-  BF_JSON_EACH (each, bf_json_get(found, "benchmarks"))
-    json_array_append(names, bf_json_get(each, "benchmark"));
-  json_decref(found);
-}
-
-/* An ambiguous name's error has its candidates. For one that matches nothing, they are the kernels that its
- * words find, or else the longest of them that finds any. */
-static const char *candidates_for(call *self) {
-  const char *typed = self->query.benchmark;
-  if (!typed || self->error.kind != BF_ERROR_NOT_FOUND ||
-      !strstr(self->error.message, "no benchmark matches"))
-    return NULL;
-  bf_texts words = {0};
-  for (char *rest = bf_arena_text(&self->arena, typed), *word; (word = strsep(&rest, " _-/."));)
-    if (*word)
-      BF_PUSH(&self->arena, words, word);
-  json_t *names = json_array();
-  if (words.count)
-    add_names_found(self, bf_format_join(&self->arena, " ", words.items, words.count), names);
-  for (int tries = 0; !json_array_size(names) && words.count > 1 && tries < MOST_SEARCHES; tries++) {
-    const char **longest = words.items;
-    BF_EACH (word, words)
-      if (strlen(*word) > strlen(*longest))
-        longest = word;
-    if (**longest)
-      add_names_found(self, *longest, names);
-    *longest = "";
-  }
-  const char *text =
-      bf_phrase(&self->arena, NULL, "It may be one of %s.", bf_format_list(&self->arena, names, ", "));
-  json_decref(names);
-  return bf_text_or(text, "The tool `find` searches for kernels by words.");
-}
-
 json_t *bf_call_tool(bf_reader *reader, const bf_query *base, const bf_question *tool, json_t *arguments) {
   call self = {reader, tool, *base};
   json_t *document = read_arguments(&self, arguments) ? ask(&self) : NULL, *content = json_array();
@@ -269,7 +229,8 @@ json_t *bf_call_tool(bf_reader *reader, const bf_query *base, const bf_question 
     add_text(content, BF_JOIN(&self.arena, "\n", warnings_in(&self, document), about_more(&self, document)));
     has_failed = tool->takes_traces && !json_array_size(bf_json_get(document, "estimates"));
   } else {
-    add_text(content, BF_JOIN(&self.arena, ". ", self.error.message, candidates_for(&self)));
+    const char *advice = self.error.kind == BF_ERROR_NOT_FOUND ? "The tool `find` searches by words." : NULL;
+    add_text(content, BF_JOIN(&self.arena, ". ", self.error.message, advice));
   }
   /* Calls may be hours apart. */
   bf_reader_close(reader);

@@ -1,5 +1,5 @@
-/* The way on from an address that has a mistake in it: which parameter is wrong, and for an ambiguous name a
- * link to each thing that it could mean. */
+/* The way on from an address that has a mistake in it: which parameter is wrong, and for an ambiguous or
+ * misspelt name a link to each thing that it could mean. */
 #include "private.h"
 
 #include <ctype.h>
@@ -65,9 +65,12 @@ static void explain(bf_sheet *sheet, const json_t *mistake, const char *sequel) 
   bf_arena *arena = &sheet->arena;
   const json_t *candidates = bf_json_get(mistake, "candidates");
   const char *error = bf_json_text(mistake, "error");
-  if (json_array_size(candidates))
-    error = bf_arena_format(arena, "'%s' is ambiguous. Choose one of these%s", bf_json_text(mistake, "typed"),
-                            bf_json_holds(mistake, "more") ? ", or type more of the name" : "");
+  /* The links take the place of the error's list. */
+  if (json_array_size(candidates) && bf_json_integer(mistake, "status") == MHD_HTTP_NOT_FOUND)
+    error = bf_phrase(arena, mistake, "Nothing is called '{typed}'. These names are close");
+  else if (json_array_size(candidates))
+    error = bf_phrase(arena, mistake,
+                      "'{typed}' is ambiguous. Choose one of these[{more?}, or type more of the name]");
   char *sentence = bf_arena_format(arena, "%s", bf_format_sentence(arena, error));
   *sentence = (char)toupper((unsigned char)*sentence);
   bf_sheet_text(sheet, BF_TONE_WARNING, BF_JOIN(arena, " ", sentence, sequel));

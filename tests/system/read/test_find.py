@@ -116,6 +116,20 @@ def test_an_ambiguous_address_links_its_candidates(namesakes):
     assert namesakes + "/?q=Emil" in fetch(namesakes + "/users/Emil", 404).links
 
 
+def test_a_misspelt_benchmark_gets_the_closest_names_everywhere(benchfeed, rows):
+    meant = "001_rms_norm (kernel/1 of sol-execbench)"
+    for command in ["board", "01_rms_nrom"], ["runs", "NormRMS"], ["events", "--benchmark", "rmsnrom"]:
+        assert benchfeed(*command, code=1).logs()[-1]["error"].endswith(f"'; it could be {meant}")
+    for name in "nonesuch", "zz", "'; --", "x" * 5000:
+        assert "could be" not in benchfeed("board", name, code=1).stderr
+    address = serve(benchfeed)
+    candidate, = fetch(address + "/api/boards/rmsnrom", 404).json["candidates"]
+    assert candidate["label"] == meant and fetch(address + candidate["link"]).json["benchmark"] == "001_rms_norm"
+    for path in "/boards/rmsnrom", "/events?benchmark=rmsnrom":
+        page = fetch(address + path, 404)
+        assert "Nothing is called 'rmsnrom'" in page.text and meant in page.text and "ambiguous" not in page.text
+
+
 def test_a_search_is_paged(benchfeed, site):
     for number in range(70):
         site.submit(1 + number % 2, user_id=1000 + number, username=f"Heron {number}")

@@ -26,7 +26,25 @@ FROM (SELECT DISTINCT ON (source_id, key) *
               AND ($2 ~ '[*?[]' OR key = btrim($2) OR strpos(unaccented(name), nullif(unaccented($2), '')) > 0)) matching
       ORDER BY source_id, key, preference) candidate
 
+-- name: find_similar_benchmarks
+-- For a name that matches none: those that have the most of its trigrams, and at least two in five.
+WITH trigram AS MATERIALIZED (
+  SELECT DISTINCT substr(typed, start, 3) AS letters
+  FROM array_to_string(words_of(left($2, 200)), '') typed, generate_series(1, length(typed) - 2) start
+), named AS MATERIALIZED (
+  SELECT s.name AS source, n.key, n.name, array_to_string(words_of(n.name), '') AS plain
+  FROM (SELECT source_id, key, name FROM findable_benchmark UNION SELECT source_id, key, name FROM board WHERE is_collection) n
+  JOIN source s ON s.id = n.source_id
+  WHERE $1 IS NULL OR $1::jsonb ? s.name
+)
+SELECT json_agg(json_build_object('source', source, 'exact_name', key, 'label', format('%s (%s of %s)', name, key, source))
+                ORDER BY length(name), name COLLATE "C", source, key)
+FROM (SELECT source, key, name FROM named JOIN trigram ON strpos(plain, letters) > 0
+      GROUP BY source, key, name HAVING count(*) >= 0.4 * (SELECT count(*) FROM trigram)
+      ORDER BY count(*) DESC FETCH FIRST 1 ROW WITH TIES) closest
+
 -- name: find_users
+-- From id:5 or a name. A present name wins over a former one, and the same letter case over another.
 SELECT json_agg(json_build_object('source_id', source_id, 'source', source, 'id', id, 'name', name, 'exact_name', 'id:' || id,
                                   'label', format('%s (id:%s of %s)', name, id, source)) ORDER BY source, id)
 FROM (SELECT p.source_id, s.name AS source, p.id, p.name
