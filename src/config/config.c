@@ -332,6 +332,25 @@ bool bf_config_check_rates(const bf_config *config, bf_error *error) {
   return true;
 }
 
+bool bf_config_check_token_file(const bf_config *config, bool of_selected, bf_error *error) {
+  const bf_assignment *shared = bf_config_assignment(config, NULL, bf_setting_find("token-file"));
+  const char *first = NULL;
+  if (!shared)
+    return true;
+  BF_EACH (source, config->sources) {
+    bool may_be_meant = (shared->is_in_file && source->is_in_file) || (of_selected && source->selected);
+    if (may_be_meant && first)
+      return BF_FAIL(
+          error, BF_ERROR_USAGE,
+          "%s: this token-file could be for %s or for %s; put token-file in the [source NAME] section of "
+          "the source that the token is for",
+          shared->origin, first, source->name);
+    if (may_be_meant)
+      first = source->name;
+  }
+  return true;
+}
+
 static bool check_ca_file(const char *path, bf_error *error) {
   return !path || access(path, R_OK) == 0 ||
          BF_FAIL(error, BF_ERROR_USAGE, "cannot read the ca-file %s: %s", path, strerror(errno));

@@ -25,7 +25,7 @@ const char *bf_config_variable(const char *name);
 /* The file to read, or NULL. */
 const char *bf_config_find_file(bf_arena *, const bf_config_input *);
 
-/* ---- token.c ---- */
+/* ---- config.c ---- */
 
 /* Refuses a token-file outside the sections if it could be meant for several sources: those of the file, and
  * with `of_selected` those that this command will ask. */

@@ -1,4 +1,4 @@
-/* Reads the sources' bearer tokens, and sees to it that each goes to one source only. */
+/* Reads the sources' bearer tokens. */
 #include "base/stream.h"
 #include "private.h"
 
@@ -37,25 +37,6 @@ static bool read_token(bf_arena *arena, bf_source_config *source, bf_error *erro
           : BF_FAIL(error, BF_ERROR_USAGE, "cannot read the token-file %s: %s", path, error->message);
   bf_buffer_free(&text);
   return taken;
-}
-
-bool bf_config_check_token_file(const bf_config *config, bool of_selected, bf_error *error) {
-  const bf_assignment *shared = bf_config_assignment(config, NULL, bf_setting_find("token-file"));
-  const char *first = NULL;
-  if (!shared)
-    return true;
-  BF_EACH (source, config->sources) {
-    bool may_be_meant = (shared->is_in_file && source->is_in_file) || (of_selected && source->selected);
-    if (may_be_meant && first)
-      return BF_FAIL(
-          error, BF_ERROR_USAGE,
-          "%s: this token-file could be for %s or for %s; put token-file in the [source NAME] section of "
-          "the source that the token is for",
-          shared->origin, first, source->name);
-    if (may_be_meant)
-      first = source->name;
-  }
-  return true;
 }
 
 bool bf_config_read_tokens(bf_config *config, bf_error *error) {

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_ID_SHOWN = 32, SHORT_DIGEST = 23, LONGEST_BRIEF = 300 };
+enum { LONGEST_ID_SHOWN = 32, SHORT_DIGEST = 23, LONGEST_BRIEF = 300, MOST_DIFFERENCES_NAMED = 4 };
 
 /* ---- Joining text ---- */
 
@@ -264,6 +264,36 @@ const char *bf_format_varying_axes(bf_arena *arena, const json_t *cases, const j
   const char *text = bf_format_list(arena, varying, ", ");
   json_decref(varying);
   return text;
+}
+
+/* The end of a path names a condition well enough: triton, for environment.software.libraries.triton. */
+static const char *name_difference(bf_arena *arena, const json_t *group, const char *path,
+                                   const char *value) {
+  static const char *const starts[] = {"environment.", "software.", "libraries.", "protocol.",
+                                       "workload.",    "scalars.",  "tensors."};
+  if (bf_text_equal(path, "gpu"))
+    return bf_text_or(value, "no");
+  if (value && bf_text_equal(value, bf_json_text(group, "stack")))
+    return bf_phrase(arena, NULL, "stack %s", value);
+  for (size_t i = 0; i < BF_COUNT(starts); i++)
+    if (bf_text_starts_with(path, starts[i]))
+      path += strlen(starts[i]);
+  if (!value)
+    return bf_phrase(arena, NULL, "no %s", path);
+  return bf_phrase(arena, NULL, "%s %s", path, value);
+}
+
+const char *bf_format_differences(bf_arena *arena, const json_t *ranking) {
+  json_t *differences = bf_json_get(ranking, "differs_in"), *value;
+  const char *text = NULL, *path;
+  int64_t count = 0;
+  json_object_foreach (differences, path, value)
+    if (++count <= MOST_DIFFERENCES_NAMED)
+      text = BF_JOIN(arena, ", ", text, name_difference(arena, ranking, path, bf_format_value(arena, value)));
+  if (count <= MOST_DIFFERENCES_NAMED)
+    return text;
+  return BF_JOIN(arena, ", and ", text,
+                 bf_format_count(arena, count - MOST_DIFFERENCES_NAMED, "more difference"));
 }
 
 /* ---- Templates ---- */

@@ -138,6 +138,8 @@ const char *bf_format_lag(bf_arena *, double nanoseconds, double best);
 /* A run's external id, or the start of its digest where that id is long. Commands take either. */
 const char *bf_format_run(bf_arena *, const char *external_id, const char *digest);
 const char *bf_format_shape(bf_arena *, const json_t *shape);
+/* A ranking's `differs_in`, as "triton 3.4.0, cuda 12.8". */
+const char *bf_format_differences(bf_arena *, const json_t *ranking);
 /* The object's GPU and stack. */
 const char *bf_format_platform(bf_arena *, const json_t *object);
 
@@ -225,8 +227,6 @@ void bf_lay_out_records(bf_sheet *, const json_t *document, const json_t *rankin
 bf_layout bf_lay_out_solutions, bf_lay_out_solution;
 /* A form that narrows the page to one of the document's `shapes`. */
 bf_layout bf_lay_out_shape_form;
-/* A ranking's `differs_in`, as "triton 3.4.0, cuda 12.8". */
-const char *bf_format_differences(bf_arena *, const json_t *ranking);
 /* An event's sentence, in which each name is a link. */
 const char *bf_linked_sentence(bf_arena *, const json_t *);
 

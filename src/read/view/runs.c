@@ -4,9 +4,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
-
-enum { MOST_DIFFERENCES_NAMED = 4 };
 
 static void add_run(bf_sheet *sheet, const json_t *document, const json_t *group, const json_t *run) {
   bf_arena *arena = &sheet->arena;
@@ -35,36 +32,6 @@ static void add_run(bf_sheet *sheet, const json_t *document, const json_t *group
   bf_sheet_remark(sheet, state.text ? state.tone : BF_TONE_FAINT,
                   BF_JOIN(arena, " · ", BF_JOIN(arena, ": ", state.text, bf_json_text(run, "reason")),
                           bf_phrase(arena, NULL, "re-scored: %s", changes)));
-}
-
-/* The end of a path names a condition well enough: triton, for environment.software.libraries.triton. */
-static const char *name_difference(bf_arena *arena, const json_t *group, const char *path,
-                                   const char *value) {
-  static const char *const starts[] = {"environment.", "software.", "libraries.", "protocol.",
-                                       "workload.",    "scalars.",  "tensors."};
-  if (bf_text_equal(path, "gpu"))
-    return bf_text_or(value, "no");
-  if (value && bf_text_equal(value, bf_json_text(group, "stack")))
-    return bf_phrase(arena, NULL, "stack %s", value);
-  for (size_t i = 0; i < BF_COUNT(starts); i++)
-    if (bf_text_starts_with(path, starts[i]))
-      path += strlen(starts[i]);
-  if (!value)
-    return bf_phrase(arena, NULL, "no %s", path);
-  return bf_phrase(arena, NULL, "%s %s", path, value);
-}
-
-const char *bf_format_differences(bf_arena *arena, const json_t *ranking) {
-  json_t *differences = bf_json_get(ranking, "differs_in"), *value;
-  const char *text = NULL, *path;
-  int64_t count = 0;
-  json_object_foreach (differences, path, value)
-    if (++count <= MOST_DIFFERENCES_NAMED)
-      text = BF_JOIN(arena, ", ", text, name_difference(arena, ranking, path, bf_format_value(arena, value)));
-  if (count <= MOST_DIFFERENCES_NAMED)
-    return text;
-  return BF_JOIN(arena, ", and ", text,
-                 bf_format_count(arena, count - MOST_DIFFERENCES_NAMED, "more difference"));
 }
 
 /* Runs without a timing have a key of their own, but belong under the ranking that they would be in. */
@@ -102,18 +69,6 @@ static void start_group(bf_sheet *sheet, const json_t *groups, size_t index) {
          subtitle, count_unranked(arena, groups, index));
   bf_warn_of_faster_entry(sheet, group, "The latency ranks count stored runs only.");
   bf_sheet_table(sheet);
-}
-
-void bf_lay_out_shape_form(bf_sheet *sheet, const json_t *document) {
-  const json_t *shapes = bf_json_get(document, "shapes");
-  if (json_array_size(shapes) < 2 && !sheet->query->shape)
-    return;
-  bf_sheet_form(sheet, "Show");
-  bf_form_keep(sheet, "group", NULL);
-  bf_form_field(sheet, "shape", "Shape", NULL);
-  bf_form_choice(sheet, "", bf_arena_format(&sheet->arena, "All %zu", json_array_size(shapes)));
-  BF_JSON_EACH (shape, shapes)
-    bf_form_choice(sheet, json_string_value(shape), bf_format_shape(&sheet->arena, shape));
 }
 
 static void link_rest_of_group(bf_sheet *sheet, const json_t *document, const json_t *group) {

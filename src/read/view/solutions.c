@@ -13,6 +13,18 @@ static const char *format_factor(bf_arena *arena, double factor) {
   return bf_arena_format(arena, "%.*f×", factor < 100 ? 2 : 0, factor);
 }
 
+void bf_lay_out_shape_form(bf_sheet *sheet, const json_t *document) {
+  const json_t *shapes = bf_json_get(document, "shapes");
+  if (json_array_size(shapes) < 2 && !sheet->query->shape)
+    return;
+  bf_sheet_form(sheet, "Show");
+  bf_form_keep(sheet, "group", NULL);
+  bf_form_field(sheet, "shape", "Shape", NULL);
+  bf_form_choice(sheet, "", bf_arena_format(&sheet->arena, "All %zu", json_array_size(shapes)));
+  BF_JSON_EACH (shape, shapes)
+    bf_form_choice(sheet, json_string_value(shape), bf_format_shape(&sheet->arena, shape));
+}
+
 /* ---- The solutions, best first ---- */
 
 static bool is_on(const json_t *solution, const char *gpu) {
