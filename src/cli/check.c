@@ -105,6 +105,8 @@ static int run_check(bf_call *call, bf_error *error) {
   bf_check_config(&call->config, &self.subjects[CONFIGURATION]);
   if (!call->offline && bf_findings_are_ok(&self.subjects[CONFIGURATION]))
     check_database_and_sources(call, &self);
+  bool has_database = self.count > DATABASE && bf_findings_are_ok(&self.subjects[DATABASE]);
+  bf_check_sources_of_targets(&call->config, has_database, &self.subjects[CONFIGURATION]);
   return conclude(&self, call->config.settings.json);
 }
 

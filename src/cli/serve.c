@@ -1,6 +1,5 @@
 /* The commands that pass answers on: `serve` to browsers and programs, `mcp` to agents, and `notify` to
  * chats. */
-#include "adapter/core.h"
 #include "http/http.h"
 #include "private.h"
 #include "serve/mcp/mcp.h"
@@ -63,7 +62,7 @@ static void add_target(void *context, const bf_sender *sender) {
   bool caught_up = sender->knows_backlog && !sender->backlog;
   bool done = !problem && (self->call->test || caught_up);
   self->all_done &= done;
-  if (sender->error.kind >= BF_ERROR_DB_DOWN)
+  if (sender->error.kind == BF_ERROR_USAGE || sender->error.kind >= BF_ERROR_DB_DOWN)
     *self->error = sender->error;
   json_t *backlog = sender->knows_backlog ? json_integer(sender->backlog) : NULL;
   json_array_append_new(self->targets,
@@ -73,27 +72,11 @@ static void add_target(void *context, const bf_sender *sender) {
     bf_print_line("%s: %s", sender->target->name, in_words(self->call, sender, problem));
 }
 
-/* A mistyped source would silence its target. One's own needs no section, so only the database knows it. */
-static bool check_sources_of_targets(bf_call *call, bf_error *error) {
-  BF_EACH (target, call->config.targets) {
-    if (!target->source || bf_adapter_named(target->source))
-      continue;
-    bf_query query = call->query;
-    query.sources = bf_canonical_text_of_new(&call->arena, json_pack("[s]", target->source));
-    bf_db *db = bf_call_open_db(call, false, error);
-    bool is_known = db && bf_check_sources(db, &query, error);
-    bf_db_close(db);
-    if (!is_known)
-      return false;
-  }
-  return true;
-}
-
 static int run_notify(bf_call *call, bf_error *error) {
   if (call->test && !call->config.targets.count)
     return BF_FAIL(error, BF_ERROR_USAGE,
                    "there is no target: add a [notify NAME] section to the configuration");
-  if (!bf_notify_check(&call->config, error) || (call->test && !check_sources_of_targets(call, error)))
+  if (!bf_notify_check(&call->config, error))
     return 2;
   bf_stop_on_signals(1);
   bf_fetch_init();

@@ -152,6 +152,8 @@ typedef struct {
 BF_MUST_CHECK bool bf_config_load(bf_config *, const bf_config_input *, bf_error *);
 /* Whether a source of one's own may have that name. */
 bool bf_is_source_name(const char *);
+/* Whether it is built in or has a section. Only the database knows the others. */
+bool bf_config_has_source(const bf_config *, const char *name);
 /* For commands that send requests: refuses an unlimited rate to another host. */
 BF_MUST_CHECK bool bf_config_check_rates(const bf_config *, bf_error *);
 /* Whether the certificates for the selected sources and the targets can be read. */

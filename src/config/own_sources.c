@@ -10,6 +10,13 @@ bool bf_is_source_name(const char *name) {
   return !name[size] && isalnum((unsigned char)*name) && size <= 100;
 }
 
+bool bf_config_has_source(const bf_config *config, const char *name) {
+  BF_EACH (source, config->sources)
+    if (!source->lacks_section && bf_text_equal(source->name, name))
+      return true;
+  return false;
+}
+
 static void declare_names(bf_config *config, const bf_adapter *type, const char *names) {
   for (size_t size; names && *(names += strspn(names, ", ")); names += size) {
     size = strcspn(names, ", ");

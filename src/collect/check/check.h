@@ -24,6 +24,8 @@ bool bf_findings_are_ok(const bf_findings *);
 
 /* The settings in force with their origins, and whether the files that they name can be used. */
 void bf_check_config(const bf_config *, bf_findings *);
+/* Whether each target's source exists. One that is not configured is looked up in the database. */
+void bf_check_sources_of_targets(const bf_config *, bool may_connect, bf_findings *);
 /* The connection, the schema, and the rights that a writer needs. */
 void bf_check_database(const bf_db_options *, bf_findings *);
 /* On the source's thread. With a folder, the replies are saved in its subfolder of the source's name. */

@@ -110,6 +110,28 @@ void bf_check_config(const bf_config *config, bf_findings *findings) {
   check_targets(config, findings);
 }
 
+void bf_check_sources_of_targets(const bf_config *config, bool may_connect, bf_findings *findings) {
+  bf_db_options options = bf_db_options_from(config, false);
+  bf_db *db = NULL;
+  BF_EACH (target, config->targets) {
+    if (!target->source || bf_config_has_source(config, target->source))
+      continue;
+    bf_error error;
+    if (may_connect)
+      db = bf_schema_open(&options, &error);
+    may_connect = false;
+    if (!db)
+      bf_findings_add(
+          findings, BF_CAUTION,
+          "[notify %s] has the source '%s', which is not configured; it gets nothing unless you import "
+          "under that name",
+          target->name, target->source);
+    else if (!bf_check_target_source(db, config, target, &error))
+      bf_findings_add(findings, BF_PROBLEM, "%s", error.message);
+  }
+  bf_db_close(db);
+}
+
 /* ---- The database ---- */
 
 typedef struct {

@@ -69,14 +69,9 @@ json_t *bf_ask(bf_db *db, bf_answerer *answer, const bf_query *query, bf_error *
   return NULL;
 }
 
-static bool is_configured(const bf_config *config, const char *name) {
-  BF_EACH (source, config->sources)
-    if (!source->lacks_section && bf_text_equal(source->name, name))
-      return true;
-  return false;
-}
-
-static bool check_stored(bf_db *db, const bf_config *config, const char *name, bf_error *error) {
+bool bf_check_source_name(bf_db *db, const bf_config *config, const char *name, bf_error *error) {
+  if (!name || bf_config_has_source(config, name))
+    return true;
   json_t *stored = bf_query_document(db, bf_sql_source_names, NULL, error);
   bool is_stored = bf_json_find_text(stored, name) >= 0;
   bf_buffer known = {0};
@@ -97,8 +92,7 @@ bool bf_check_sources(bf_db *db, const bf_query *query, bf_error *error) {
   json_t *named = bf_json_read_text(query->sources);
   bool are_known = true;
   BF_JSON_EACH (each, named)
-    if (are_known && !is_configured(query->config, json_string_value(each)))
-      are_known = check_stored(db, query->config, json_string_value(each), error);
+    are_known = are_known && bf_check_source_name(db, query->config, json_string_value(each), error);
   json_decref(named);
   return are_known;
 }

@@ -78,7 +78,9 @@ json_t *bf_answer_schemas(const char *prefix);
  * own members, and says of the types within no more than that they are objects. */
 json_t *bf_answer_schema(const char *type, const char *prefix);
 
-/* Fails as BF_ERROR_USAGE if one of the query's sources is neither configured nor stored. */
+/* Fails as BF_ERROR_USAGE if the source is neither configured nor stored. The name may be NULL. */
+BF_MUST_CHECK bool bf_check_source_name(bf_db *, const bf_config *, const char *name, bf_error *);
+/* The same for each of the query's sources. */
 BF_MUST_CHECK bool bf_check_sources(bf_db *, const bf_query *, bf_error *);
 
 /* answers/ describes their documents. */

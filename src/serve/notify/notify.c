@@ -14,10 +14,7 @@ typedef struct bf_sender_thread {
   int wake_fd;
 } sender_thread;
 
-static bool check_source(const bf_config *config, const char *name, bf_error *error) {
-  BF_EACH (source, config->sources)
-    if (bf_text_equal(source->name, name))
-      return true;
+static bool check_source(const char *name, bf_error *error) {
   return !name || bf_is_source_name(name) || BF_FAIL(error, BF_ERROR_USAGE, "unknown source '%.100s'", name);
 }
 
@@ -25,7 +22,7 @@ bool bf_notify_check(const bf_config *config, bf_error *error) {
   BF_EACH (target, config->targets) {
     bf_arena arena = {0};
     bf_webhook webhook;
-    bool fine = bf_check_event_kinds(target->kinds, error) && check_source(config, target->source, error) &&
+    bool fine = bf_check_event_kinds(target->kinds, error) && check_source(target->source, error) &&
                 bf_webhook_read(&arena, target, &webhook, error);
     bf_arena_free(&arena);
     if (!fine) {
@@ -41,6 +38,8 @@ json_t *bf_notify_status(bf_db *db, const bf_config *config, bf_error *error) {
                                       "delivered_at", "not_before", "unmatched"};
   json_t *all = json_array();
   BF_EACH (target, config->targets) {
+    bf_error ignored; /* if the database has failed, so does the next step */
+    bool has_source = bf_check_target_source(db, config, target, &ignored);
     json_t *backlog = bf_target_backlog(db, target, error);
     if (!backlog) {
       json_decref(all);
@@ -49,6 +48,8 @@ json_t *bf_notify_status(bf_db *db, const bf_config *config, bf_error *error) {
     json_t *one = json_pack("{ss}", "name", target->name);
     for (size_t i = 0; i < BF_COUNT(shown); i++)
       json_object_set(one, shown[i], json_object_get(backlog, shown[i]));
+    if (!has_source)
+      json_object_set_new(one, "unmatched", json_string(target->source));
     json_object_set_new(one, "stopped", json_boolean(bf_json_text(backlog, "gone_url_hash")));
     json_array_append_new(all, one);
     json_decref(backlog);

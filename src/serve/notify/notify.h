@@ -33,8 +33,13 @@ typedef struct {
   _Atomic int64_t backlog, delivered, failed; /* events, events, and posts */
 } bf_sender;
 
-/* Whether each target can be served: its URL, its secret, its source and its kinds. It sends nothing. */
+/* Whether each target can be served: its URL, its secret, its kinds and the form of its source's name. It
+ * needs no database, and sends nothing. */
 BF_MUST_CHECK bool bf_notify_check(const bf_config *, bf_error *);
+
+/* A mistyped source would silence its target. One's own needs no section, so only the database can tell.
+ * Fails as BF_ERROR_USAGE. */
+BF_MUST_CHECK bool bf_check_target_source(bf_db *, const bf_config *, const bf_target *, bf_error *);
 
 /* For `status`: [{name, backlog, failures, last_error, delivered_at, not_before, unmatched, stopped}].
  * The caller owns it; NULL on an error. */

@@ -47,7 +47,8 @@ bool bf_read_refusal(const bf_target *, const char *url, const bf_post_answer *,
 /* Posts until nothing waits, or something stands in the way. Returns the monotonic time at which to try
  * again, or BF_NEVER. With `whole_passes`, the events of a pass that still runs are left for a later call. */
 bf_time bf_sender_deliver(bf_sender *, bool whole_passes);
-/* Posts a test message. It needs no database, but with one it resumes a target that was stopped. */
+/* Posts a test message. It needs no database, but with one it checks the target's source, and resumes a
+ * target that was stopped. */
 void bf_sender_send_test(bf_sender *);
 void bf_sender_close(bf_sender *);
 

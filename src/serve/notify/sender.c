@@ -30,10 +30,18 @@ json_t *bf_target_backlog(bf_db *db, const bf_target *target, bf_error *error) {
   bf_target_filter filter = {target->name,      NULL,          target->user,
                              target->benchmark, target->kinds, target->only_passed};
   if (target->source)
-    filter.sources = bf_arena_format(&arena, "[\"%s\"]", target->source);
+    filter.sources = bf_canonical_text_of_new(&arena, json_pack("[s]", target->source));
   json_t *backlog = bf_backlog(db, &filter, error);
   bf_arena_free(&arena);
   return backlog;
+}
+
+bool bf_check_target_source(bf_db *db, const bf_config *config, const bf_target *target, bf_error *error) {
+  if (bf_check_source_name(db, config, target->source, error))
+    return true;
+  if (error->kind == BF_ERROR_USAGE)
+    bf_error_wrap(error, "%s: [notify %s]", target->origin, target->name);
+  return false;
 }
 
 void bf_sender_close(bf_sender *self) {
@@ -41,12 +49,14 @@ void bf_sender_close(bf_sender *self) {
   self->db = NULL;
 }
 
+/* While the source is unknown the cursor stays, so the target gets what it missed once the name is right. */
 static bool connect_to_database(bf_sender *self, bf_error *error) {
   if (self->db)
     return true;
   bf_db_options options = bf_db_options_from(self->config, true);
   self->db = bf_schema_open(&options, error);
-  return self->db && bf_store_add_targets(self->db, self->target->name, error);
+  return self->db && bf_store_add_targets(self->db, self->target->name, error) &&
+         bf_check_target_source(self->db, self->config, self->target, error);
 }
 
 /* ---- The message ---- */
@@ -192,7 +202,7 @@ static bool read_backlog(attempt *self, bool whole_passes, bf_error *error) {
   return self->events != NULL;
 }
 
-/* False if the database failed. */
+/* False if the database failed, or lacks the source. */
 static bool try_next_message(attempt *self, bool whole_passes, bf_time *again_at, bf_error *error) {
   bf_sender *sender = self->sender;
   if (!connect_to_database(sender, error))
@@ -256,6 +266,11 @@ bf_time bf_sender_deliver(bf_sender *self, bool whole_passes) {
 }
 
 void bf_sender_send_test(bf_sender *self) {
+  bf_error ignored;
+  bf_db_options options = bf_db_options_from(self->config, true);
+  self->db = bf_schema_open(&options, &ignored);
+  if (self->db && !bf_check_target_source(self->db, self->config, self->target, &self->error))
+    return;
   attempt test = {self};
   const char *text = bf_arena_format(&test.arena, "This is a trial message from benchfeed to the target %s.",
                                      self->target->name);
@@ -269,11 +284,7 @@ void bf_sender_send_test(bf_sender *self) {
   if (!post(&test, message, bf_time_format(bf_time_now(), 6).text, &self->error))
     BF_LOG(BF_WARN, "notify.failed", BF_TEXT("target", self->target->name),
            BF_TEXT("error", self->error.message));
-  if (!test.is_gone) {
-    bf_error ignored;
-    bf_db_options options = bf_db_options_from(self->config, true);
-    self->db = bf_schema_open(&options, &ignored);
-    (void)!(self->db && bf_store_resume_target(self->db, self->target->name, &ignored));
-  }
+  if (self->db && !test.is_gone)
+    (void)!bf_store_resume_target(self->db, self->target->name, &ignored);
   bf_arena_free(&test.arena);
 }

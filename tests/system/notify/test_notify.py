@@ -15,6 +15,7 @@ from support.pages import ADA, BO, CHEN, fetch, line_with, set_up_contest
 from support.program import wait_until
 from support.receivers import TOKEN, Discord, Receiver, Slack
 from support.sol_site import made_up_kernel
+from support.tables import Lab, night
 
 BOARD = "001_rms_norm (B200, v1.1)"
 DANA = {"user_id": 4, "username": "Dana"}
@@ -455,6 +456,26 @@ def test_other_commands_need_no_access_to_the_url_and_status_names_a_misspelt_us
     benchfeed("backfill")
     assert "nothing stored matches 'Boo'" in benchfeed("status").stdout
     assert "cannot read" in benchfeed("daemon", code=2).stderr
+
+
+def test_a_mistyped_source_is_reported_and_its_news_wait(benchfeed, db, site, rows, config, target, tmp_path):
+    lab = Lab(benchfeed, db, tmp_path)
+    lab.add(night(1, 100))
+    mistyped, other = target(source="lba", kinds="run.regressed"), target(source="lab", kinds="run.regressed")
+    cause = f"{config}:1: [notify t1]: unknown source 'lba'; the sources are"
+    assert cause in line_with(benchfeed("check", code=2).stdout, "FAIL")
+    assert "note [notify t1] has the source 'lba'" in line_with(benchfeed("check", "--offline").stdout, "'lba'")
+    assert cause in benchfeed("notify", code=2).stderr
+    assert "nothing stored matches 'lba'" in line_with(benchfeed("status").stdout, "t1")
+    lab.add(night(1, 100), night(2, 200))
+    daemon = benchfeed.daemon()
+    assert cause in daemon.wait_for_log("notify.failed")[0]["error"]
+    wait_until(lambda: other.events)
+    daemon.stop()
+    config.write_text(config.read_text().replace("lba", "lab"))
+    benchfeed("check")
+    benchfeed("notify")
+    assert mistyped.events == other.events
 
 
 URL = f"http://127.0.0.1:1/{TOKEN}?a=b"
