@@ -102,6 +102,10 @@ typedef struct {
   json_t *waiting;  /* the scopes of its rows that wait for their definition, by external id */
   bool is_filtered; /* the pass was asked for some benchmarks or some period only */
   bool reads_again; /* it has begun anew from the index, which may close its own rejects */
+
+  /* For saved replies. */
+  bf_scope_state source_wide;
+  json_t *unwritten_notes; /* of a dry run, by scope */
 } bf_ingest;
 
 /* Starts the report, and numbers the pass in the database. After success, end it. */
@@ -170,6 +174,28 @@ typedef struct {
 
 /* Logs and counts a reply that could not be fetched, understood or stored. */
 void bf_ingest_fail(bf_ingest *, const char *event, bf_reply_name, const char *cause);
+
+/* ---- Saved replies, each with its own date (saved.c) ---- */
+
+typedef struct {
+  const bf_task *task;
+  const char *url; /* or a file's path */
+  bf_reading reading;
+  bf_bytes body;
+  bf_piece piece;                             /* of a stored reply */
+  bf_stream *(*open_lines)(const void *file); /* if set, the body is streamed from there */
+  const void *file;
+} bf_saved_reply;
+
+/* Hands a reply in with the notes of its time. False if the pass must end. */
+BF_MUST_CHECK bool bf_ingest_saved(bf_ingest *, const bf_saved_reply *, bf_error *);
+/* The same for each kept reply from that time on, or for all with BF_NONE. */
+BF_MUST_CHECK bool bf_ingest_kept(bf_ingest *, bf_time from, bf_error *);
+/* Commits and ends a pass that does not poll. The error says why it did not run to its end, unless `whole`.
+ * Returns whether all went well. */
+BF_MUST_CHECK bool bf_ingest_end_saved(bf_ingest *, bool whole, bf_error *);
+/* A whole pass over the kept replies. Fills in the report, and fails if it ends early. */
+BF_MUST_CHECK bool bf_replay(bf_source *, bf_report *, bf_error *);
 
 /* ---- The reply cache: what came of a task's last reply, so that an equal one is not mapped again ---- */
 

@@ -67,7 +67,7 @@ static bool read_reply(bf_record *record, void *context) {
 
 bool bf_store_next_reply(bf_store *store, bf_stored_reply *reply, bf_error *error) {
   bf_params params = bf_source_params(store);
-  bf_params_time(&params, reply->id ? reply->seen_at : BF_NONE);
+  bf_params_time(&params, reply->seen_at);
   bf_params_integer(&params, reply->task.stage);
   bf_params_integer(&params, reply->id);
   bf_stored_reply next = {0};

@@ -255,7 +255,7 @@ BF_MUST_CHECK bool bf_batch_save(bf_store *, bf_ledger *, bf_batch *, bf_error *
 
 /* ---- The raw replies that are kept ---- */
 
-/* Zeroed, it stands before the first. */
+/* With only `seen_at` set, it stands before the first of that time; with BF_NONE there, before all. */
 typedef struct {
   bf_arena arena;
   bool found;

@@ -49,8 +49,11 @@ static void report_unusable(bf_report *report, const char *path, const char *cau
   BF_LOG(BF_ERROR, "import.failed", BF_TEXT("url", path), BF_TEXT("error", cause));
 }
 
-static bool import_file(bf_saved_pass *pass, const bf_found_file *file, bf_error *error) {
-  const bf_ingest *ingest = &pass->ingest;
+static bf_stream *open_lines(const void *input) {
+  return bf_input_open(input, BF_MAX_STREAM_SIZE);
+}
+
+static bool import_file(bf_ingest *ingest, const bf_found_file *file, bf_error *error) {
   bf_reading reading = {NULL, BF_IMPORTED, false, file->seen_at, file->seen_at, BF_ALL_TIME};
   /* A file's time may be only that of a copy, so it must not outrank any poll. */
   if (!file->is_dated) {
@@ -63,16 +66,16 @@ static bool import_file(bf_saved_pass *pass, const bf_found_file *file, bf_error
   bf_error cause;
   bool going_on = true, is_read = true;
   size_t limit = (size_t)file->source->settings->max_reply_size;
-  bf_saved_reply saved = {&file->task, file->shown, reading};
+  bf_saved_reply saved = {&file->task, file->shown, reading, .file = &file->input};
   if (file->inner.data)
     is_read = bf_decompress(file->inner, &body, &cause);
   else if (file->task.lines)
-    saved.lines = &file->input;
+    saved.open_lines = open_lines;
   else
     is_read = bf_read_whole(bf_input_open(&file->input, limit), limit, &body, &cause);
   saved.body = bf_buffer_bytes(&body);
   if (is_read)
-    going_on = bf_saved_pass_add(pass, &saved, error);
+    going_on = bf_ingest_saved(ingest, &saved, error);
   else
     report_unusable(ingest->report, file->shown, cause.message);
   bf_buffer_free(&body);
@@ -107,14 +110,14 @@ static bool import_for(const bf_scan *scan, bf_source *source, bf_report *report
         .source = source->adapter->name, .whole_from = BF_NONE, .failed = (int64_t)scan->unusable.count};
     return BF_FAIL(error, BF_ERROR_INVALID, "%s: %s", scan->unusable.items->shown, BF_TABLE_NEEDS_SOURCE);
   }
-  bf_saved_pass pass;
+  bf_ingest ingest;
   int64_t total = 0, done = 0;
   BF_EACH (file, scan->files)
     total += file->source == source;
   bool found_nothing = !scan->files.count && !scan->handed.count && source == first;
   if (!total && !counts_unusable && !found_nothing)
     return true;
-  if (!bf_saved_pass_begin(&pass, source, report, error))
+  if (!bf_ingest_begin(&ingest, source, report, error))
     return false;
   for (size_t i = 0; counts_unusable && i < scan->unusable.count; i++)
     report_unusable(report, scan->unusable.items[i].shown, scan->unusable.items[i].cause);
@@ -122,12 +125,12 @@ static bool import_for(const bf_scan *scan, bf_source *source, bf_report *report
   BF_EACH (file, scan->files) {
     if (!going_on || file->source != source)
       continue;
-    going_on = import_file(&pass, file, error);
+    going_on = import_file(&ingest, file, error);
     bf_report_show_progress(report, ++done, total, "files");
   }
   if (going_on && source->adapter->dataset)
-    going_on = finish_scopes(scan, &pass.ingest, error);
-  return bf_saved_pass_end(&pass, going_on, error);
+    going_on = finish_scopes(scan, &ingest, error);
+  return bf_ingest_end_saved(&ingest, going_on, error);
 }
 
 static bf_finished_pass *add_passes(bf_arena *arena, bf_finished_passes *passes, size_t count) {

@@ -1,5 +1,4 @@
-/* Brings in what was saved earlier: tables, files of replies, snapshots, KernelIndex's catalog, and the
- * replies that the archive itself has kept. Nothing here uses the network. */
+/* Brings in what was saved earlier: tables, files of replies, snapshots and KernelIndex's catalog. Nothing here uses the network. */
 #pragma once
 
 #include "collect/ingest/ingest.h"
@@ -17,6 +16,3 @@ typedef BF_LIST(bf_finished_pass) bf_finished_passes;
  * in the passes. The passes live in the arena. A pass that never began is zeroed. */
 BF_MUST_CHECK bool bf_import_run(const bf_sources *, const bf_import *, bf_arena *, bf_finished_passes *,
                                  bf_error *);
-
-/* Maps a source's stored replies again. Fills in the report, and fails if it ends early. */
-BF_MUST_CHECK bool bf_replay(bf_source *, bf_report *, bf_error *);

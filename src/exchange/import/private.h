@@ -1,6 +1,6 @@
 /* An import has two halves. First scan.c walks the paths and learns what each file is, with input.c to read
  * it and contents.c to find the replies in it. Then import.c stores them in order: replies through
- * saved_pass.c, and the two other kinds of file through snapshot.c and catalog.c. */
+ * collect/ingest, and the two other kinds of file through snapshot.c and catalog.c. */
 #pragma once
 
 #include "adapter/core.h"
@@ -74,30 +74,6 @@ bf_stream *bf_input_open(const bf_input *, size_t limit);
  * stream: then it is the first line of each scope, and the limit applies to each line. */
 BF_MUST_CHECK bool bf_input_read(const bf_input *, const bf_sources *, bf_file, size_t limit, bf_buffer *,
                                  bf_error *);
-
-/* ---- A pass over saved replies, each with its own date (saved_pass.c) ---- */
-
-typedef struct {
-  bf_ingest ingest;
-  bf_scope_state source_wide;
-  json_t *unwritten_notes; /* of a dry run, by scope */
-} bf_saved_pass;
-
-typedef struct {
-  const bf_task *task;
-  const char *url; /* or a file's path */
-  bf_reading reading;
-  bf_bytes body;
-  bf_piece piece;        /* of a stored reply */
-  const bf_input *lines; /* if set, the body is streamed from there */
-} bf_saved_reply;
-
-/* After success, end it. */
-BF_MUST_CHECK bool bf_saved_pass_begin(bf_saved_pass *, bf_source *, bf_report *, bf_error *);
-/* Hands a reply to the ingest with the notes of its time. False if the pass must end. */
-BF_MUST_CHECK bool bf_saved_pass_add(bf_saved_pass *, const bf_saved_reply *, bf_error *);
-/* The error says why the pass did not run to its end, unless `whole`. Returns whether all went well. */
-BF_MUST_CHECK bool bf_saved_pass_end(bf_saved_pass *, bool whole, bf_error *);
 
 /* ---- What each file is (scan.c) ---- */
 
