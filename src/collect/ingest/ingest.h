@@ -25,6 +25,7 @@ typedef struct {
   const bf_settings *settings;
   bf_mode mode;
   bf_store store;
+  bool trusts_clock; /* the operator says that ours is right, whatever the source's shows */
   bool has_connected;
   bf_outage outage;         /* until the database has taken note of it */
   json_t *failures;         /* a daemon's count for each task, since that last succeeded */
@@ -102,6 +103,11 @@ typedef struct {
   json_t *waiting;  /* the scopes of its rows that wait for their definition, by external id */
   bool is_filtered; /* the pass was asked for some benchmarks or some period only */
   bool reads_again; /* it has begun anew from the index, which may close its own rejects */
+
+  /* While our clock is in doubt, replies are mapped only to find the next ones, and wait for their date. */
+  bool is_in_doubt;
+  bf_duration doubted_offset; /* our time less the source's */
+  bf_pending_reply *last_waiting;
 
   /* For saved replies. */
   bf_scope_state source_wide;

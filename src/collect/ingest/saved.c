@@ -113,8 +113,7 @@ bool bf_ingest_saved(bf_ingest *ingest, const bf_saved_reply *saved, bf_error *e
       placed.task = found.tasks.items;
     going_on = add(ingest, &placed, error);
   } else {
-    bf_ingest_fail(ingest, "import.failed", (bf_reply_name){saved->url, NULL, saved->url},
-                   cause.message);
+    bf_ingest_fail(ingest, "import.failed", (bf_reply_name){saved->url, NULL, saved->url}, cause.message);
   }
   bf_mapped_reply_free(&found);
   return going_on;

@@ -13,8 +13,10 @@ void bf_plan_init(bf_plan *plan, const bf_source *source, const bf_filter *filte
 }
 
 void bf_plan_free(bf_plan *plan) {
-  BF_EACH (task, plan->tasks)
+  BF_EACH (task, plan->tasks) {
     bf_held_response_free(((bf_planned_task *)task->value)->held);
+    bf_held_response_free(((bf_planned_task *)task->value)->lagging);
+  }
   BF_EACH (scope, plan->order)
     bf_scope_state_clear(&(*scope)->state);
   bf_arena_free(&plan->arena);
@@ -240,11 +242,16 @@ bool bf_scope_has_watched_task(const bf_planned_scope *scope) {
   return false;
 }
 
+bf_response *bf_held_response_new(bf_response *response) {
+  bf_response *held = bf_alloc(sizeof *held);
+  *held = *response;
+  *response = (bf_response){response->owner, response->outcome};
+  return held;
+}
+
 void bf_task_hold(bf_planned_task *task, bf_response *response) {
   task->state = BF_TASK_HELD;
-  task->held = bf_alloc(sizeof *task->held);
-  *task->held = *response;
-  *response = (bf_response){response->owner, response->outcome};
+  task->held = bf_held_response_new(response);
 }
 
 void bf_held_response_free(bf_response *response) {

@@ -74,8 +74,9 @@ typedef struct {
   bf_task info; /* as the adapter gave it */
   bf_planned_scope *scope;
   enum { BF_TASK_WAITING, BF_TASK_SENT, BF_TASK_HELD, BF_TASK_DONE } state;
-  bf_response *held; /* it came before an earlier stage was done, and is mapped after that */
-  bool was_kept;     /* the held response is from the database, and took no request */
+  bf_response *held;    /* it came before an earlier stage was done, and is mapped after that */
+  bool was_kept;        /* the held response is from the database, and took no request */
+  bf_response *lagging; /* its Date is old, and the task is asked again to see why */
   int attempts;
 
   /* For an older page or a single row. */
@@ -153,7 +154,8 @@ enum { BF_NO_STAGE = INT32_MAX };
 int bf_scope_stage(const bf_planned_scope *);
 bool bf_scope_has_versions(const bf_planned_scope *);
 bool bf_scope_has_watched_task(const bf_planned_scope *);
-/* Takes over the response's body and texts. */
+/* These take over the response's body and texts. */
+bf_response *bf_held_response_new(bf_response *);
 void bf_task_hold(bf_planned_task *, bf_response *);
 void bf_held_response_free(bf_response *);
 
@@ -226,8 +228,13 @@ typedef struct {
   bf_digest root_notes; /* of the source-wide notes as the root left them, if it lists files */
 
   bf_source_clock clock;
+  bf_clock_doubt doubt;
   bf_time date_of_last_pass; /* by the source's clock */
+  bf_time newest_row_at;     /* of this pass, unless that lies in our future */
   bool has_asked_the_time;   /* by requesting the index a second time */
+  bool ends_doubt;         /* the replies that wait can be dated, and must be before anything else is read */
+  bool has_met_cache;      /* that sends no Age */
+  bf_duration slow_offset; /* of a server whose clock is behind the index's; zero until one is met */
 
   const char *indexed_prefix, *indexed_path; /* as the index gave them to bf_announced_all */
   bf_map unindexed;
@@ -245,10 +252,22 @@ typedef struct {
   bf_pace pace;
 } bf_pass;
 
-/* For each response to the index, before anything is stored. Fails if our clock cannot be trusted. */
+/* For each response to the index, before anything is stored. If our clock cannot be trusted, it has the
+ * replies wait, or else fails. */
 BF_MUST_CHECK bool bf_clock_check_index(bf_pass *, const bf_response *, bool *ask_again, bf_error *);
+/* For each reply that was mapped. */
+void bf_clock_note_rows(bf_pass *, const bf_mapped_reply *);
+/* At the end of a pass whose replies wait. Fails unless their rows confirm our clock. */
+BF_MUST_CHECK bool bf_clock_check_rows(bf_pass *, bf_error *);
+/* Dates the replies that wait, and maps and commits them. */
+BF_MUST_CHECK bool bf_clock_end_doubt(bf_pass *, bf_error *);
+
 /* How long a cache had held the response when it was requested, by its Age or its Date. */
 bf_duration bf_clock_age_of(const bf_pass *, const bf_response *);
+/* Whether only its Date says that the response is old, which a server's slow clock would explain too. */
+bool bf_clock_may_be_slow(const bf_pass *, const bf_response *);
+/* Whether a second answer, BF_CLOCK_WATCH later, shows that such a response was current. */
+bool bf_clock_was_current(bf_pass *, const bf_response *first, const bf_response *second);
 
 /* Notes how much of its scope's list a reply has shown. */
 void bf_older_rows_note_page(bf_planned_scope *, const bf_mapped_reply *);

@@ -34,8 +34,9 @@ static step begin_step(bf_pass *pass, bf_planned_task *task, bf_response *respon
                               bf_arena_format(&self.arena, "%s%s", shown, task->info.path), task->info.scope};
   self.notes =
       (bf_notes){{[BF_THIS_SCOPE] = scope->state.notes, [BF_WHOLE_SOURCE] = pass->plan.root.state.notes}};
-  /* A cached reply stands for all of its rows, which a pass over a period does not want. */
-  if (bf_period_is_all(pass->plan.filter->period))
+  /* A cached reply stands for all of its rows, which a pass over a period does not want. Nor can a reply
+   * wait without its body. */
+  if (bf_period_is_all(pass->plan.filter->period) && !pass->ingest.is_in_doubt)
     self.cached = bf_map_get(&scope->state.cached_replies, task->info.key);
   self.failed_before = pass->ingest.report->failed;
   return self;
@@ -307,24 +308,74 @@ static bool update_plan(const step *self, bf_error *error) {
   BF_EACH (note, mapped->notes)
     scope->held_is_stale |= note->value != NULL;
   bf_older_rows_note_page(scope, mapped);
+  bf_clock_note_rows(pass, mapped);
   return bf_plan_add_follow_ups(&pass->plan, task, mapped, error);
 }
 
-static bool handle_response(step *self, bf_error *error) {
+static bool ask_the_time_again(const step *self) {
+  return send_request(self, BF_CLOCK_WATCH + BF_SECOND / 4);
+}
+
+/* A reply that brings nothing new may be dated back unchecked, unless rows wait for it. */
+static bool needs_exact_date(const step *self) {
+  const bf_response *response = self->response;
+  if (self->scope->only_definition || !self->cached)
+    return true;
+  bf_reply reply = {&self->task->info, bf_buffer_bytes(&response->body)};
+  return response->outcome == BF_FETCH_OK &&
+         !bf_digest_equal(self->cached->body_hash,
+                          bf_reply_digest(self->pass->ingest.source->adapter, &reply));
+}
+
+static bool handle_dated_response(step *self, bf_duration age, bf_error *error) {
   bf_response *response = self->response;
   bf_scope_reading *reading = &self->scope->reading;
-  bool is_index = self->task == self->pass->plan.root.tasks.items[0], ask_again = false;
-  if (is_index && !bf_clock_check_index(self->pass, response, &ask_again, error))
-    return false;
-  if (ask_again)
-    return send_request(self, BF_CLOCK_WATCH + BF_SECOND / 4);
-  /* A pinned reply never changes, so it is current however long a cache held it. */
-  response->age = self->task->info.pinned ? 0 : bf_clock_age_of(self->pass, response);
-  reading->lags |= reading->requests > 1 && response->age > reading->age;
-  reading->age = BF_MAX(reading->age, response->age);
+  response->age = age;
+  reading->lags |= reading->requests > 1 && age > reading->age;
+  reading->age = BF_MAX(reading->age, age);
   if (response->outcome == BF_FETCH_OK || response->outcome == BF_FETCH_NOT_MODIFIED)
     return hold_or_handle_reply(self, error);
   return handle_failure(self, error);
+}
+
+/* The second answer only dates the first. */
+static bool handle_lagging_response(step *self, bf_error *error) {
+  bf_response *first = self->task->lagging;
+  bool was_current = bf_clock_was_current(self->pass, first, self->response);
+  self->task->lagging = NULL;
+  self->response = first;
+  bool going_on = handle_dated_response(self, was_current ? 0 : bf_clock_age_of(self->pass, first), error);
+  self->response = NULL;
+  bf_held_response_free(first);
+  return going_on;
+}
+
+static bool handle_index(step *self, bf_error *error) {
+  bool ask_again;
+  if (!bf_clock_check_index(self->pass, self->response, &ask_again, error))
+    return false;
+  if (ask_again)
+    return ask_the_time_again(self);
+  if (self->pass->ingest.is_in_doubt)
+    self->cached = NULL;
+  return self->pass->ends_doubt ||
+         handle_dated_response(self, bf_clock_age_of(self->pass, self->response), error);
+}
+
+static bool handle_response(step *self, bf_error *error) {
+  bf_planned_task *task = self->task;
+  if (task == self->pass->plan.root.tasks.items[0])
+    return handle_index(self, error);
+  /* A pinned reply never changes, so it is current however long a cache held it. */
+  if (task->info.pinned)
+    return handle_dated_response(self, 0, error);
+  if (task->lagging)
+    return handle_lagging_response(self, error);
+  if (!bf_clock_may_be_slow(self->pass, self->response) || !needs_exact_date(self) ||
+      !ask_the_time_again(self))
+    return handle_dated_response(self, bf_clock_age_of(self->pass, self->response), error);
+  task->lagging = bf_held_response_new(self->response);
+  return true;
 }
 
 bool bf_requests_receive(bf_pass *pass, bf_response *response, bf_error *error) {

@@ -1,4 +1,5 @@
-/* Brings in what was saved earlier: tables, files of replies, snapshots and KernelIndex's catalog. Nothing here uses the network. */
+/* Brings in what was saved earlier: tables, files of replies, snapshots and KernelIndex's catalog. Nothing
+ * here uses the network. */
 #pragma once
 
 #include "collect/ingest/ingest.h"

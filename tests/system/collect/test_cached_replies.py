@@ -1,5 +1,6 @@
 """Replies that a cache has held for a while, and validators that lie."""
 import time
+from collections import Counter
 from datetime import timedelta
 from email.utils import formatdate, parsedate_to_datetime
 
@@ -239,3 +240,25 @@ def test_a_copy_is_no_second_reading_of_its_original(benchfeed, db, site):
     assert db.snapshot() == runs
     doubted = benchfeed.status()["doubted_boards"]
     assert "002_gated_mlp" in [board["benchmark"] for board in doubted]
+
+
+@pytest.mark.parametrize("lag", [30, 3600])
+@pytest.mark.parametrize("takes_turns", [False, True])
+def test_a_server_with_a_slow_clock_is_not_taken_for_a_cache(benchfeed, db, site, lag, takes_turns):
+    benchfeed("backfill")
+    move_times(db, "-2 hours")
+    for _ in range(2):
+        site.submit(1)
+        benchfeed("backfill")
+    began, row, asked = db.value("SELECT now()"), site.submit(1, user_id=7, sol_score=0.99), Counter()
+
+    def answer(path, handler):
+        asked[path] += 1
+        is_slow = path != "/api/kernels" and (asked[path] % 2 or not takes_turns)
+        return is_slow and handler.answer(*site.reply(path), {"Date": formatdate(time.time() - lag, usegmt=True)})
+    site.intercept = answer
+    benchfeed("backfill")
+    assert db.run_of(row)["state"] == "live" and db.run_of(row)["first_seen_at"] >= began
+    assert not db.events("run.retracted")
+    standings = db.rows("SELECT * FROM standings WHERE participant = 'Entrant 7'")
+    assert standings and all(each["valid_from"] >= began and not each["valid_to"] for each in standings)
