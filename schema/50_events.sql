@@ -25,6 +25,8 @@ CREATE INDEX IF NOT EXISTS event_by_rival ON benchfeed.event USING gin (rival_id
 CREATE INDEX IF NOT EXISTS event_by_time ON benchfeed.event USING brin (at);
 CREATE INDEX IF NOT EXISTS event_by_kind ON benchfeed.event (kind, id) WHERE kind <> 'run.new';
 CREATE INDEX IF NOT EXISTS event_not_historic ON benchfeed.event (id) WHERE NOT benchfeed.is_historic(detail);
+CREATE INDEX IF NOT EXISTS event_not_historic_by_source ON benchfeed.event (source_id, id)
+  WHERE NOT benchfeed.is_historic(detail);
 CREATE INDEX IF NOT EXISTS event_lead_changes ON benchfeed.event (at, id) WHERE kind = 'leader.changed';
 
 CREATE OR REPLACE VIEW benchfeed.events AS

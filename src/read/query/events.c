@@ -6,6 +6,13 @@
 /* `ids` is an array as PostgreSQL writes it, or NULL for any id. */
 static json_t *read_page(bf_db *db, const bf_query *query, const bf_names *filter, bool by_time,
                          const char *ids, bf_error *error) {
+  int64_t only_source = BF_NONE;
+  if (query->sources && query->no_historic) {
+    bf_params sources = {0};
+    bf_params_text(&sources, query->sources);
+    if (!bf_db_query(db, bf_sql_only_source, &sources, bf_db_read_integer, &only_source, error))
+      return NULL;
+  }
   bf_params params = {0};
   bf_params_text(&params, query->sources);
   bf_params_text(&params, filter->benchmarks);
@@ -18,6 +25,7 @@ static json_t *read_page(bf_db *db, const bf_query *query, const bf_names *filte
   bf_params_boolean(&params, query->no_historic);
   bf_params_boolean(&params, by_time);
   bf_params_text(&params, ids);
+  bf_params_integer(&params, only_source);
   json_t *page = bf_query_document(db, bf_sql_event_page, &params, error);
   bf_cut_to_limit(page, "events", query->limit);
 

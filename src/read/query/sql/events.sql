@@ -3,7 +3,8 @@
 -- between commas; $5 since and $6 until; $7 after and $8 before an id; $9 the limit. With $7 the oldest
 -- come first, else the newest. $10 leaves historic runs out; with $5, a run counts by when it ran
 -- instead. With $11 the newest are those by time, and not by id.
--- $12 is an array of ids. The planner sees the values, and so drops whatever is not asked for.
+-- $12 is an array of ids, and $13 the id of the only source in $1. The planner sees the values, and so drops whatever
+-- is not asked for.
 SELECT json_build_object('next', greatest((SELECT cursor FROM counter), $7), 'events', ARRAY(
   SELECT json_build_object('id', id, 'at', instant_text(at),
                            'source', (SELECT name FROM source WHERE id = e.source_id), 'kind', kind,
@@ -12,6 +13,7 @@ SELECT json_build_object('next', greatest((SELECT cursor FROM counter), $7), 'ev
                            'changed_metrics', changed_metrics(detail ->> 'previous_run', detail ->> 'run'))
   FROM (SELECT * FROM event e
   WHERE ($1 IS NULL OR source_id = ANY (ARRAY(SELECT id FROM source WHERE $1::jsonb ? name)))
+    AND ($13 IS NULL OR source_id = $13)
     AND CASE WHEN $2 IS NULL THEN true
              -- For a single benchmark the index is in the right order.
              WHEN jsonb_array_length($2::jsonb) = 1
@@ -33,6 +35,11 @@ SELECT json_build_object('next', greatest((SELECT cursor FROM counter), $7), 'ev
   LIMIT $9) e
   LEFT JOIN LATERAL (SELECT * FROM scoring_of(e.source_id, e.benchmark) WHERE e.detail ->> 'score' IS NOT NULL) s ON true
   ORDER BY CASE WHEN $11 THEN at END DESC, CASE WHEN $7 IS NOT NULL THEN id END, id DESC))
+
+-- name: only_source
+-- The id of the source, if $1 names just one. With it the planner can tell a quiet source from a busy one, and does
+-- not look for its events among all the others'.
+SELECT id::bigint FROM source WHERE $1::jsonb = jsonb_build_array(name)
 
 -- name: plan_with_values
 -- A page is a short range of an index, and should be planned as one.
