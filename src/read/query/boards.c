@@ -80,6 +80,9 @@ json_t *bf_answer_overview(bf_db *db, const bf_query *query, bf_error *error) {
   recent.kinds = "leader.changed";
   recent.limit = RECENT_EVENTS;
   bf_query_recent_events(&self, "lead_changes", recent);
+  recent.kinds = "run.regressed";
+  recent.no_historic = true;
+  bf_query_recent_events(&self, "regressions", recent);
   bf_query_add(&self, "participants", json_array());
   if (self.document)
     bf_query_add(&self, NULL, bf_answer_boards(db, query, error));

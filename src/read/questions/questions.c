@@ -267,7 +267,7 @@ const bf_question bf_questions[] = {
    .route = "/export/", .has_no_page = true, .example = "runs?format=csv&after=0",
    .answer_in_rows = bf_answer_export, .schema = "Row"},
 
-  {{"overview", "Show the sources, the latest lead changes and the boards, or the results of a search",
+  {{"overview", "Show the sources, the latest news and the boards, or the results of a search",
     .parameters = BF_PARAMETERS(SEARCH, ANY_USER, SORT, COLLECTION, STACK, GPU, PAGE)},
    .is_only_page = true, .route = "/", .example = "?q=rmsnorm",
    .answer = bf_answer_overview, .schema = "Overview", .word = bf_word_overview,

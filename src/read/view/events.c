@@ -265,7 +265,7 @@ static const struct {
   const char *(*word)(const event *);
 } kinds[] = {{"run.new", "New runs", run_new},
              {"run.superseded", "Changed runs", run_superseded},
-             {"run.regressed", "Slowdowns", run_regressed},
+             {"run.regressed", "Regressions", run_regressed},
              {"run.retracted", "Retracted runs", run_retracted},
              {"run.reinstated", "Reinstated runs", run_reinstated},
              {"run.held", "Held runs", run_held},

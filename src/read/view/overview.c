@@ -2,7 +2,7 @@
  * tells its operator more. */
 #include "private.h"
 
-enum { LEAD_CHANGES_SHOWN = 5 };
+enum { EVENTS_SHOWN = 5 };
 
 /* A card for each source, which leads to its benchmarks. */
 static void add_sources(bf_sheet *sheet, const json_t *sources) {
@@ -76,23 +76,32 @@ void bf_lay_out_health(bf_sheet *sheet, const json_t *document) {
 
 void bf_word_overview(json_t *document) {
   bf_add_sentences(json_object_get(document, "lead_changes"));
+  bf_add_sentences(json_object_get(document, "regressions"));
   bf_word_find(document);
 }
 
-static void add_lead_changes(bf_sheet *sheet, const json_t *changes) {
+static void add_latest(bf_sheet *sheet, const json_t *events, bf_cell link_to_all) {
+  if (!json_array_size(events))
+    return;
   json_t *latest = json_array();
-  BF_JSON_EACH (change, changes)
-    if (change_index < LEAD_CHANGES_SHOWN)
-      json_array_append(latest, change);
-  bf_sheet_section(sheet, "What changed");
-  if (json_array_size(latest)) {
-    bf_lay_out_event_list(sheet, latest);
-    bf_sheet_link(sheet, (bf_cell){"All lead changes", "/events?kind=leader.changed"});
-  } else {
-    bf_sheet_text(sheet, BF_TONE_FAINT, "No board has had a new leader since it was first read.");
-  }
-  bf_sheet_link(sheet, (bf_cell){"Everything this week", "/events?since=7d"});
+  BF_JSON_EACH (event, events)
+    if (event_index < EVENTS_SHOWN)
+      json_array_append(latest, event);
+  bf_lay_out_event_list(sheet, latest);
+  bf_sheet_link(sheet, link_to_all);
   json_decref(latest);
+}
+
+/* Each kind has a list of its own, so that a busy leaderboard does not push last night's regression out. */
+static void add_news(bf_sheet *sheet, const json_t *document) {
+  const json_t *regressions = bf_json_get(document, "regressions"),
+               *leads = bf_json_get(document, "lead_changes");
+  bf_sheet_section(sheet, "What changed");
+  add_latest(sheet, regressions, (bf_cell){"All regressions", "/events?kind=run.regressed"});
+  add_latest(sheet, leads, (bf_cell){"All lead changes", "/events?kind=leader.changed"});
+  if (!json_array_size(regressions) && !json_array_size(leads))
+    bf_sheet_text(sheet, BF_TONE_FAINT, "No new leader and no regression has been seen.");
+  bf_sheet_link(sheet, (bf_cell){"Everything this week", "/events?since=7d"});
 }
 
 void bf_lay_out_overview(bf_sheet *sheet, const json_t *document) {
@@ -110,7 +119,7 @@ void bf_lay_out_overview(bf_sheet *sheet, const json_t *document) {
   if (!json_array_size(sources))
     return;
   if (sheet->query->page <= 1)
-    add_lead_changes(sheet, bf_json_get(document, "lead_changes"));
+    add_news(sheet, document);
   bf_sheet_section(sheet, "Who leads");
   bf_sheet_anchor(sheet, "results");
   bf_lay_out_board_list(sheet, document);

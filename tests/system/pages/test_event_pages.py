@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 from xml.etree import ElementTree
 
 from support.pages import ADA, BO, CHEN, fetch, line_with, serve
+from support.tables import Lab, night
 
 ATOM = {"": "http://www.w3.org/2005/Atom"}
 
@@ -62,6 +63,22 @@ def test_lead_changes_go_by_time(benchfeed, db, site, rows):
     assert [each["id"] for each in fetch(api).json["lead_changes"]] == [*reversed(earlier), late]
     older = fetch(f"{api}events?kind=leader.changed&before={earlier[0]}").json["events"]
     assert [each["id"] for each in older] == [late]
+
+
+def test_the_front_page_has_last_nights_regression_beside_the_lead_changes(benchfeed, db, site, rows, tmp_path):
+    lab, address = Lab(benchfeed, db, tmp_path), serve(benchfeed)
+    lab.add(night(1, 10), night(2, 20))
+    assert lab.regressions() and "no regression has been seen" in fetch(address).text
+    lab.add(f"softmax,mine,H100,n=4096,30,{datetime.now(timezone.utc):%FT%TZ}")
+    site.submit(1, **CHEN, latency_ms=0.04, sol_score=0.9)
+    benchfeed("backfill")
+    page = fetch(address)
+    assert "mine got 1.50× slower on softmax" in page.text and "took the lead" in page.text
+    assert address + "/events?kind=run.regressed" in page.links and "2.00×" not in page.text
+    regression, = fetch(address + "/api/").json["regressions"]
+    assert regression["text"].endswith("20.0 µs → 30.0 µs.")
+    assert fetch(address + "/api/?source=sol-execbench").json["regressions"] == []
+    assert fetch(address + "/feed.atom?source=lab").body.count("<entry>") == 2
 
 
 def test_a_rescore_names_what_changed(benchfeed, rows):
