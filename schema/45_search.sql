@@ -69,8 +69,8 @@ CREATE TABLE IF NOT EXISTS benchfeed.findable_benchmark (
   PRIMARY KEY (key, source_id)
 );
 COMMENT ON TABLE benchfeed.findable_benchmark IS 'What finds each benchmark, also one that is known from a board alone.';
-CREATE INDEX IF NOT EXISTS benchmark_by_term ON benchfeed.findable_benchmark USING gin (terms)
-  WITH (gin_pending_list_limit = 256);
+-- New shapes index all their benchmark's terms again. A pending list of the default size merges those repeats.
+CREATE INDEX IF NOT EXISTS benchmark_by_term ON benchfeed.findable_benchmark USING gin (terms);
 
 CREATE TABLE IF NOT EXISTS benchfeed.findable_solution (
   source_id integer NOT NULL,
