@@ -1,3 +1,5 @@
+-- Where a join repeats its keys with ANY, a planner without statistics would read all the source's rows instead.
+
 -- name: load_benchmarks
 SELECT b.key, b.name, b.operation, b.suite, b.facts::text, b.from_catalog, k.definition_at, k.listing_at, b.removed_at,
        l.filled_at, to_json(l.confirmed)
@@ -49,7 +51,7 @@ WITH n AS MATERIALIZED (
   SELECT * FROM unnest($2, $3, $4, $5, $6, $7) n (benchmark, place, name, operation, suite, read_at)
 ), dropped AS (
   DELETE FROM definition_period p USING (SELECT benchmark, max(place) AS place FROM n GROUP BY 1) last
-  WHERE p.source_id = $1 AND p.benchmark = last.benchmark AND p.place > last.place
+  WHERE p.source_id = $1 AND p.benchmark = ANY ($2) AND p.benchmark = last.benchmark AND p.place > last.place
 )
 INSERT INTO definition_period AS p (source_id, benchmark, place, name, operation, suite, read_at)
 SELECT $1, benchmark, place, name, operation, suite,
@@ -84,7 +86,8 @@ WITH n AS MATERIALIZED (
     n (benchmark, oldest, at, claims_start, withdraws, ordinals, lowest, lowest_at, since, until, from_ordinal,
        to_ordinal, from_at, to_at)
 ), dropped AS (
-  DELETE FROM list_reading l USING n WHERE l.source_id = $1 AND l.benchmark = n.benchmark AND l.at < n.oldest
+  DELETE FROM list_reading l USING n
+  WHERE l.source_id = $1 AND l.benchmark = ANY ($2) AND l.benchmark = n.benchmark AND l.at < n.oldest
 )
 INSERT INTO list_reading AS l (source_id, benchmark, at, claims_start, withdraws, ordinals, lowest, lowest_listed_at,
                                since_observed_at, until_observed_at, from_ordinal, to_ordinal, from_at, to_at)
