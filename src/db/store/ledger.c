@@ -5,7 +5,7 @@
 #include "private.h"
 
 /* In slices, or a large reply's manifests would be in memory three times over. */
-static bool insert_manifests(bf_saver *saver, int64_t *added) {
+static bool insert_manifests(bf_saver *saver) {
   enum { SLICE = 4000 };
   const bf_map *manifests = &saver->ledger->manifests;
   for (size_t first = 0; first < manifests->count; first += SLICE) {
@@ -18,11 +18,9 @@ static bool insert_manifests(bf_saver *saver, int64_t *added) {
       bf_params_text(&params, manifest->body);
       bf_params_text(&params, manifest->metadata);
     }
-    if (!bf_db_query(saver->store->db, bf_sql_insert_manifests, &params, NULL, NULL, saver->error))
+    if (!bf_db_send(saver->store->db, bf_sql_insert_manifests, &params, saver->error))
       return false;
-    *added += bf_db_row_count(saver->store->db);
   }
-  saver->uses_cursor |= *added > 0;
   return true;
 }
 
@@ -48,20 +46,19 @@ bool bf_ledger_save(bf_store *store, bf_ledger *ledger, bf_error *error) {
   if (!ledger->benchmarks.count && !ledger->boards.count && !ledger->participants.count &&
       !ledger->manifests.count && !ledger->events.count)
     return true;
-  int64_t last_event = 0, new_manifests = 0;
+  int64_t last_event = 0;
   bf_map series = {0};
   if (!bf_series_apply(store, ledger, &series, error) ||
       !bf_db_query(store->db, bf_sql_lock_counter, NULL, bf_db_read_integer, &last_event, error))
     return false;
   /* A change without an event, such as a board's first reading, takes one id too: it needs a cursor. */
   bf_saver saver = {store, ledger, error, .cursor = last_event + BF_MAX((int64_t)ledger->events.count, 1)};
-  bool saved = insert_manifests(&saver, &new_manifests) && bf_benchmarks_save(store, ledger, error) &&
+  bool saved = insert_manifests(&saver) && bf_benchmarks_save(store, ledger, error) &&
                bf_participants_save(store, ledger, saver.cursor, error) && bf_results_save(&saver) &&
                bf_series_save(&saver, &series) && bf_boards_save(&saver) && insert_events(&saver, last_event);
   if (!saved || !saver.uses_cursor)
     return saved;
   bf_params params = bf_cursor_params(store, saver.cursor);
-  bf_params_integer(&params, new_manifests);
   return bf_db_send(store->db, bf_sql_advance_counter, &params, error);
 }
 

@@ -1,9 +1,14 @@
 -- Statements that write many rows have unnest() in their select list. In FROM, it would first copy each array.
 
 -- name: insert_manifests
-INSERT INTO manifest (cursor, digest, kind, body, metadata)
-SELECT $2, n.* FROM (SELECT unnest($3), unnest($4), unnest($5), unnest($6)) n (digest, kind, body, metadata)
-WHERE NOT EXISTS (SELECT FROM manifest m WHERE m.digest = n.digest)
+-- It counts the new ones itself, so that nobody waits for their number.
+WITH added AS (
+  INSERT INTO manifest (cursor, digest, kind, body, metadata)
+  SELECT $2, n.* FROM (SELECT unnest($3), unnest($4), unnest($5), unnest($6)) n (digest, kind, body, metadata)
+  WHERE NOT EXISTS (SELECT FROM manifest m WHERE m.digest = n.digest)
+  RETURNING 1)
+UPDATE counter SET cursor = $2, place = counter_place(), manifests = manifests + a.count
+FROM (SELECT count(*) FROM added) a WHERE only_row AND a.count > 0
 
 -- name: insert_events
 -- $2: the pass, if it can find news. A source's first poll finds none. Later, a run is news if it was observed since
@@ -38,4 +43,4 @@ WHERE s.id = $1
 SELECT highest_id_given(cursor, place) FROM counter WHERE only_row FOR UPDATE
 
 -- name: advance_counter
-UPDATE counter SET cursor = $2, place = counter_place(), manifests = manifests + $3 WHERE only_row
+UPDATE counter SET cursor = $2, place = counter_place() WHERE only_row
