@@ -105,7 +105,7 @@ static bool read_boards(reader *self) {
   return true;
 }
 
-/* ---- Participants, definitions, results and lists, a hundred at a time ---- */
+/* ---- Participants, definitions, results and lists, a few hundred at a time ---- */
 
 static bool load_participants(reader *self) {
   BF_EACH (key, self->keys)

@@ -14,9 +14,9 @@ WITH part AS MATERIALIZED (
          CASE WHEN kind = 'SoftwareProject' THEN split_part(body::json #>> '{spec,host,id}', '/', 1) END AS host
   FROM manifest WHERE kind <> 'BenchmarkRun'
 ), pointed_to AS MATERIALIZED (
-  SELECT r.source_id, unnest(ARRAY[r.implementation, g.operation, g.workload, g.protocol, g.environment]) AS digest
-  FROM run r JOIN comparison_group g ON (g.source_id, g.benchmark, g.key) = (r.source_id, r.benchmark, r.comparison_key)
-  WHERE NOT is_replaced(r.state, r.reason)
+  SELECT source_id, implementation AS digest FROM run WHERE NOT is_replaced(state, reason)
+  UNION SELECT source_id, unnest(ARRAY[operation, workload, protocol, environment]) FROM comparison_group
+    WHERE (source_id, benchmark, key) IN (SELECT source_id, benchmark, comparison_key FROM run WHERE NOT is_replaced(state, reason))
   UNION SELECT source_id, operation FROM benchmark
   UNION SELECT source_id, unnest(ARRAY[operation, suite]) FROM definition_period
   UNION SELECT source_id, unnest(ARRAY[digest, operation]) FROM suite JOIN part USING (digest)
@@ -52,7 +52,7 @@ WHERE b.source_id = $1
 ORDER BY b.key, b.gpu, b.is_default DESC, b.stack, p.since
 
 -- name: fetch_keys
-FETCH 100 FROM keys
+FETCH 400 FROM keys
 
 -- name: close_keys
 CLOSE keys
