@@ -1,8 +1,8 @@
 # All that benchfeed needs to build and to run without root; see docs/how-to/without-root.md.
 name: benchfeed
+# Without "nodefaults", which conda 26 takes for the name of a channel.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - binutils
   - cmake

@@ -1,7 +1,6 @@
 # Other people's clients that the tests try benchfeed with. Debian has neither.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - mcp
   - openapi-spec-validator

@@ -1,7 +1,6 @@
 # What tests/run adds to ../environment.yml where it cannot install Debian's packages.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - cmocka
   - jsonschema
