@@ -9,7 +9,7 @@
 /* Opens the database for writing, and finds the run that the call names. */
 static bf_db *open_run(bf_call *call, bf_digest *run, bf_error *error) {
   bf_db *db = bf_call_open_db(call, true, error);
-  if (db && bf_resolve_run(db, call->query.sources, call->query.run, run, error))
+  if (db && bf_resolve_run(db, &call->query, run, error))
     return db;
   bf_db_close(db);
   return NULL;

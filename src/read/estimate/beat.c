@@ -188,8 +188,10 @@ static bool add_needs(bf_query_context *self, const json_t *benchmark, const jso
     bf_query_add(self, of_board[i], json_pack("O?", bf_json_get(board, of_board[i])));
   bf_query_add(self, NULL, json_pack("{sf s[]}", "slowdown", all.slowdown, "warnings"));
   const json_t *target;
-  if (!choose_target(self, board, &target))
+  if (!choose_target(self, board, &target)) {
+    bf_blame(&self->query, self->query.user ? "rival" : "rank");
     return false;
+  }
   bf_query_add(self, "target", json_pack("O?", target));
   if (has_formula)
     add_times_by_formula(self, &all, target);

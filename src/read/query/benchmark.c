@@ -92,6 +92,8 @@ static void resolve_solution(bf_query_context *self) {
                  json_array_size(names), first, json_string_value(json_array_get(names, 1)));
   else if (names)
     bf_error_set(self->error, BF_ERROR_NOT_FOUND, "no solution of %s matches '%s'", benchmark, typed);
+  if (!only)
+    bf_blame(&self->query, "solution");
   self->query.solution = bf_arena_text(&self->arena, first);
   bf_query_add(self, "solution", only);
   json_decref(names);
@@ -135,6 +137,7 @@ static bool choose_board(bf_query_context *self, const json_t *boards) {
     else
       bf_buffer_format(&known, "one on %s", gpu);
   }
+  bf_blame(&self->query, self->query.stack ? "stack" : "gpu");
   return BF_FAIL(self->error, BF_ERROR_NOT_FOUND, "the benchmark %s has no such board; it has %s",
                  bf_json_text(self->benchmark, "name"), bf_buffer_finish(&known, &self->arena));
 }

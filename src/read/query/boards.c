@@ -22,6 +22,8 @@ static const char *resolve_collection(bf_query_context *self) {
   else if (all)
     bf_error_set(self->error, BF_ERROR_NOT_FOUND, "no collection matches '%s'; the stored ones are: %s",
                  self->query.collection, known.size ? known.data : "none");
+  if (!text)
+    bf_blame(&self->query, "collection");
   bf_buffer_free(&known);
   json_decref(found);
   json_decref(all);

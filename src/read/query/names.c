@@ -5,7 +5,7 @@
 #include <curl/curl.h>
 #include <string.h>
 
-enum { MOST_CANDIDATES_NAMED = 10, MOST_CANDIDATES_LISTED = 50, DIGEST_DIGITS = 64 };
+enum { MOST_CANDIDATES_NAMED = 10, DIGEST_DIGITS = 64 };
 
 static char *name_in_link(bf_arena *arena, char *link) {
   static const char *const routes[] = {"/runs/", "/compare/", "/why/"};
@@ -137,65 +137,65 @@ json_t *bf_find_runs(bf_db *db, const char *sources, const char *run, bf_error *
 /* Only a pattern may mean several things, if it is a glob. */
 typedef enum { BENCHMARK, PATTERN, RUN, USER } name_kind;
 
-typedef struct {
-  json_t *candidates; /* NULL after an error */
-  enum { IS_CLEAR, IS_AMBIGUOUS, IS_UNKNOWN /* the candidates are only spelt alike */ } outcome;
-} lookup;
+static const struct {
+  const char *noun, *parameter;
+} name_kinds[] = {[BENCHMARK] = {"benchmark", "name"},
+                  [PATTERN] = {"benchmark", "benchmark"},
+                  [RUN] = {"run", "run"},
+                  [USER] = {"user", "user"}};
 
-static lookup look_up(bf_db *db, const char *sources, name_kind kind, const char *typed, bf_error *error) {
-  bf_match match = BF_MATCH_NONE;
-  json_t *found;
-  if (kind == USER)
-    found = find_candidates(db, bf_sql_find_users, sources, typed, error);
-  else if (kind == RUN)
-    found = bf_find_runs(db, sources, typed, error);
-  else
-    found = match_benchmarks(db, sources, typed, &match, error);
-  if (json_array_size(found) == 1 || (kind == PATTERN && match == BF_MATCH_GLOB))
-    return (lookup){found, IS_CLEAR};
-  if (json_array_size(found))
-    return (lookup){found, IS_AMBIGUOUS};
-  if (found && (kind == BENCHMARK || kind == PATTERN)) {
-    json_decref(found);
-    found = find_candidates(db, bf_sql_find_similar_benchmarks, sources, typed, error);
-  }
-  return (lookup){found, IS_UNKNOWN};
+static void list_candidates(const json_t *candidates, bf_buffer *text) {
+  BF_JSON_EACH (each, candidates)
+    if (each_index < MOST_CANDIDATES_NAMED)
+      bf_buffer_format(text, "%s%s", each_index ? ", " : "; it could be ", bf_json_text(each, "label"));
+  if (json_array_size(candidates) > MOST_CANDIDATES_NAMED)
+    bf_buffer_text(text, ", and more");
 }
 
 /* An array of what the name means, which the caller owns. Otherwise NULL, and the error has the candidates.
  */
-static json_t *resolve(bf_db *db, const char *sources, name_kind kind, const char *typed, bf_error *error) {
-  static const char *const nouns[] = {
-      [BENCHMARK] = "benchmark", [PATTERN] = "benchmark", [RUN] = "run", [USER] = "user"};
-  lookup found = look_up(db, sources, kind, typed, error);
-  if (!found.candidates || found.outcome == IS_CLEAR)
-    return found.candidates;
+static json_t *resolve(bf_db *db, const bf_query *query, name_kind kind, const char *typed, bf_error *error) {
+  bf_match match = BF_MATCH_NONE;
+  json_t *found;
+  if (kind == USER)
+    found = find_candidates(db, bf_sql_find_users, query->sources, typed, error);
+  else if (kind == RUN)
+    found = bf_find_runs(db, query->sources, typed, error);
+  else
+    found = match_benchmarks(db, query->sources, typed, &match, error);
+  size_t count = json_array_size(found);
+  if (count == 1 || (kind == PATTERN && match == BF_MATCH_GLOB))
+    return found;
+  if (found && !count && (kind == BENCHMARK || kind == PATTERN)) {
+    json_decref(found);
+    found = find_candidates(db, bf_sql_find_similar_benchmarks, query->sources, typed, error);
+  }
+  if (!found)
+    return NULL;
   bf_buffer list = {0};
-  BF_JSON_EACH (each, found.candidates)
-    if (each_index < MOST_CANDIDATES_NAMED)
-      bf_buffer_format(&list, "%s%s", each_index ? ", " : "; it could be ", bf_json_text(each, "label"));
-  if (json_array_size(found.candidates) > MOST_CANDIDATES_NAMED)
-    bf_buffer_text(&list, ", and more");
-  if (found.outcome == IS_AMBIGUOUS)
+  list_candidates(found, &list);
+  if (count)
     bf_error_set(error, BF_ERROR_USAGE, "'%s' is ambiguous%s", typed, list.data);
   else
-    bf_error_set(error, BF_ERROR_NOT_FOUND, "no %s matches '%s'%s", nouns[kind], typed,
+    bf_error_set(error, BF_ERROR_NOT_FOUND, "no %s matches '%s'%s", name_kinds[kind].noun, typed,
                  bf_buffer_string(&list));
   bf_buffer_free(&list);
-  json_decref(found.candidates);
+  bf_blame(query, name_kinds[kind].parameter);
+  json_object_set_new(query->fault, "typed", json_string(typed));
+  json_object_set_new(query->fault, "candidates", found);
   return NULL;
 }
 
 /* The same for a name that means one thing. */
-static json_t *resolve_one(bf_db *db, const char *sources, name_kind kind, const char *typed,
+static json_t *resolve_one(bf_db *db, const bf_query *query, name_kind kind, const char *typed,
                            bf_error *error) {
-  json_t *meant = resolve(db, sources, kind, typed, error), *only = json_incref(json_array_get(meant, 0));
+  json_t *meant = resolve(db, query, kind, typed, error), *only = json_incref(json_array_get(meant, 0));
   json_decref(meant);
   return only;
 }
 
-bool bf_resolve_run(bf_db *db, const char *sources, const char *run, bf_digest *digest, bf_error *error) {
-  json_t *found = resolve_one(db, sources, RUN, run, error);
+bool bf_resolve_run(bf_db *db, const bf_query *query, bf_digest *digest, bf_error *error) {
+  json_t *found = resolve_one(db, query, RUN, query->run, error);
   if (!found)
     return false;
   *digest = bf_digest_parse(bf_json_text(found, "digest"));
@@ -206,7 +206,7 @@ bool bf_resolve_run(bf_db *db, const char *sources, const char *run, bf_digest *
 static const char *resolve_patterns(bf_db *db, bf_arena *arena, const bf_query *query, bf_error *error) {
   json_t *all = json_array();
   BF_EACH (pattern, query->benchmarks) {
-    json_t *meant = resolve(db, query->sources, PATTERN, *pattern, error);
+    json_t *meant = resolve(db, query, PATTERN, *pattern, error);
     if (!meant) {
       json_decref(all);
       return NULL;
@@ -225,49 +225,13 @@ bool bf_resolve_names(bf_db *db, bf_arena *arena, const bf_query *query, bf_name
       return false;
   }
   if (query->user)
-    names->user = bf_canonical_text_of_new(arena, resolve_one(db, query->sources, USER, query->user, error));
+    names->user = bf_canonical_text_of_new(arena, resolve_one(db, query, USER, query->user, error));
   return names->user || !query->user;
-}
-
-json_t *bf_answer_unresolved(bf_db *db, const bf_query *query, bf_error *error) {
-  const struct {
-    const char *parameter, *typed;
-    name_kind kind;
-  } names[] = {{"name", query->benchmark, BENCHMARK},
-               {"run", query->run, RUN},
-               {"with", query->rival, RUN},
-               {"user", query->user, USER},
-               {"benchmark", query->benchmarks.count ? query->benchmarks.items[0] : NULL, PATTERN}};
-  bf_arena arena = {0};
-  const char *sources = query->sources;
-  json_t *found = json_object();
-  for (size_t i = 0; found && !json_object_size(found) && i < BF_COUNT(names); i++) {
-    const char *typed = names[i].typed;
-    if (!typed)
-      continue;
-    lookup name = look_up(db, sources, names[i].kind, typed, error);
-    json_t *candidates = name.candidates;
-    if (name.outcome != IS_CLEAR) {
-      json_decref(found);
-      found =
-          json_pack("{ss ss sO}", "parameter", names[i].parameter, "typed", typed, "candidates", candidates);
-      while (json_array_remove(candidates, MOST_CANDIDATES_LISTED) == 0)
-        json_object_set_new(found, "more", json_true());
-    } else if (names[i].kind == BENCHMARK) {
-      /* As in bf_query_begin, the other names belong to the benchmark's source. */
-      sources = bf_canonical_text_of_new(
-          &arena, json_pack("[O]", json_object_get(json_array_get(candidates, 0), "source")));
-    }
-    json_decref(candidates);
-  }
-  bf_arena_free(&arena);
-  return found;
 }
 
 static void resolve_benchmark(bf_query_context *self) {
   bf_query *query = &self->query;
-  json_t *found = self->benchmark =
-      resolve_one(self->db, query->sources, BENCHMARK, query->benchmark, self->error);
+  json_t *found = self->benchmark = resolve_one(self->db, query, BENCHMARK, query->benchmark, self->error);
   bf_query_add(self, NULL,
                json_pack("{sO sO sO}", "source", json_object_get(found, "source"), "benchmark",
                          json_object_get(found, "name"), "benchmark_key", json_object_get(found, "key")));
@@ -276,8 +240,7 @@ static void resolve_benchmark(bf_query_context *self) {
 }
 
 static void resolve_user(bf_query_context *self) {
-  json_t *found = self->user =
-      resolve_one(self->db, self->query.sources, USER, self->query.user, self->error);
+  json_t *found = self->user = resolve_one(self->db, &self->query, USER, self->query.user, self->error);
   bf_query_add(self, NULL,
                json_pack("{sO sO sO}", "source", json_object_get(found, "source"), "participant_id",
                          json_object_get(found, "id"), "participant", json_object_get(found, "name")));

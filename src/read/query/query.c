@@ -69,6 +69,10 @@ json_t *bf_ask(bf_db *db, bf_answerer *answer, const bf_query *query, bf_error *
   return NULL;
 }
 
+void bf_blame(const bf_query *query, const char *parameter) {
+  json_object_set_new(query->fault, "parameter", json_string(parameter));
+}
+
 bool bf_check_source_name(bf_db *db, const bf_config *config, const char *name, bf_error *error) {
   if (!name || bf_config_has_source(config, name))
     return true;
@@ -94,6 +98,8 @@ bool bf_check_sources(bf_db *db, const bf_query *query, bf_error *error) {
   BF_JSON_EACH (each, named)
     are_known = are_known && bf_check_source_name(db, query->config, json_string_value(each), error);
   json_decref(named);
+  if (!are_known)
+    bf_blame(query, "source");
   return are_known;
 }
 

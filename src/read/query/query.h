@@ -34,6 +34,10 @@ typedef struct {
   int64_t page;  /* from 1; 0 where there is no paging */
   /* A page's parameters as they were typed, for its forms: those that count, and those that were mistakes. */
   json_t *parameters, *mistyped;
+  /* If this is an object, an answerer that fails for one parameter's value names that `parameter` here. For a
+   * name it adds what was `typed`, and the `candidates`, each with a `label`, a `source` and an `exact_name`.
+   */
+  json_t *fault;
 
   /* events */
   const char *kinds; /* between commas */
@@ -107,6 +111,8 @@ typedef struct {
 bf_query_context bf_query_begin(bf_db *, const bf_query *, bf_error *);
 /* Takes a value over as a member of the document, or merges it in if there is no name. NULL is an error. */
 void bf_query_add(bf_query_context *, const char *member, json_t *value);
+/* After an error that one parameter's value has caused: makes that parameter the query's `fault`. */
+void bf_blame(const bf_query *, const char *parameter);
 /* Hands the document over. */
 json_t *bf_query_end(bf_query_context *);
 
@@ -147,8 +153,9 @@ BF_MUST_CHECK bool bf_verify(bf_db *, bf_verification *, bf_error *);
 /* Names. No match is BF_ERROR_NOT_FOUND. An ambiguous name is BF_ERROR_USAGE. The error names the candidates:
  * what the name could mean, or the benchmarks that are spelt most like it. */
 
-/* From an external id, its number, or a digest or a prefix of one. An external id means its current run. */
-BF_MUST_CHECK bool bf_resolve_run(bf_db *, const char *sources, const char *run, bf_digest *, bf_error *);
+/* The query's `run`: an external id, its number, or a digest or a prefix of one. An external id means its
+ * current run. */
+BF_MUST_CHECK bool bf_resolve_run(bf_db *, const bf_query *, bf_digest *, bf_error *);
 
 /* A query's `benchmarks` and `user` as JSON text, or NULL where it has none. Only a glob may match several
  * benchmarks. */
@@ -157,10 +164,6 @@ typedef struct {
 } bf_names;
 
 BF_MUST_CHECK bool bf_resolve_names(bf_db *, bf_arena *, const bf_query *, bf_names *, bf_error *);
-
-/* The first of the query's names that does not mean one thing: {parameter, typed, candidates, more}, or {}.
- * A candidate has a `label`, a `source` and an `exact_name`. */
-bf_answerer bf_answer_unresolved;
 
 /* Events for targets. Call these after bf_begin_asking. The caller owns the results. */
 

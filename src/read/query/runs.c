@@ -7,7 +7,7 @@
 
 json_t *bf_answer_run(bf_db *db, const bf_query *query, bf_error *error) {
   bf_digest digest;
-  if (!bf_resolve_run(db, query->sources, query->run, &digest, error))
+  if (!bf_resolve_run(db, query, &digest, error))
     return NULL;
   bf_params params = {0};
   bf_params_digest(&params, digest);
@@ -91,6 +91,7 @@ json_t *bf_answer_comparison(bf_db *db, const bf_query *query, bf_error *error) 
   json_t *second = bf_answer_run(db, &other, error);
   if (second)
     return compare(first, second);
+  bf_blame(query, "with");
   json_decref(first);
   return NULL;
 }
@@ -118,19 +119,18 @@ static const char *verdict_of(const json_t *document) {
   return "never_seen";
 }
 
-static json_t *what_became_of(bf_db *db, bf_arena *arena, const char *sources, const char *typed,
-                              bf_error *error) {
+static json_t *what_became_of(bf_db *db, bf_arena *arena, const bf_query *query, bf_error *error) {
   bf_digest digest = {0};
   bf_error lookup = {0};
-  bool is_stored = bf_resolve_run(db, sources, typed, &digest, &lookup);
+  bool is_stored = bf_resolve_run(db, query, &digest, &lookup);
   bool is_ambiguous = lookup.kind == BF_ERROR_USAGE;
   if (!is_stored && !is_ambiguous && lookup.kind != BF_ERROR_NOT_FOUND) {
     *error = lookup;
     return NULL;
   }
-  const char *run = bf_text_valid_copy(arena, typed);
+  const char *run = bf_text_valid_copy(arena, query->run);
   bf_params params = {0};
-  bf_params_text(&params, sources);
+  bf_params_text(&params, query->sources);
   bf_params_text(&params, run);
   bf_params_integer(&params, number_in(arena, run));
   bf_params_digest(&params, digest);
@@ -149,11 +149,13 @@ static json_t *what_became_of(bf_db *db, bf_arena *arena, const char *sources, c
 
 json_t *bf_answer_why(bf_db *db, const bf_query *query, bf_error *error) {
   bf_arena arena = {0};
-  const char *plain = bf_plain_run_name(&arena, query->run);
-  json_t *document = what_became_of(db, &arena, query->sources, query->run, error);
-  if (bf_text_equal(bf_json_text(document, "verdict"), "never_seen") && !bf_text_equal(plain, query->run)) {
+  bf_query plain = *query;
+  plain.run = bf_plain_run_name(&arena, query->run);
+  json_t *document = what_became_of(db, &arena, query, error);
+  if (bf_text_equal(bf_json_text(document, "verdict"), "never_seen") &&
+      !bf_text_equal(plain.run, query->run)) {
     json_decref(document);
-    document = what_became_of(db, &arena, query->sources, plain, error);
+    document = what_became_of(db, &arena, &plain, error);
   }
   bf_arena_free(&arena);
   return document;

@@ -41,13 +41,12 @@ void bf_api_refuse(const bf_http_request *request, const char *cause, bf_http_re
     send_json(json_pack("{si ss}", "status", (int)response->status, "error", cause), response);
 }
 
-static void send_mistake(bf_pool *pool, const bf_route *route, const bf_error *error,
-                         bf_http_response *response) {
+static void send_mistake(const bf_route *route, const bf_error *error, bf_http_response *response) {
   json_t *mistake;
   if (error->kind == BF_ERROR_LIMIT)
     mistake = json_pack("{si ss}", "status", 413, "error", error->message);
   else
-    mistake = bf_mistake_of(pool, route, error);
+    mistake = bf_mistake_of(route, error);
   if (route->known.count)
     json_object_set_new(mistake, "known", json_array());
   BF_EACH (name, route->known)
@@ -131,13 +130,15 @@ void bf_api_answer(bf_pool *pool, const bf_query *base, bf_http_request *request
   bf_error error = {0};
   bf_route route = {bf_http_path(request), *base, bf_http_pairs(request)};
   route.query.parameters = bf_http_parameters(request);
+  route.query.fault = json_object();
   bool is_sent = bf_route_find(&route, &arena, &error);
   if (is_sent && route.question->answer_in_rows)
     is_sent = send_rows(pool, &route, request, response, &error);
   else if (is_sent)
     is_sent = send_document(pool, &route, bf_http_body(request), response, &error);
   if (!is_sent)
-    send_mistake(pool, &route, &error, response);
+    send_mistake(&route, &error, response);
   json_decref(route.query.parameters);
+  json_decref(route.query.fault);
   bf_arena_free(&arena);
 }

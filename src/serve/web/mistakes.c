@@ -5,6 +5,8 @@
 #include <ctype.h>
 #include <microhttpd.h>
 
+enum { MOST_CANDIDATES = 50 };
+
 /* The same address, with the candidate in the place of the name. */
 static const char *link_candidate(bf_arena *arena, const bf_route *route, const char *parameter,
                                   const json_t *candidate) {
@@ -21,30 +23,23 @@ static const char *link_candidate(bf_arena *arena, const bf_route *route, const 
   return link;
 }
 
-static void add_unresolved_name(json_t *mistake, bf_pool *pool, const bf_route *route) {
-  static const bf_question which_name = {.answer = bf_answer_unresolved};
+static void add_fault(json_t *mistake, const bf_route *route) {
   bf_arena arena = {0};
-  bf_error ignored = {0};
-  json_t *name = bf_pool_ask(pool, &which_name, &route->query, &ignored);
-  const char *parameter = bf_route_given(route, bf_json_text(name, "parameter"));
-  /* If every name means something, then a solution or a board was asked for that does not exist. */
-  if (!json_object_size(name))
-    parameter = bf_route_given(route, "solution");
-  if (!json_object_size(name) && !parameter)
-    parameter = bf_text_or(bf_route_given(route, "stack"), bf_route_given(route, "gpu"));
+  const json_t *fault = route->query.fault, *all = bf_json_get(fault, "candidates");
+  const char *parameter = bf_route_given(route, bf_json_text(fault, "parameter"));
   json_t *candidates = json_array();
-  BF_JSON_EACH (each, bf_json_get(name, "candidates"))
-    json_array_append_new(candidates, json_pack("{sO ss}", "label", json_object_get(each, "label"), "link",
-                                                link_candidate(&arena, route, parameter, each)));
+  BF_JSON_EACH (each, all)
+    if (each_index < MOST_CANDIDATES)
+      json_array_append_new(candidates, json_pack("{sO ss}", "label", json_object_get(each, "label"), "link",
+                                                  link_candidate(&arena, route, parameter, each)));
   json_object_update_new(mistake, json_pack("{ss* sO* so sb}", "parameter", parameter, "typed",
-                                            bf_json_get(name, "typed"), "candidates", candidates, "more",
-                                            bf_json_holds(name, "more")));
-  json_decref(name);
+                                            bf_json_get(fault, "typed"), "candidates", candidates, "more",
+                                            json_array_size(all) > MOST_CANDIDATES));
   bf_arena_free(&arena);
 }
 
 /* What the database said is for the log: it can name hosts and roles. */
-json_t *bf_mistake_of(bf_pool *pool, const bf_route *route, const bf_error *error) {
+json_t *bf_mistake_of(const bf_route *route, const bf_error *error) {
   if (error->kind == BF_ERROR_DB_VALUE) {
     BF_LOG(BF_WARN, "http.refused", BF_TEXT("error", error->message));
     return json_pack("{si ss}", "status", MHD_HTTP_BAD_REQUEST, "error",
@@ -57,7 +52,7 @@ json_t *bf_mistake_of(bf_pool *pool, const bf_route *route, const bf_error *erro
   json_t *mistake =
       json_pack("{si ss ss*}", "status", status, "error", error->message, "parameter", route->unreadable);
   if (route->question && !route->unreadable)
-    add_unresolved_name(mistake, pool, route);
+    add_fault(mistake, route);
   return mistake;
 }
 

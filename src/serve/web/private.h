@@ -55,7 +55,7 @@ json_t *bf_pool_ask(bf_pool *, const bf_question *, const bf_query *, bf_error *
  * and the `candidates`, each with a `label` and a `link`. */
 
 /* What a visitor may know of the route's error. The caller owns it. */
-json_t *bf_mistake_of(bf_pool *, const bf_route *, const bf_error *);
+json_t *bf_mistake_of(const bf_route *, const bf_error *);
 /* A page of its own for a mistake. */
 bf_layout bf_lay_out_mistake;
 /* Puts an array of mistakes at the top of a page that was made without their parameters. */

@@ -44,6 +44,8 @@ static const char *given_name(const bf_route *route, const bf_parameter *paramet
 }
 
 const char *bf_route_given(const bf_route *route, const char *name) {
+  if (is_called(&bf_source_parameter, name))
+    return given_name(route, &bf_source_parameter);
   BF_EACH_PARAMETER (parameter, &route->question->usage)
     if (is_called(parameter, name) && parameter != bf_path_parameter(route->question))
       return given_name(route, parameter);

@@ -104,11 +104,11 @@ static bool answer(bf_site *site, const bf_http_request *request, const bf_query
   bf_arena arena = {0};
   bf_error error = {0};
   bf_route route = {bf_http_path(request), *query};
+  route.query.fault = json_object();
   json_t *document = NULL;
   const char *wrong = NULL;
   if (bf_route_find(&route, &arena, &error)) {
-    /* Without public-url, a citation and a feed take the host that was asked.
-     */
+    /* Without public-url, a citation and a feed take the host that was asked. */
     if (!query->public_url)
       route.query.public_url = bf_phrase(&arena, NULL, "http://%s", bf_http_host(request));
     document = bf_pool_ask(&site->pool, route.question, &route.query, &error);
@@ -116,7 +116,7 @@ static bool answer(bf_site *site, const bf_http_request *request, const bf_query
   if (document) {
     send_answer(site, &route, document, mistakes, response);
   } else {
-    json_t *mistake = bf_mistake_of(&site->pool, &route, &error);
+    json_t *mistake = bf_mistake_of(&route, &error);
     json_array_append_new(mistakes, mistake);
     if (route.rendering == BF_AS_PAGE)
       wrong = bf_json_text(mistake, "parameter");
@@ -128,6 +128,7 @@ static bool answer(bf_site *site, const bf_http_request *request, const bf_query
     }
   }
   json_decref(document);
+  json_decref(route.query.fault);
   bf_arena_free(&arena);
   return !wrong;
 }

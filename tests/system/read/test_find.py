@@ -130,6 +130,17 @@ def test_a_misspelt_benchmark_gets_the_closest_names_everywhere(benchfeed, rows)
         assert "Nothing is called 'rmsnrom'" in page.text and meant in page.text and "ambiguous" not in page.text
 
 
+@pytest.mark.parametrize("path, wrong, status", [
+    ("/boards?gpu=B200&collection=nonesuch", "collection", 404), ("/boards?gpu=B200&source=nonesuch", "source", 400),
+    ("/beat/rms?stack=v1.1&rank=99", "rank", 404), ("/beat/gated?stack=v1.1&rival=Ada", "rival", 404),
+    ("/boards/rms?gpu=H100", "gpu", 404), ("/benchmarks/rms?gpu=B200&solution=nonesuch", "solution", 404),
+    ("/compare/{run}?with=999", "with", 404)])
+def test_a_mistake_names_the_parameter_at_fault_and_no_other(benchfeed, rows, path, wrong, status):
+    address, path = serve(benchfeed), path.format(run=rows["ada"]["id"])
+    assert fetch(f"{address}/api{path}", status).json["parameter"] == wrong
+    assert fetch(address + path, status).text.count("The page below is shown without it") == 1
+
+
 def test_a_search_is_paged(benchfeed, site):
     for number in range(70):
         site.submit(1 + number % 2, user_id=1000 + number, username=f"Heron {number}")
