@@ -41,6 +41,8 @@ static const char *word_state(const sighting *self) {
     return "It is not ranked, since the same solution has a newer result on that shape";
   if (bf_text_equal(state, "held"))
     return SAY(self, "It is held out of the ranking[, because {reason}]");
+  if (bf_text_equal(state, "retracted") && bf_json_get(self->result, "override"))
+    return SAY(self, "It was retracted by the operator, and is not ranked[: {reason}]");
   if (bf_text_equal(state, "retracted"))
     return bf_text_or(SAY(self, "It is retracted and not ranked, because it %s",
                           bf_word_objection(self->arena, reason, self->source)),

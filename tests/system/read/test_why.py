@@ -143,6 +143,12 @@ def test_the_pages_give_the_same_answer_as_text(benchfeed, site):
     assert fetch(f"{address}/api/why/{row['id']}").json == benchfeed("why", row["id"], "--json").json
 
 
+def test_an_operators_reason_is_not_put_in_the_sources_mouth(benchfeed, rows):
+    benchfeed("retract", rows["ada"]["id"], "--reason", "incorrect: wrong on odd sizes")
+    assert "It was retracted by the operator, and is not ranked: incorrect: wrong on odd sizes." in benchfeed(
+        "why", rows["ada"]["id"]).stdout
+
+
 def test_the_start_of_several_digests_is_ambiguous(benchfeed, db, site):
     site.fill(1, 10)
     benchfeed("backfill")

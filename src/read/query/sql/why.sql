@@ -21,6 +21,7 @@ WITH RECURSIVE prefix (text) AS (
   SELECT 1 AS strength, r.source_id, r.external_id, r.benchmark,
          jsonb_build_object('verdict', 'stored', 'digest', digest_text(r.digest), 'state', r.state, 'status', r.status,
                             'reason', r.reason, 'seen_at', r.first_seen_at,
+                            'override', (SELECT override FROM result WHERE (external_id, source_id) = (r.external_id, r.source_id)),
                             'contradicted', (SELECT reason FROM contradicted_run c
                                              WHERE (c.benchmark, c.source_id, c.external_id) = (r.benchmark, r.source_id, r.external_id)
                                                AND r.state = 'live'),
