@@ -5,7 +5,9 @@
 #include <string.h>
 
 const char *bf_link_encode(bf_arena *arena, const char *text) {
-  return bf_url_escape(arena, text, ":/,");
+  /* A browser would take a name such as a/../b for a way through folders. */
+  bool has_dot_segment = text && (strstr(text, "/.") || strstr(text, "./"));
+  return bf_url_escape(arena, text, has_dot_segment ? ":," : ":/,");
 }
 
 static const char *parameter(bf_arena *arena, const char *name, const char *value) {

@@ -13,12 +13,12 @@ static const char *link_candidate(bf_arena *arena, const bf_route *route, const 
   const char *name = bf_json_text(candidate, "exact_name");
   json_t *parameters = json_copy(route->query.parameters);
   json_object_set(parameters, "source", json_object_get(candidate, "source"));
-  const char *path = route->path;
+  const char *path = bf_url_escape(arena, route->path, ":/,");
   if (parameter)
     json_object_set_new(parameters, parameter, json_string(name));
   else
-    path = BF_JOIN(arena, "", route->stem, name);
-  const char *link = bf_link_parameters(arena, bf_link_encode(arena, path), parameters);
+    path = BF_JOIN(arena, "", route->stem, bf_link_encode(arena, name));
+  const char *link = bf_link_parameters(arena, path, parameters);
   json_decref(parameters);
   return link;
 }

@@ -8,6 +8,7 @@ from support.gpu_mode_site import GpuModeSite
 from support.pages import ADA, BO, fetch, line_with, serve
 from support.program import ROOT
 from support.sol_site import made_up_kernel
+from support.tables import Lab, night
 
 
 def found(benchfeed, *words):
@@ -139,6 +140,14 @@ def test_a_mistake_names_the_parameter_at_fault_and_no_other(benchfeed, rows, pa
     address, path = serve(benchfeed), path.format(run=rows["ada"]["id"])
     assert fetch(f"{address}/api{path}", status).json["parameter"] == wrong
     assert fetch(address + path, status).text.count("The page below is shown without it") == 1
+
+
+def test_every_link_leads_to_its_benchmark_however_that_is_named(benchfeed, db, tmp_path):
+    names = ["softmax", "Softmax", "..", "a/../b", "b"]
+    Lab(benchfeed, db, tmp_path).add(*(night(1, 10).replace("softmax", name) for name in names))
+    links = [link for link in fetch(serve(benchfeed) + "/boards").links if "/boards/" in link]
+    assert sorted(fetch(link.replace("/boards/", "/api/boards/", 1)).json["benchmark"] for link in links) == sorted(names)
+    assert "ambiguous" in benchfeed("board", "SOFTMAX", code=2).stderr
 
 
 def test_a_search_is_paged(benchfeed, site):

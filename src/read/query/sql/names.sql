@@ -13,6 +13,7 @@ WITH named AS NOT MATERIALIZED (
   -- Both values of is_collection are named because the index of the boards' names starts with it.
   SELECT * FROM named
   WHERE key = $2 OR is_collection IN (true, false) AND lower(name COLLATE "C") = lower($2 COLLATE "C")
+  ORDER BY $2 IN (key, name COLLATE "C") DESC FETCH FIRST 1 ROW WITH TIES
 )
 SELECT json_agg(json_build_object('source_id', source_id, 'source', source, 'key', key, 'name', name, 'exact_name', key,
                                   'is_same', key = btrim($2) OR folded(name) = folded($2),
