@@ -49,8 +49,7 @@ CREATE TABLE IF NOT EXISTS benchfeed.source_clock (
   usual_date timestamptz,  -- the last Date header of the index that was believed
   usual_offset bigint,
   odd_date timestamptz,  -- one that did not fit: from a cache, or by a clock that has changed
-  odd_offset bigint,
-  replay_from timestamptz  -- replies that had waited are in `reply` from this time on, and not yet mapped
+  odd_offset bigint
 ) WITH (fillfactor = 20);
 COMMENT ON TABLE benchfeed.source_clock IS 'How a source''s clock stands to the database''s.';
 
@@ -124,25 +123,3 @@ CREATE INDEX IF NOT EXISTS reply_by_task ON benchfeed.reply (task, source_id, se
 CREATE INDEX IF NOT EXISTS reply_by_time ON benchfeed.reply (seen_at, stage, id);
 CREATE INDEX IF NOT EXISTS reply_by_version ON benchfeed.reply (version, source_id) WHERE version IS NOT NULL;
 ALTER TABLE benchfeed.reply ALTER body SET STORAGE EXTERNAL;
-
--- The columns are those of `reply`.
-CREATE TABLE IF NOT EXISTS benchfeed.waiting_reply (
-  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-  source_id integer NOT NULL,
-  seen_at timestamptz NOT NULL,  -- by a clock that may have been wrong
-  clock_offset bigint NOT NULL,  -- that clock less the source's
-  stage bigint NOT NULL,
-  scope text COLLATE "C" NOT NULL,
-  task text COLLATE "C" NOT NULL,
-  path text NOT NULL,
-  context text,
-  url text NOT NULL,
-  body_hash bytea NOT NULL,
-  body bytea NOT NULL,
-  version text COLLATE "C",
-  piece text NOT NULL,
-  lines_before bigint NOT NULL
-);
-COMMENT ON TABLE benchfeed.waiting_reply IS
-  'Replies that were polled while our clock and the source''s disagreed. They wait for their date.';
-CREATE INDEX IF NOT EXISTS waiting_reply_by_task ON benchfeed.waiting_reply (source_id, task, id);

@@ -178,6 +178,8 @@ static int run_backfill(bf_call *call, bf_error *error) {
   bf_stop_on_signals(1);
   bf_fetch_init();
   bf_sources sources = bf_sources_new(&call->config, BF_MODE_BACKFILL, call->dry_run);
+  BF_EACH (source, sources)
+    source->trusts_clock = call->trust_clock;
   backfill self = {{.period = call->query.period,
                     .benchmarks = call->query.benchmarks.items,
                     .benchmark_count = call->query.benchmarks.count},
@@ -256,6 +258,8 @@ const bf_command bf_collect_commands[] = {
                    "Only runs observed before this time"},
                   {"benchmark", BF_TYPE_LIST, BF_IN_QUERY(benchmarks), BF_OPTION, "NAME",
                    "A name, a unique part of one, kernel/4 or a glob; may be repeated"},
+                  {"trust-clock", BF_TYPE_FLAG, BF_IN_CALL(trust_clock), BF_OPTION, NULL,
+                   "After clock.skew: our clock is right, and the source's is wrong"},
                   DRY_RUN, STRICT),
     BF_FOR_FETCHING},
    run_backfill},

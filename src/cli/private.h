@@ -50,7 +50,7 @@ struct bf_call {
   const char *action, *database_name;
   bf_time fetched_at;
   int64_t keep;
-  bool dry_run, offline, test, clear, force;
+  bool dry_run, offline, test, clear, force, trust_clock;
 
   bf_arena arena;
   bf_commands commands;      /* all, in the order of --help */

@@ -63,8 +63,6 @@ void bf_ingest_end(bf_ingest *ingest, bf_pass_summary summary, bf_error *ended_b
   bf_committer_free(ingest->committer);
   bf_split_reply_clear(ingest->split);
   free(ingest->split);
-  if (ingest->last_waiting)
-    bf_pending_reply_free(ingest->last_waiting);
   bf_scope_state_clear(&ingest->source_wide);
   json_decref(ingest->unwritten_notes);
   if (json_object_size(ingest->waiting))
@@ -91,7 +89,7 @@ void bf_ingest_end(bf_ingest *ingest, bf_pass_summary summary, bf_error *ended_b
   summary.keep_replies = bf_source_is_polled(source) ? source->settings->keep_replies : BF_NEVER;
   /* A pass that was stopped, or that lost its database, its lease or its clock, says nothing about the
    * source. */
-  if (!ingest->is_in_doubt && (ended_by->kind == BF_ERROR_NONE || ended_by->kind == BF_ERROR_SYSTEM))
+  if (ended_by->kind == BF_ERROR_NONE || ended_by->kind == BF_ERROR_SYSTEM)
     (void)!bf_source_use_store(source, end_pass, &(ending){&summary, &report->totals}, ended_by);
   if (ingest->reads_again && !ended_by->kind)
     report->tally.rejected = BF_MIN(report->tally.rejected, report->totals.open_rejects);
@@ -256,19 +254,6 @@ static void keep_mapped(bf_ingest *ingest, const bf_incoming_reply *incoming, bo
   }
 }
 
-static bool keep_waiting(bf_store *store, void *context, bf_error *error) {
-  const bf_ingest *ingest = context;
-  return bf_store_keep_waiting_reply(store, ingest->last_waiting, ingest->doubted_offset, error);
-}
-
-/* Takes the reply, like bf_committer_add. */
-static bool leave_waiting(bf_ingest *ingest, bf_pending_reply *pending, bf_error *error) {
-  if (ingest->last_waiting)
-    bf_pending_reply_free(ingest->last_waiting);
-  ingest->last_waiting = pending;
-  return !pending->compressed_body.size || bf_ingest_use_store(ingest, keep_waiting, ingest, error);
-}
-
 bool bf_ingest_reply(bf_ingest *ingest, const bf_incoming_reply *incoming, bf_receipt *status,
                      bf_error *error) {
   bf_pending_reply *pending =
@@ -306,8 +291,6 @@ bool bf_ingest_reply(bf_ingest *ingest, const bf_incoming_reply *incoming, bf_re
   json_decref(replaced.of[BF_THIS_SCOPE]);
   json_decref(replaced.of[BF_WHOLE_SOURCE]);
 
-  if (is_stored && ingest->is_in_doubt)
-    return leave_waiting(ingest, pending, error);
   if (is_stored)
     return bf_committer_add(ingest->committer, pending, error);
   bf_pending_reply_free(pending);

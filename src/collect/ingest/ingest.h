@@ -104,11 +104,6 @@ typedef struct {
   bool is_filtered; /* the pass was asked for some benchmarks or some period only */
   bool reads_again; /* it has begun anew from the index, which may close its own rejects */
 
-  /* While our clock is in doubt, replies are mapped only to find the next ones, and wait for their date. */
-  bool is_in_doubt;
-  bf_duration doubted_offset; /* our time less the source's */
-  bf_pending_reply *last_waiting;
-
   /* For saved replies. */
   bf_scope_state source_wide;
   json_t *unwritten_notes; /* of a dry run, by scope */

@@ -58,7 +58,6 @@ static bool run_plan(bf_pass *pass, bf_error *error) {
 static bool load_state(bf_store *store, void *context, bf_error *error) {
   bf_pass *pass = context;
   return bf_store_load_clock(store, &pass->clock, error) &&
-         bf_store_load_clock_doubt(store, &pass->doubt, error) &&
          bf_store_load_schedules(store, &pass->plan.arena, &pass->plan.schedules, error);
 }
 
@@ -88,19 +87,14 @@ static bool note_listed_files(bf_pass *pass, bf_error *error) {
   /* Once committed, a file that the root has read need not be fetched a second time. */
   if (bf_scope_has_versions(&pass->plan.root) && !commit(pass, error))
     return false;
-  if (pass->ingest.is_filtered || pass->ingest.source->store.dry_run || pass->ingest.is_in_doubt ||
-      pass->ingest.report->failed)
+  if (pass->ingest.is_filtered || pass->ingest.source->store.dry_run || pass->ingest.report->failed)
     return true;
   return bf_ingest_use_store(&pass->ingest, close_unlisted_rejects, &pass->plan, error);
 }
 
 static bool read_scopes(bf_pass *pass, const bf_filter *filter, bf_error *error) {
   bf_plan_init(&pass->plan, pass->ingest.source, filter);
-  if (!read_root(pass, error))
-    return false;
-  if (pass->ends_doubt)
-    return true;
-  if (!note_listed_files(pass, error) || !bf_plan_filter(&pass->plan, error))
+  if (!read_root(pass, error) || !note_listed_files(pass, error) || !bf_plan_filter(&pass->plan, error))
     return false;
   bf_recheck_mark_moved(&pass->plan);
   if (pass->poller) {
@@ -114,32 +108,19 @@ static bool read_scopes(bf_pass *pass, const bf_filter *filter, bf_error *error)
   return run_plan(pass, error);
 }
 
-static bool read_again(bf_pass *pass, const bf_filter *filter, bf_error *error) {
-  bf_plan_free(&pass->plan);
-  pass->indexed_path = NULL;
-  pass->root_notes = (bf_digest){0};
-  pass->breaker = (bf_breaker){0};
-  pass->budget_turned_down = false;
-  pass->ingest.reads_again = true;
-  return read_scopes(pass, filter, error);
-}
-
-/* Fails while our clock is in doubt. Once it is not, the replies that have waited come first. */
-static bool settle_clock(bf_pass *pass, const bf_filter *filter, bf_error *error) {
-  while (pass->ingest.is_in_doubt || pass->ends_doubt) {
-    if (!commit(pass, error) || (!pass->ends_doubt && !bf_clock_check_rows(pass, error)) ||
-        !bf_clock_end_doubt(pass, error) || !read_again(pass, filter, error))
-      return false;
-  }
-  return true;
-}
-
 /* A listed file may change a note that the root was mapped with. A dry run does not keep that note. */
 static bool read_again_if_stale(bf_pass *pass, const bf_filter *filter, bf_error *error) {
   if (!bf_digest_is_set(pass->root_notes) || pass->ingest.source->store.dry_run ||
       bf_digest_equal(pass->root_notes, bf_digest_of_json(pass->plan.root.state.notes)))
     return true;
-  return commit(pass, error) && read_again(pass, filter, error) && settle_clock(pass, filter, error);
+  if (!commit(pass, error))
+    return false;
+  bf_plan_free(&pass->plan);
+  pass->indexed_path = NULL;
+  pass->breaker = (bf_breaker){0};
+  pass->budget_turned_down = false;
+  pass->ingest.reads_again = true;
+  return read_scopes(pass, filter, error);
 }
 
 /* Commits. A row that finished after its definition was read waits for the next reading, which is made now.
@@ -191,8 +172,8 @@ static bool note_pace(bf_pass *pass, bf_error *error) {
 /* The caller ends the ingest with the summary. `ended_by` has no kind if the pass ran to its end. */
 static bf_pass_summary read_source(bf_pass *pass, const bf_filter *filter, bf_error *ended_by) {
   pass->ingest.is_filtered = filter->benchmark_count || !bf_period_is_all(filter->period);
-  if (read_scopes(pass, filter, ended_by) && settle_clock(pass, filter, ended_by) &&
-      read_again_if_stale(pass, filter, ended_by) && cross_check(pass, ended_by) && note_pace(pass, ended_by))
+  if (read_scopes(pass, filter, ended_by) && read_again_if_stale(pass, filter, ended_by) &&
+      cross_check(pass, ended_by) && note_pace(pass, ended_by))
     ended_by->kind = BF_ERROR_NONE;
   bf_client_cancel(pass->client);
   bf_ingest_commit_the_rest(&pass->ingest, ended_by);

@@ -228,13 +228,10 @@ typedef struct {
   bf_digest root_notes; /* of the source-wide notes as the root left them, if it lists files */
 
   bf_source_clock clock;
-  bf_clock_doubt doubt;
   bf_time date_of_last_pass; /* by the source's clock */
-  bf_time newest_row_at;     /* of this pass, unless that lies in our future */
   bool has_asked_the_time;   /* by requesting the index a second time */
-  bool ends_doubt;         /* the replies that wait can be dated, and must be before anything else is read */
-  bool has_met_cache;      /* that sends no Age */
-  bf_duration slow_offset; /* of a server whose clock is behind the index's; zero until one is met */
+  bool has_met_cache;        /* that sends no Age */
+  bf_duration slow_offset;   /* of a server whose clock is behind the index's; zero until one is met */
 
   const char *indexed_prefix, *indexed_path; /* as the index gave them to bf_announced_all */
   bf_map unindexed;
@@ -252,16 +249,8 @@ typedef struct {
   bf_pace pace;
 } bf_pass;
 
-/* For each response to the index, before anything is stored. If our clock cannot be trusted, it has the
- * replies wait, or else fails. */
+/* For each response to the index, before anything is stored. Fails if our clock cannot be trusted. */
 BF_MUST_CHECK bool bf_clock_check_index(bf_pass *, const bf_response *, bool *ask_again, bf_error *);
-/* For each reply that was mapped. */
-void bf_clock_note_rows(bf_pass *, const bf_mapped_reply *);
-/* At the end of a pass whose replies wait. Fails unless their rows confirm our clock. */
-BF_MUST_CHECK bool bf_clock_check_rows(bf_pass *, bf_error *);
-/* Dates the replies that wait, and maps and commits them. */
-BF_MUST_CHECK bool bf_clock_end_doubt(bf_pass *, bf_error *);
-
 /* How long a cache had held the response when it was requested, by its Age or its Date. */
 bf_duration bf_clock_age_of(const bf_pass *, const bf_response *);
 /* Whether only its Date says that the response is old, which a server's slow clock would explain too. */

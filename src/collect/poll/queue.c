@@ -68,7 +68,7 @@ static void save_schedule(bf_pass *pass, const bf_planned_scope *scope) {
     reading.hung_for = bf_source_now(pass->ingest.source) - reading.at;
   bf_committer_set_schedule(pass->ingest.committer, scope->info.key,
                             bf_schedule_after(scope->schedule, &reading));
-  if (!reading.failed && !reading.was_partial && !pass->ingest.is_in_doubt && bf_scope_has_versions(scope))
+  if (!reading.failed && !reading.was_partial && bf_scope_has_versions(scope))
     bf_committer_finish_scope(pass->ingest.committer, scope->info.key);
 }
 

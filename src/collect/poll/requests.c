@@ -34,9 +34,8 @@ static step begin_step(bf_pass *pass, bf_planned_task *task, bf_response *respon
                               bf_arena_format(&self.arena, "%s%s", shown, task->info.path), task->info.scope};
   self.notes =
       (bf_notes){{[BF_THIS_SCOPE] = scope->state.notes, [BF_WHOLE_SOURCE] = pass->plan.root.state.notes}};
-  /* A cached reply stands for all of its rows, which a pass over a period does not want. Nor can a reply
-   * wait without its body. */
-  if (bf_period_is_all(pass->plan.filter->period) && !pass->ingest.is_in_doubt)
+  /* A cached reply stands for all of its rows, which a pass over a period does not want. */
+  if (bf_period_is_all(pass->plan.filter->period))
     self.cached = bf_map_get(&scope->state.cached_replies, task->info.key);
   self.failed_before = pass->ingest.report->failed;
   return self;
@@ -308,7 +307,6 @@ static bool update_plan(const step *self, bf_error *error) {
   BF_EACH (note, mapped->notes)
     scope->held_is_stale |= note->value != NULL;
   bf_older_rows_note_page(scope, mapped);
-  bf_clock_note_rows(pass, mapped);
   return bf_plan_add_follow_ups(&pass->plan, task, mapped, error);
 }
 
@@ -356,10 +354,7 @@ static bool handle_index(step *self, bf_error *error) {
     return false;
   if (ask_again)
     return ask_the_time_again(self);
-  if (self->pass->ingest.is_in_doubt)
-    self->cached = NULL;
-  return self->pass->ends_doubt ||
-         handle_dated_response(self, bf_clock_age_of(self->pass, self->response), error);
+  return handle_dated_response(self, bf_clock_age_of(self->pass, self->response), error);
 }
 
 static bool handle_response(step *self, bf_error *error) {

@@ -74,39 +74,3 @@ bool bf_store_save_clock(bf_store *store, bf_source_clock *clock, bf_error *erro
   source_clock_columns(BF_SAVING(&params), clock);
   return bf_db_query(store->db, bf_sql_save_source_clock, &params, NULL, NULL, error);
 }
-
-/* ---- Replies that wait for their date ---- */
-
-static bool read_doubt(bf_record *record, void *context) {
-  bf_clock_doubt *doubt = context;
-  doubt->last_offset = bf_record_integer(record);
-  doubt->replay_from = bf_record_time(record);
-  doubt->is_confirmed = bf_record_boolean(record);
-  return true;
-}
-
-bool bf_store_load_clock_doubt(bf_store *store, bf_clock_doubt *doubt, bf_error *error) {
-  *doubt = (bf_clock_doubt){BF_NONE, BF_NONE};
-  if (store->source_id == BF_NONE)
-    return true;
-  bf_params params = bf_source_params(store);
-  return bf_db_query(store->db, bf_sql_load_clock_doubt, &params, read_doubt, doubt, error);
-}
-
-static bool read_time(bf_record *record, void *time) {
-  *(bf_time *)time = bf_record_time(record);
-  return true;
-}
-
-bool bf_store_date_waiting_replies(bf_store *store, bf_duration offset, bf_clock_doubt *doubt,
-                                   bf_error *error) {
-  bf_params params = bf_source_params(store);
-  bf_params_integer(&params, offset);
-  return bf_db_query(store->db, bf_sql_date_waiting_replies, &params, read_time, &doubt->replay_from, error);
-}
-
-bool bf_store_end_clock_doubt(bf_store *store, const bf_clock_doubt *doubt, bf_error *error) {
-  bf_params params = bf_source_params(store);
-  bf_params_time(&params, doubt->replay_from);
-  return bf_db_query(store->db, bf_sql_end_replay_of_waiting_replies, &params, NULL, NULL, error);
-}

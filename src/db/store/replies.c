@@ -13,21 +13,6 @@ static bool is_worth_keeping(const bf_pending_reply *pending) {
           pending->kept_version || pending->outcome.changed || pending->outcome.unfinished);
 }
 
-static void add_reply(bf_params *params, const bf_pending_reply *pending) {
-  bf_params_time(params, pending->reading.seen_at);
-  bf_params_integer(params, pending->task.stage);
-  bf_params_text(params, pending->task.scope);
-  bf_params_text(params, pending->task.key);
-  bf_params_text(params, pending->task.path);
-  bf_params_text(params, pending->task.context);
-  bf_params_text(params, pending->url);
-  bf_params_digest(params, pending->body_hash);
-  bf_params_bytes(params, pending->compressed_body);
-  bf_params_text(params, pending->kept_version);
-  bf_params_text(params, piece_names[pending->piece.kind]);
-  bf_params_integer(params, pending->piece.lines_before);
-}
-
 bool bf_replies_save(bf_store *store, const bf_batch *batch, bf_error *error) {
   bf_params params = bf_source_params(store);
   BF_EACH (each, batch->replies) {
@@ -35,20 +20,22 @@ bool bf_replies_save(bf_store *store, const bf_batch *batch, bf_error *error) {
     if (!is_worth_keeping(pending))
       continue;
     bf_params_row(&params);
+    bf_params_time(&params, pending->reading.seen_at);
     bf_params_time(&params, pending->reading.effective_at);
+    bf_params_integer(&params, pending->task.stage);
     bf_params_text(&params, origin_names[pending->reading.origin]);
-    add_reply(&params, pending);
+    bf_params_text(&params, pending->task.scope);
+    bf_params_text(&params, pending->task.key);
+    bf_params_text(&params, pending->task.path);
+    bf_params_text(&params, pending->task.context);
+    bf_params_text(&params, pending->url);
+    bf_params_digest(&params, pending->body_hash);
+    bf_params_bytes(&params, pending->compressed_body);
+    bf_params_text(&params, pending->kept_version);
+    bf_params_text(&params, piece_names[pending->piece.kind]);
+    bf_params_integer(&params, pending->piece.lines_before);
   }
   return bf_store_write_rows(store, bf_sql_keep_replies, &params, error);
-}
-
-bool bf_store_keep_waiting_reply(bf_store *store, const bf_pending_reply *pending, bf_duration offset,
-                                 bf_error *error) {
-  bf_params params = bf_source_params(store);
-  bf_params_integer(&params, offset);
-  bf_params_row(&params);
-  add_reply(&params, pending);
-  return bf_store_write_rows(store, bf_sql_keep_waiting_reply, &params, error);
 }
 
 bool bf_store_count_replies(bf_store *store, int64_t *count, bf_error *error) {

@@ -57,20 +57,6 @@ typedef struct {
 BF_MUST_CHECK bool bf_store_load_clock(bf_store *, bf_source_clock *, bf_error *);
 BF_MUST_CHECK bool bf_store_save_clock(bf_store *, bf_source_clock *, bf_error *);
 
-/* Replies that are polled while the two clocks disagree wait for their date. */
-typedef struct {
-  bf_duration last_offset; /* of the last that waits, or BF_NONE if none does */
-  bf_time replay_from;     /* of those that have their date and are not mapped yet, or BF_NONE */
-  bool is_confirmed;       /* our clock, by another source within the last hour */
-} bf_clock_doubt;
-
-BF_MUST_CHECK bool bf_store_load_clock_doubt(bf_store *, bf_clock_doubt *, bf_error *);
-/* Makes kept replies of them, now that the source's offset is known, and sets `replay_from`. */
-BF_MUST_CHECK bool bf_store_date_waiting_replies(bf_store *, bf_duration offset, bf_clock_doubt *,
-                                                 bf_error *);
-/* Once those have been mapped and committed. */
-BF_MUST_CHECK bool bf_store_end_clock_doubt(bf_store *, const bf_clock_doubt *, bf_error *);
-
 /* ---- Passes, outages and the daemon's lease ---- */
 
 typedef struct {
@@ -282,9 +268,6 @@ typedef struct {
   bf_piece piece;
 } bf_stored_reply;
 
-/* Keeps a reply that has no date yet. The offset is our time less the source's. */
-BF_MUST_CHECK bool bf_store_keep_waiting_reply(bf_store *, const bf_pending_reply *, bf_duration offset,
-                                               bf_error *);
 BF_MUST_CHECK bool bf_store_count_replies(bf_store *, int64_t *count, bf_error *);
 /* Replaces the reply with the next one that was seen. Free the arena at the end. */
 BF_MUST_CHECK bool bf_store_next_reply(bf_store *, bf_stored_reply *, bf_error *);

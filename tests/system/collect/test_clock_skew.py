@@ -1,13 +1,11 @@
 """One of three clocks is wrong: the database's, ours on both hosts, or the source's."""
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 from private_postgres import Postgres
-from support.caching import Cache
 from support.clock import move_times
 from support.database import Database
-from support.flashinfer_site import FlashinferSite
 from support.loopback import encode
 from support.program import Benchfeed, wait_until
 
@@ -104,106 +102,15 @@ def test_a_running_daemon_recovers(server_with_clock, site):
             daemon.stop()
 
 
-def age_of(db, row):
-    return db.value("SELECT now()") - db.run_of(row)["first_seen_at"]
-
-
-def poll_in_doubt(benchfeed, db, site):
-    """Polls twice. Returns a row that the source listed only the first time."""
-    gone = site.rows[1][1]
-    assert "--trust-clock" in benchfeed("backfill", code=1).stderr
-    site.rows[1].remove(gone)
-    assert benchfeed("backfill", code=1).logs("clock.skew")
-    assert not any(db.count(view) for view in VIEWS)
-    return gone
-
-
-def date_rows_back(site, days):
-    for row in site.all_rows():
-        for key in ("submitted_at", "finished_at"):
-            row[key] = (datetime.fromisoformat(row[key]) - timedelta(days=days)).isoformat()
-
-
-@pytest.mark.parametrize("seconds", [2 * DAY, 400 * DAY, -400 * DAY])
-def test_first_polls_by_a_wrong_clock_of_ours_are_dated_once_it_is_right(benchfeed, db, site, seconds):
-    date_rows_back(site, 1000)
-    site.clock_ahead = -seconds
-    gone = poll_in_doubt(benchfeed, db, site)
-    set_our_clocks(db, site, -seconds)
-    benchfeed("backfill")
-    assert is_dated_now(db, gone) and db.run_of(gone)["state"] == "retracted"
-    assert db.value("SELECT max(abs(extract(epoch FROM now() - valid_from))) FROM standings") < 60
-    assert db.count("runs") == 9 and not db.count("waiting_reply")
-
-
 @pytest.mark.parametrize("seconds", [-2 * DAY, -400 * DAY, 400 * DAY])
-def test_first_polls_of_a_source_with_a_wrong_clock_are_dated_once_that_is_right(benchfeed, db, site, seconds):
-    date_rows_back(site, 1000)
+def test_a_first_poll_far_from_the_sources_clock_needs_the_operators_word(benchfeed, db, site, seconds):
     site.clock_ahead = seconds
-    gone = poll_in_doubt(benchfeed, db, site)
-    site.clock_ahead = 0
-    benchfeed("backfill")
-    assert is_dated_now(db, gone) and db.count("runs") == 9
-
-
-def test_a_long_pause_does_not_pass_for_the_source_s_clock_being_set(benchfeed, db, site):
-    """Our clock was two days fast at the first poll, and the next one comes three days later."""
-    date_rows_back(site, 1000)
-    site.clock_ahead = -2 * DAY
-    gone = poll_in_doubt(benchfeed, db, site)
-    move_times(db, "-1 day")
-    site.clock_ahead = 0
-    benchfeed("backfill")
-    assert abs(age_of(db, gone) - timedelta(days=3)) < timedelta(minutes=1)
-
-
-@pytest.mark.parametrize("seconds", [-400 * DAY, -20000 * DAY])
-def test_a_date_that_the_source_s_own_results_refute_does_not_count(benchfeed, db, site, seconds):
-    site.clock_ahead, cache = seconds, Cache(site)
-    site.polled = True
-    row = site.submit(1)
+    refused = benchfeed("backfill", code=1)
+    assert refused.logs("clock.skew") and "--trust-clock" in refused.stderr and not db.count("runs")
+    benchfeed("backfill", "--trust-clock")
+    assert db.count("runs") == 9
+    row = site.submit(2)
     assert not benchfeed("backfill").logs("clock.skew") and is_dated_now(db, row)
-    cache.copy()
-    row["is_disqualified"] = True
-    benchfeed("backfill")
-    cache.hold_without_age()
-    benchfeed("backfill")
-    assert db.run_of(row)["state"] == "retracted"
-
-
-def test_a_daemon_follows_a_source_whose_date_lags_from_its_first_new_result(benchfeed, db, site):
-    date_rows_back(site, 1000)
-    site.clock_ahead = -2 * DAY
-    daemon = benchfeed.start("daemon", "--interval", "50ms")
-    daemon.wait_for_log("clock.skew", 2)
-    site.requests.clear()
-    wait_until(lambda: len(site.asked("/kernels")) > 10, "more passes")
-    assert not site.asked("kernel_id=") and not db.count("runs")
-    assert db.value("SELECT max(n) FROM (SELECT count(*) FROM waiting_reply GROUP BY path) c (n)") <= 2
-    gone, row = site.rows[2].pop(1), site.submit(1)
-    wait_until(lambda: db.run_of(row) and db.run_of(gone), "the rows")
-    assert is_dated_now(db, row) and is_dated_now(db, gone)
-
-
-def test_another_source_confirms_our_clock(benchfeed, db, site):
-    date_rows_back(site, 1000)
-    site.clock_ahead = -2 * DAY
-    gone = poll_in_doubt(benchfeed, db, site)
-    with FlashinferSite() as other:
-        benchfeed("backfill", "--source", "flashinfer-bench", "--base-url", other.url)
-    benchfeed("backfill")
-    assert is_dated_now(db, gone)
-
-
-def test_what_is_read_during_a_jump_of_our_clocks_is_not_lost(benchfeed, db, site):
-    benchfeed("backfill")
-    set_our_clocks(db, site, 400 * DAY)
-    row = site.submit(1)
-    benchfeed("backfill", code=1)
-    site.rows[1].remove(row)
-    set_our_clocks(db, site, -400 * DAY)
-    benchfeed("backfill")
-    assert is_dated_now(db, row) and not db.value("SELECT count(*) FROM schedule WHERE read_at > now()")
 
 
 @pytest.mark.parametrize("first, then", [(HOUR, 0), (-HOUR, 0), (0, HOUR), (0, -HOUR)])

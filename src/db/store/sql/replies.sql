@@ -1,11 +1,11 @@
 -- name: keep_replies
 -- Not one that is the same as the task's previous, unless it is an import with another date, or has a version to stand for.
 -- One that was too large to keep comes without a body.
-INSERT INTO reply (source_id, imported_at, effective_at, origin, seen_at, stage, scope, task, path, context, url,
+INSERT INTO reply (source_id, imported_at, seen_at, effective_at, stage, origin, scope, task, path, context, url,
                    body_hash, body, version, piece, lines_before)
 SELECT $1, CASE WHEN origin <> 'poll' THEN now() END, n.*
 FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
-  n (effective_at, origin, seen_at, stage, scope, task, path, context, url, body_hash, body, version, piece, lines_before)
+  n (seen_at, effective_at, stage, origin, scope, task, path, context, url, body_hash, body, version, piece, lines_before)
 WHERE n.body <> '' AND (n.version IS NOT NULL OR NOT EXISTS (
   SELECT FROM reply p
   WHERE p.task = n.task AND p.source_id = $1 AND (p.body_hash, p.path, p.origin) = (n.body_hash, n.path, n.origin)
@@ -49,19 +49,3 @@ WHERE a.body_hash <> excluded.body_hash OR a.fetched_at < excluded.seen_at
 
 -- name: load_aged_replies
 SELECT task, body_hash, seen_at FROM aged_reply WHERE source_id = $1 AND task = ANY ($2)
-
--- name: keep_waiting_reply
--- Of a task's equal replies in a row, the first and the last tell all. A file with a version is needed only once.
-WITH n AS (
-  SELECT * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
-    n (seen_at, stage, scope, task, path, context, url, body_hash, body, version, piece, lines_before)
-), before AS (
-  SELECT w.id, (w.path, w.body_hash, w.piece, w.clock_offset) = (n.path, n.body_hash, 'whole', $2) AS is_equal
-  FROM n, LATERAL (SELECT * FROM waiting_reply WHERE source_id = $1 AND task = n.task ORDER BY id DESC LIMIT 2) w
-), between_ends AS (
-  DELETE FROM waiting_reply WHERE id = (SELECT max(id) FROM before HAVING count(*) FILTER (WHERE is_equal) = 2))
-INSERT INTO waiting_reply (source_id, clock_offset, seen_at, stage, scope, task, path, context, url, body_hash, body,
-                           version, piece, lines_before)
-SELECT $1, $2, * FROM n
-WHERE NOT EXISTS (SELECT FROM waiting_reply w WHERE w.source_id = $1
-                  AND (w.task, w.path, w.version, w.lines_before) = (n.task, n.path, n.version, n.lines_before))
