@@ -46,9 +46,8 @@ typedef struct {
 #define BF_BLANK_ENTRY ((bf_entry){NULL, NULL, false, BF_NONE, BF_NONE, BF_NONE, NAN, BF_NONE, NULL})
 
 /* Whether a figure is absent, zero, or of a size that sums and quotients of such figures can hold. Anything
- * else from a source is rejected. A time in milliseconds must also fit in whole nanoseconds. */
-bool bf_is_plausible(double figure);
-bool bf_is_plausible_ms(double milliseconds);
+ * else from a source is rejected. One whose name ends in _ms must also fit in whole nanoseconds. */
+bool bf_is_plausible(const char *name, double figure);
 /* These name the first figure that is not. `metrics` may be NULL. */
 bool bf_check_figures(double score, const json_t *metrics, bf_error *);
 /* A bound that is not plausible is removed, with all that was derived from it. */

@@ -7,21 +7,18 @@
 #define SMALLEST 1e-30
 #define LARGEST 1e30
 
-bool bf_is_plausible(double figure) {
-  return isnan(figure) || figure == 0 || (fabs(figure) >= SMALLEST && fabs(figure) <= LARGEST);
-}
-
-bool bf_is_plausible_ms(double milliseconds) {
-  return isnan(milliseconds) ||
-         (bf_is_plausible(milliseconds) && bf_nanoseconds(fabs(milliseconds)) != BF_NONE);
+bool bf_is_plausible(const char *name, double figure) {
+  size_t length = strlen(name);
+  bool is_time = length > 3 && strcmp(name + length - 3, "_ms") == 0;
+  if (isnan(figure))
+    return true;
+  bool has_usual_size = figure == 0 || (fabs(figure) >= SMALLEST && fabs(figure) <= LARGEST);
+  return has_usual_size && (!is_time || bf_nanoseconds(fabs(figure)) != BF_NONE);
 }
 
 static bool check(const char *name, double figure, bf_error *error) {
-  size_t length = strlen(name);
-  bool is_time = length > 3 && strcmp(name + length - 3, "_ms") == 0;
-  if (is_time ? bf_is_plausible_ms(figure) : bf_is_plausible(figure))
-    return true;
-  return BF_FAIL(error, BF_ERROR_INVALID, "%.100s is outside the plausible range: %g", name, figure);
+  return bf_is_plausible(name, figure) ||
+         BF_FAIL(error, BF_ERROR_INVALID, "%.100s is outside the plausible range: %g", name, figure);
 }
 
 bool bf_check_figures(double score, const json_t *metrics, bf_error *error) {
@@ -44,7 +41,7 @@ bool bf_check_bounds(bf_benchmark *benchmark, json_t *facts, bf_error *error) {
   }
   if (!is_fine)
     benchmark->bound_ms = NAN;
-  if (!bf_is_plausible_ms(benchmark->floor_ms))
+  if (!bf_is_plausible("floor_ms", benchmark->floor_ms))
     benchmark->floor_ms = NAN;
   return is_fine;
 }

@@ -258,6 +258,8 @@ bf_time_text bf_duration_format(bf_duration);
 
 /* How long to wait before another try: `first`, doubled for each earlier failure, up to a limit. */
 bf_duration bf_backoff(bf_duration first, int64_t failures, bf_duration limit);
+/* From zero to `most`. Add it to a wait, so that clients that failed together do not return together. */
+bf_duration bf_jitter(bf_duration most);
 
 /* A filter on time: `since` is inclusive and `until` exclusive. */
 typedef struct {

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include <string.h>
+#include <sys/random.h>
 #include <time.h>
 
 /* 0001-01-01 and 10000-01-01: what four digits can write. */
@@ -198,4 +199,10 @@ bf_duration bf_backoff(bf_duration first, int64_t failures, bf_duration limit) {
   for (; failures > 1 && delay < limit; failures--)
     delay *= 2;
   return BF_MAX(first, BF_MIN(delay, limit));
+}
+
+bf_duration bf_jitter(bf_duration most) {
+  uint16_t random = UINT16_MAX / 2;
+  (void)!getrandom(&random, sizeof random, GRND_NONBLOCK);
+  return (bf_duration)((double)most * random / UINT16_MAX);
 }

@@ -3,7 +3,6 @@
 #include "private.h"
 
 #include <string.h>
-#include <sys/random.h>
 
 #define FIRST_RETRY_DELAY (250 * BF_MILLISECOND)
 #define LONGEST_RETRY_DELAY (30 * BF_SECOND)
@@ -91,13 +90,6 @@ static bool send_request(const step *self, bf_duration delay) {
 
 /* ---- Failures ---- */
 
-/* From half of the delay to one and a half, so that clients that failed together do not return together. */
-static bf_duration jitter(bf_duration delay) {
-  uint16_t random = UINT16_MAX / 2;
-  (void)!getrandom(&random, sizeof random, GRND_NONBLOCK);
-  return delay / 2 + delay * random / UINT16_MAX;
-}
-
 /* Where retries have just been of no use, a task gets only one. */
 static bool has_retry_left(const step *self) {
   int64_t retries = self->settings->retries;
@@ -112,7 +104,8 @@ static bool retry(const step *self) {
   if (self->response->outcome != BF_FETCH_TRANSIENT || self->scope->hung || !has_retry_left(self))
     return false;
   int attempt = self->task->attempts;
-  bf_duration delay = jitter(bf_backoff(FIRST_RETRY_DELAY, attempt, LONGEST_RETRY_DELAY));
+  bf_duration usual = bf_backoff(FIRST_RETRY_DELAY, attempt, LONGEST_RETRY_DELAY);
+  bf_duration delay = usual / 2 + bf_jitter(usual);
   if (!send_request(self, delay))
     return false;
   BF_LOG(bf_source_failures_of(self->pass->ingest.source, self->name.task) ? BF_DEBUG : BF_WARN,

@@ -93,7 +93,7 @@ void bf_field_number(bf_fields fields, const char *key, double *number) {
   bf_field_expect(fields, !value || json_is_number(value), key, "is not a number");
   *number = bf_json_as_number(value);
   /* An earlier release stored any figure. */
-  if (!(strstr(key, "_ms") ? bf_is_plausible_ms(*number) : bf_is_plausible(*number)))
+  if (!bf_is_plausible(key, *number))
     *number = NAN;
 }
 

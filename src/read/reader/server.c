@@ -103,9 +103,7 @@ static bool send_request(request *self, const char *url) {
     bool is_busy = (head.status == 503 || head.status == 429) && head.retry_after > 0;
     if (!is_busy || head.retry_after > LONGEST_WAIT || tries >= self->settings->retries)
       return refuse(self, head.status);
-    /* Not all that were turned away should come back at the same moment. */
-    bf_duration jitter = head.retry_after / 1000 * (bf_time_now() % 1000);
-    if (!bf_sleep(head.retry_after + jitter))
+    if (!bf_sleep(head.retry_after + bf_jitter(head.retry_after)))
       return bf_may_go_on(self->error);
   }
 }
