@@ -8,13 +8,11 @@
 extern const bf_adapter bf_flashinfer_bench_adapter;
 
 static const void *configure(bf_adapter *copy, const bf_map *values, bf_arena *arena, bf_error *error) {
+  const table_section *section = table_section_read(values, arena, error);
   /* With the section in the task, an unchanged table is mapped again when the section changes. */
-  json_t *section = json_object();
-  BF_EACH (value, *values)
-    json_object_set_new(section, value->key, json_string(value->value));
-  copy->root.context = bf_digest_start(arena, bf_digest_of_new_json(section), 16);
+  copy->root.context = section ? section->mark : NULL;
   copy->dataset = bf_flashinfer_bench_adapter.dataset;
-  return table_section_read(values, arena, error);
+  return section;
 }
 
 static double regression(const void *section) {
@@ -44,7 +42,8 @@ static bool recognise(const bf_file *file, bf_sink *sink, bf_error *error) {
   /* Each file is a task, so that mending it closes its own rejects and no other file's. */
   const char *key = bf_arena_format(
       arena, "table %s", bf_digest_start(arena, bf_digest_of_bytes(bf_bytes_of(file->location)), 16));
-  bf_follow(sink, &(bf_task){key, "", "", .lines = true});
+  const table_section *section = bf_sink_settings(sink);
+  bf_follow(sink, &(bf_task){key, "", "", section->mark, .lines = true});
   return true;
 }
 
@@ -98,6 +97,14 @@ static void map_row(bf_sink *sink, const bf_reply *reply, bf_arena *arena, const
 static bool map(const bf_reply *reply, bf_sink *sink, bf_error *error) {
   if (*reply->task->scope)
     return bf_flashinfer_bench_adapter.map(reply, sink, error);
+  /* The standard columns would give rejects, or worse, other results. */
+  const table_section *section = bf_sink_settings(sink);
+  if (reply->task->context && !section->mark)
+    return BF_FAIL(
+        error, BF_ERROR_USAGE,
+        "its table was read with the columns that a section [source %s] named, and the configuration "
+        "has none now; give that file with --config",
+        bf_sink_source(sink));
   bool is_row = true;
   for (bf_bytes rest = reply->body; is_row && rest.size;) {
     bf_arena arena = {0};

@@ -60,6 +60,7 @@ typedef struct {
   bool is_given[TABLE_KEY_COUNT]; /* else it is the column of the key's name */
   BF_LIST(table_item) shape, where;
   const char *where_text;
+  const char *mark;           /* of what its keys say about the columns; NULL if they say nothing */
   BF_LIST(table_name) needed; /* the columns that make a row the header */
   BF_LIST(table_name) used;   /* those, and the optional ones */
   double regression;          /* in per cent */

@@ -147,9 +147,20 @@ static void use_standard_column(const reader *self, table_key key) {
     self->section->of[key] = template;
 }
 
+static const char *mark_of(const bf_map *values, bf_arena *arena) {
+  json_t *given = json_object();
+  for (table_key key = 0; key < TABLE_REGRESSION; key++)
+    if (bf_map_get(values, table_keys[key]))
+      json_object_set_new(given, table_keys[key], json_string(bf_map_get(values, table_keys[key])));
+  bool says_nothing = !json_object_size(given);
+  bf_digest digest = bf_digest_of_new_json(given);
+  return says_nothing ? NULL : bf_digest_start(arena, digest, 16);
+}
+
 const table_section *table_section_read(const bf_map *values, bf_arena *arena, bf_error *error) {
   reader self = {BF_NEW(arena, table_section), arena, error};
   self.section->regression = DEFAULT_REGRESSION;
+  self.section->mark = mark_of(values, arena);
   self.section->where_text = bf_map_get(values, table_keys[TABLE_WHERE]);
   for (table_key key = 0; key < TABLE_KEY_COUNT; key++) {
     const char *text = bf_map_get(values, table_keys[key]);

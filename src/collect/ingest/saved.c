@@ -82,6 +82,8 @@ static bool hand_in(bf_ingest *ingest, const bf_saved_reply *saved, bf_notes not
     going_on = bf_ingest_reply(ingest, &incoming, &receipt, error);
   if (!going_on)
     return false;
+  if (receipt.verdict != BF_TAKEN && receipt.cause.kind == BF_ERROR_USAGE && saved->reading.replayed)
+    return BF_FAIL(error, BF_ERROR_USAGE, "cannot replay %s: %s", saved->url, receipt.cause.message);
   if (receipt.verdict != BF_TAKEN)
     bf_ingest_fail(ingest, "schema.drift", (bf_reply_name){saved->task->key, NULL, saved->url},
                    receipt.cause.message);

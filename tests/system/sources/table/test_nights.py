@@ -177,3 +177,15 @@ def test_a_page_in_place_of_the_table_fails_the_pass_and_undoes_nothing(lab, ben
     published.body = b"<html>Please log in</html>"
     assert "not a table" in benchfeed("backfill", code=1).stderr
     assert lab.history() == [(1, 10, True)]
+
+
+@pytest.mark.parametrize("header, key", [(HEADER.replace("benchmark", "op"), "benchmark = {op}"),
+                                         (HEADER, "solution = {solution}-tuned")])
+def test_a_replay_needs_the_section_that_a_table_was_imported_with(lab, benchfeed, db, header, key):
+    lab.configure(f"[source lab]\ntype = table\n{key}")
+    lab.add(night(1, 10), night(2, 20), header=header)
+    before = db.contents("runs")
+    assert benchfeed("replay", "--source", "lab", "--strict").cycle["unchanged"] == 2
+    lab.configure("")
+    assert "[source lab]" in benchfeed("replay", "--source", "lab", code=2).stderr
+    assert db.contents("runs") == before and not lab.reasons()
