@@ -67,7 +67,8 @@ CREATE TABLE IF NOT EXISTS benchfeed.source (
   url text,  -- of its public site
   attribution text,
   terms text,
-  benchmark_pages text  -- a benchmark's key, put after this, gives the address of its page
+  benchmark_pages text,  -- a benchmark's key, put after this, gives the address of its page
+  is_own boolean NOT NULL DEFAULT false  -- a source of one's own, which is private
 ) WITH (fillfactor = 20);
 COMMENT ON TABLE benchfeed.source IS
   'A leaderboard or dataset, and the state of its polling. A writer locks this row first.';

@@ -56,3 +56,10 @@ CREATE TABLE IF NOT EXISTS benchfeed.unfinished_merge (
   PRIMARY KEY (content, source_id)
 );
 COMMENT ON TABLE benchfeed.unfinished_merge IS 'A snapshot of which only a part is stored, until it is merged to its end.';
+
+CREATE TABLE IF NOT EXISTS benchfeed.finished_merge (
+  source_id integer NOT NULL REFERENCES benchfeed.source,
+  content bytea NOT NULL,
+  PRIMARY KEY (content, source_id)
+);
+COMMENT ON TABLE benchfeed.finished_merge IS 'A snapshot that is stored whole, whatever another archive lacks of it.';

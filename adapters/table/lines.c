@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* A table in which so many rows are bad, and none is good, fails with one message. */
-enum { MOST_ROWS = 2000000, MOST_BAD_ROWS_ALONE = 100, CHUNK = 1 << 16 };
+enum { MOST_BAD_ROWS_ALONE = 100, CHUNK = 1 << 16 };
 
 typedef struct {
   bf_time time;             /* BF_NONE for a row without one, and for a bad row */
@@ -96,8 +96,6 @@ static bool take_row(void *context, bf_arena *arena, table_row *row, bf_error *e
     self->passed_over++;
     return true;
   }
-  if (self->entries.size / sizeof(entry) == MOST_ROWS)
-    return BF_FAIL(error, BF_ERROR_LIMIT, "the table has more rows than the limit of %d", MOST_ROWS);
   size_t start = self->unwritten.size;
   entry noted = {BF_NONE, .offset = (int64_t)(self->draft.size + start), .number = (uint32_t)row->number};
   bf_error fault;

@@ -480,14 +480,19 @@ static bool find_start(reader *self) {
 
 static bool take_rows(reader *self, table_row_taker take, void *context) {
   bool going_on = true;
-  while (going_on && ahead(self).size && !self->has_failed) {
+  enum { MOST_ROWS = 2000000 };
+  for (int64_t rows = 0; going_on && ahead(self).size && !self->has_failed; rows++) {
     bf_arena arena = {0};
     table_row row = {0};
     if (self->delimiter)
       read_csv_row(self, &arena, &row);
     else
       read_json_row(self, &arena, &row);
-    if (row.cells.count)
+    /* The line that closes an array is no row. */
+    if (rows >= MOST_ROWS + !row.cells.count)
+      going_on =
+          BF_FAIL(self->error, BF_ERROR_LIMIT, "the table has more rows than the limit of %d", MOST_ROWS);
+    else if (row.cells.count)
       going_on = take(context, &arena, &row, self->error);
     bf_arena_free(&arena);
     if (self->read_again > MOST_READ_AGAIN)

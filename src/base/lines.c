@@ -21,18 +21,24 @@ static bool finish(bf_stream *stream, bf_buffer *buffer, const bf_error *fault, 
   return !fault->kind;
 }
 
-enum { MOST_PADDING = 16 << 20, COST_OF_A_BLANK_LINE = 16 };
+enum { MOST_PADDING = 16 << 20, COST_OF_A_LINE = 32, MOST_BAD_LINES = 10000 };
 
-/* Keeps the balance of white space against text. A blank line takes longer to read than its one byte. */
+/* Keeps the balance of white space against text. A short line takes longer to read than its few bytes. */
 static bool count_padding(int64_t *padding, bf_bytes line, bf_error *fault) {
   size_t text = bf_bytes_trim_end(line).size;
-  *padding += (int64_t)(line.size - text) - (int64_t)text;
-  if (!text)
-    *padding += COST_OF_A_BLANK_LINE;
+  *padding += COST_OF_A_LINE + (int64_t)(line.size - text) - (int64_t)text;
   if (*padding <= MOST_PADDING)
     return true;
-  return BF_FAIL(fault, BF_ERROR_LIMIT, "it is mostly blank lines and white space, past the limit of %d MiB",
+  return BF_FAIL(fault, BF_ERROR_LIMIT, "it is mostly short lines and white space, past the limit of %d MiB",
                  MOST_PADDING >> 20);
+}
+
+bool bf_lines_count_bad(int64_t *balance, bool is_bad, bf_error *fault) {
+  *balance += is_bad ? 1 : -1;
+  if (*balance <= MOST_BAD_LINES)
+    return true;
+  return BF_FAIL(fault, BF_ERROR_LIMIT, "most of its lines are not understood, past the limit of %d",
+                 MOST_BAD_LINES);
 }
 
 /* ---- Lines ---- */

@@ -61,7 +61,7 @@ BF_MUST_CHECK bool bf_read_text_file(const char *path, size_t limit, bf_buffer *
 
 /* ---- Lines ---- */
 
-/* Lines and pieces fail as BF_ERROR_LIMIT once blank lines, and white space at the ends of lines, exceed the
+/* Lines and pieces fail as BF_ERROR_LIMIT once short lines, and white space at the ends of lines, exceed the
  * rest by 16 MiB. That packs into next to nothing, and would take minutes to read. */
 
 /* The lines of a stream, one in memory at a time:
@@ -93,6 +93,9 @@ typedef struct {
 bool bf_lines_next(bf_lines *);
 /* False if a fault ended the lines. */
 bool bf_lines_close(bf_lines *, bf_error *);
+/* For a reader that goes on after a bad line: call it with each line, from a balance of zero. It fails once
+ * the bad ones far outnumber the good. */
+bool bf_lines_count_bad(int64_t *balance, bool is_bad, bf_error *);
 
 /* ---- Pieces of JSON Lines ---- */
 

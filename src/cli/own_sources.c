@@ -2,17 +2,19 @@
  */
 #include "private.h"
 
-static bool read_name(bf_record *record, void *names) {
-  json_array_append_new(names, json_string(bf_record_text(record)));
+typedef struct {
+  json_t *chosen, *left_out;
+} choice;
+
+static bool read_source(bf_record *record, void *context) {
+  const choice *into = context;
+  json_t *name = json_string(bf_record_text(record));
+  json_array_append_new(bf_record_boolean(record) ? into->left_out : into->chosen, name);
   return true;
 }
 
 bool bf_choose_public_sources(bf_db *db, json_t **chosen, json_t *left_out, bf_error *error) {
-  json_t *names = json_array();
-  bool read = bf_db_query(db, "SELECT source FROM sources ORDER BY source", NULL, read_name, names, error);
   *chosen = json_array();
-  BF_JSON_EACH (name, names)
-    json_array_append(bf_adapter_named(json_string_value(name)) ? *chosen : left_out, name);
-  json_decref(names);
-  return read;
+  return bf_db_query(db, "SELECT name, is_own FROM source ORDER BY name", NULL, read_source,
+                     &(choice){*chosen, left_out}, error);
 }

@@ -144,10 +144,6 @@ bf_entries bf_entries_after_reading(bf_arena *, const bf_board *, const bf_board
 bf_entries bf_board_entries_at(bf_arena *, const bf_ledger_board *, bf_time);
 /* False if the board has that reading already. `unsure` is as above, for the last period. */
 bool bf_board_add_reading(bf_step *, bf_ledger_board *, const bf_board_content *, bf_entries *unsure);
-/* Adds another archive's readings. `cuts` says that its standings began anew with the board's first poll. */
-void bf_board_add_readings(bf_step *, bf_ledger_board *, const bf_board_readings *, bool cuts);
-/* The readings of the periods that begin from the board's `since` to its `until`. */
-bf_board_readings bf_board_list_readings(bf_arena *, bf_ledger_board *);
 /* If the step's reading is stored without the participant ids that `content` has, adds them. Else false. */
 bool bf_board_add_participants(bf_step *, bf_ledger_board *, const bf_board_content *content);
 

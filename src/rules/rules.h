@@ -534,3 +534,8 @@ typedef struct {
 /* The ledger must have all that the batch may change. The step's reading has the origin BF_SNAPSHOT, and
  * dates the events, which tell only of what was stored before. */
 bf_merged bf_merge(bf_step *, const bf_excerpt *);
+
+/* Adds another archive's readings. `cuts` says that its standings began anew with the board's first poll. */
+void bf_board_add_readings(bf_step *, bf_ledger_board *, const bf_board_readings *, bool cuts);
+/* The readings of the periods that begin from the board's `since` to its `until`. */
+bf_board_readings bf_board_list_readings(bf_arena *, bf_ledger_board *);

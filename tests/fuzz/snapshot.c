@@ -5,10 +5,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static bool take(void *context, const char *source, bf_excerpt *excerpt, bf_error *error) {
+static bool take(void *context, const bf_archived_source *source, bf_excerpt *excerpt, bf_error *error) {
   (void)context;
   (void)error;
-  require_utf8(source);
+  require_utf8(source->name);
   BF_EACH (result, excerpt->results)
     require(result->benchmark && result->facts.external_id, "a result has its keys");
   BF_EACH (board, excerpt->boards)

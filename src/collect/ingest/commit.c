@@ -114,8 +114,10 @@ static bool apply_rules(bf_committer *self, bf_ledger *ledger, bf_batch *batch, 
   if (!bf_ledger_place_runs(&self->source->store, &last, error))
     return false;
   batch->placed = last.outcome.tally;
-  if (self->source->store.dry_run)
+  if (self->source->store.dry_run) {
     keep_for_dry_run(&self->dry_run, ledger);
+    bf_dry_run_keep_boards(&self->source->store, ledger);
+  }
   return true;
 }
 

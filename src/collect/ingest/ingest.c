@@ -63,6 +63,7 @@ void bf_ingest_end(bf_ingest *ingest, bf_pass_summary summary, bf_error *ended_b
   bf_committer_free(ingest->committer);
   bf_split_reply_clear(ingest->split);
   free(ingest->split);
+  bf_dry_run_forget_boards(&source->store);
   bf_scope_state_clear(&ingest->source_wide);
   json_decref(ingest->unwritten_notes);
   if (json_object_size(ingest->waiting))

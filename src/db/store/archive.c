@@ -9,6 +9,7 @@ typedef struct {
 
 typedef struct {
   bf_store store;
+  bf_archived_source source;
   bf_excerpt_taker take;
   void *context;
   bf_error *error;
@@ -27,7 +28,7 @@ typedef struct {
 static bool hand_over(reader *self, bool loaded) {
   self->batch.title = self->store.title;
   self->batch.credit = self->store.credit;
-  bool taken = loaded && self->take(self->context, self->store.source, &self->batch, self->error);
+  bool taken = loaded && self->take(self->context, &self->source, &self->batch, self->error);
   bf_ledger_free(&self->ledger);
   bf_arena_free(&self->batch.arena);
   self->batch = (bf_excerpt){0};
@@ -193,6 +194,7 @@ static bool read_source(bf_record *record, void *context) {
   reader *self = context;
   bf_store source = {.db = self->store.db, .source_id = bf_record_integer(record)};
   source.source = bf_read_text(&self->arena, record);
+  source.is_own = bf_record_boolean(record);
   source.title = bf_read_text(&self->arena, record);
   source.credit.url = bf_read_text(&self->arena, record);
   source.credit.attribution = bf_read_text(&self->arena, record);
@@ -202,13 +204,29 @@ static bool read_source(bf_record *record, void *context) {
   return true;
 }
 
+static bool read_unfinished_merge(bf_record *record, void *context) {
+  reader *self = context;
+  bf_unfinished_merge merge = {bf_record_digest(record)};
+  merge.file = bf_read_text(&self->arena, record);
+  merge.started_at = bf_record_time(record);
+  BF_PUSH(&self->arena, self->source.unfinished_merges, merge);
+  return true;
+}
+
+/* The first batch is empty, since a source may have nothing but an unfinished merge. */
+static bool begin_source(reader *self, const bf_store *source) {
+  self->store = *source;
+  self->source = (bf_archived_source){source->source, source->is_own};
+  return hand_over(self, query(self, bf_sql_list_unfinished_merges, read_unfinished_merge));
+}
+
 static bool is_chosen(const json_t *sources, const bf_store *store) {
   return !sources || bf_json_find_text(sources, store->source) >= 0;
 }
 
 bool bf_excerpts_read(bf_db *db, const json_t *sources, bf_excerpt_taker take, void *context,
                       bf_error *error) {
-  reader self = {{.db = db}, take, context, error};
+  reader self = {{.db = db}, .take = take, context, error};
   bool going_on = bf_db_script(db, bf_sql_plan_once, error) &&
                   bf_db_query(db, bf_sql_list_sources_with_data, NULL, read_source, &self, error);
   bool all = true;
@@ -217,8 +235,7 @@ bool bf_excerpts_read(bf_db *db, const json_t *sources, bf_excerpt_taker take, v
   BF_EACH (source, self.sources) {
     if (!going_on || !is_chosen(sources, source))
       continue;
-    self.store = *source;
-    going_on = read_manifests(&self, all && source == self.sources.items) &&
+    going_on = begin_source(&self, source) && read_manifests(&self, all && source == self.sources.items) &&
                read_by_key(&self, bf_sql_open_participant_keys, load_participants) && read_boards(&self) &&
                read_by_key(&self, bf_sql_open_definition_keys, load_definitions) &&
                read_by_key(&self, bf_sql_open_result_keys, load_results) &&

@@ -188,8 +188,12 @@ bool bf_boards_load(bf_store *store, bf_ledger *ledger, bf_error *error) {
     add_identity(&params, &board->board);
     add_scoring(&params, &board->board);
   }
-  return bf_store_run_rows(store, bf_sql_load_boards, &params, read_board, ledger, error) &&
-         load_history(store, ledger, error);
+  bf_dry_run_widen_boards(store, ledger);
+  if (!bf_store_run_rows(store, bf_sql_load_boards, &params, read_board, ledger, error) ||
+      !load_history(store, ledger, error))
+    return false;
+  bf_dry_run_restore_boards(store, ledger);
+  return true;
 }
 
 /* ---- Saving ---- */

@@ -251,6 +251,8 @@ bool bf_store_merge(bf_store *store, bf_excerpt *batch, bf_tally *tally, bf_erro
   if (done)
     merged = bf_merge(&step, batch);
   done = done && bf_ledger_place_runs(store, &step, error);
+  if (store->dry_run && done)
+    bf_dry_run_keep_boards(store, &self.ledger);
   if (!store->dry_run)
     done = bf_db_end(store->db, done && save(&self, &merged, step.outcome.changed), error);
   *tally = step.outcome.tally;
@@ -282,13 +284,30 @@ bool bf_store_end_merge(bf_store *store, int64_t results, bf_tally *tally, bf_er
   return bf_db_end(store->db, done, error);
 }
 
-bool bf_store_begin_merge(bf_store *store, bf_digest content, const char *file, bf_error *error) {
+static bool note_merge(bf_store *store, const bf_unfinished_merge *merge, bf_error *error) {
   if (store->dry_run)
     return true;
   bf_params params = bf_source_params(store);
-  bf_params_digest(&params, content);
-  bf_params_text(&params, file);
+  bf_params_digest(&params, merge->content);
+  bf_params_text(&params, merge->file);
+  bf_params_time(&params, merge->started_at);
   return bf_db_query(store->db, bf_sql_begin_merge, &params, NULL, NULL, error);
+}
+
+bool bf_store_begin_merge(bf_store *store, bf_digest content, const char *file, bf_error *error) {
+  return note_merge(store, &(bf_unfinished_merge){content, file, bf_store_now(store)}, error);
+}
+
+bool bf_store_inherit_merge(bf_store *store, const bf_unfinished_merge *merge, bool *is_missing,
+                            bf_error *error) {
+  int64_t finished = 0;
+  bf_params params = bf_source_params(store);
+  bf_params_row(&params);
+  bf_params_digest(&params, merge->content);
+  if (!bf_store_run_rows(store, bf_sql_count_finished_merges, &params, bf_db_read_integer, &finished, error))
+    return false;
+  *is_missing = !finished;
+  return finished || note_merge(store, merge, error);
 }
 
 bool bf_store_finish_merge(bf_store *store, bf_digest content, const bf_ordinals *source_ids,

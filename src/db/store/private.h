@@ -98,6 +98,9 @@ BF_MUST_CHECK bool bf_waiting_runs_load(bf_store *, bf_ledger *, const bf_map *e
 BF_MUST_CHECK bool bf_waiting_runs_save(bf_store *, bf_ledger *, bf_error *);
 BF_MUST_CHECK bool bf_results_save(bf_saver *);
 
+/* Before and after loading them: for the readings that a dry run has kept. */
+void bf_dry_run_widen_boards(const bf_store *, bf_ledger *);
+void bf_dry_run_restore_boards(const bf_store *, bf_ledger *);
 /* Each with its history from its `since` to its `until`. */
 BF_MUST_CHECK bool bf_boards_load(bf_store *, bf_ledger *, bf_error *);
 BF_MUST_CHECK bool bf_boards_save(bf_saver *);

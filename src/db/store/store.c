@@ -26,6 +26,7 @@ static bool prepare_to_write(bf_store *store, bf_error *error) {
   bf_params params = {0};
   bf_params_text(&params, store->source);
   bf_params_text(&params, store->title);
+  bf_params_boolean(&params, store->is_own);
   return bf_db_query(store->db, bf_sql_add_source, &params, NULL, NULL, error) && find_source(store, error) &&
          (!store->credit.attribution || bf_credit_save(store, store->title, store->credit, error)) &&
          bf_store_add_targets(store->db, store->targets, error);

@@ -34,6 +34,7 @@ typedef struct {
   bool finds_news;  /* its events may notify: it polls, or acts for an operator */
   bool all_is_news; /* whatever its times: an earlier pass has brought the history */
   int64_t cycle;
+  struct bf_unwritten_boards *unwritten; /* of a dry run's pass */
 } bf_store;
 
 /* Connects and migrates, unless it is open. Call it before anything else below. */
@@ -250,6 +251,10 @@ BF_MUST_CHECK bool bf_series_date_batch(bf_store *, bf_batch *, bf_error *);
 BF_MUST_CHECK bool bf_ledger_load(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
 /* After the rules: places the runs that waited or must move, and loads what that takes. It writes nothing. */
 BF_MUST_CHECK bool bf_ledger_place_runs(bf_store *, bf_step *, bf_error *);
+/* In a dry run, after the rules: later ledgers of this pass get the boards' readings as if they were stored.
+ */
+void bf_dry_run_keep_boards(bf_store *, bf_ledger *);
+void bf_dry_run_forget_boards(bf_store *);
 /* Writes the ledger and all else that came of the replies, whose outcomes must be filled in. */
 BF_MUST_CHECK bool bf_batch_save(bf_store *, bf_ledger *, bf_batch *, bf_error *);
 
@@ -305,8 +310,21 @@ BF_MUST_CHECK bool bf_cross_check_finish(bf_store *, bf_cross_check *, bf_error 
 
 /* ---- Snapshots: reading an archive, and merging one ---- */
 
+/* A snapshot of which an archive has only a part. */
+typedef struct {
+  bf_digest content;
+  const char *file; /* without its folder */
+  bf_time started_at;
+} bf_unfinished_merge;
+
+typedef struct {
+  const char *name;
+  bool is_own;
+  BF_LIST(bf_unfinished_merge) unfinished_merges;
+} bf_archived_source;
+
 /* Gets each batch, borrowed. Returning false ends the reading, and must set the error. */
-typedef bool (*bf_excerpt_taker)(void *context, const char *source, bf_excerpt *, bf_error *);
+typedef bool (*bf_excerpt_taker)(void *context, const bf_archived_source *, bf_excerpt *, bf_error *);
 
 /* Within a transaction, source by source. `sources` is a JSON array of names, or NULL for all. */
 BF_MUST_CHECK bool bf_excerpts_read(bf_db *, const json_t *sources, bf_excerpt_taker, void *context,
@@ -320,6 +338,10 @@ BF_MUST_CHECK bool bf_store_end_merge(bf_store *, int64_t results, bf_tally *, b
 
 /* From a source's first batch until the whole file is stored, `status` names the merge as unfinished. */
 BF_MUST_CHECK bool bf_store_begin_merge(bf_store *, bf_digest content, const char *file, bf_error *);
+/* It names one that the snapshot's author had left unfinished too, unless this archive has that file whole.
+ */
+BF_MUST_CHECK bool bf_store_inherit_merge(bf_store *, const bf_unfinished_merge *, bool *is_missing,
+                                          bf_error *);
 BF_MUST_CHECK bool bf_store_finish_merge(bf_store *, bf_digest content, const bf_ordinals *source_ids,
                                          bf_error *);
 

@@ -13,6 +13,7 @@ enum { LONGEST_FIRST_LINE = 1 << 18 };
 typedef struct {
   const char *path;
   size_t longest_line;
+  size_t refused_line; /* where a reading has met a limit, so that the next stop there too */
   bf_arena arena;
   bf_map parts;   /* from a published digest to a catalog_part */
   bf_error fault; /* the first line that could not be read, or what cut the file short */
@@ -60,16 +61,20 @@ static void each_row(catalog_file *self, const char *table, bool checks_all, row
   bf_error error = {0};
   bf_lines lines = {bf_stream_of_file(self->path, BF_STREAM_TEXT, BF_MAX_STREAM_SIZE), self->longest_line};
   bool going_on = true;
-  while (going_on && !bf_stop_requested() && bf_lines_next(&lines)) {
+  int64_t bad_lines = 0;
+  while (going_on && !bf_stop_requested() && bf_lines_next(&lines) && lines.number < self->refused_line) {
     if (!checks_all && !memmem(lines.text.data, lines.text.size, table, strlen(table)))
       continue;
     json_t *line = read_line(&lines, &error);
     if (!line && !self->fault.kind)
       bf_error_set(&self->fault, error.kind, "line %zu: %s", lines.number, error.message);
+    going_on = bf_lines_count_bad(&bad_lines, !line, &lines.fault);
     if (bf_text_equal(bf_json_text(line, "table"), table))
       going_on = visit(context, json_object_get(line, "row"), lines.number);
     json_decref(line);
   }
+  if (lines.fault.kind == BF_ERROR_LIMIT)
+    self->refused_line = lines.number + 1;
   if (!bf_lines_close(&lines, &error))
     self->fault = error;
 }
@@ -355,8 +360,10 @@ static bool ingest_run(void *context, json_t *row, size_t line) {
 }
 
 static void import_for(bf_source *source, const bf_whole_file *file, bf_finished_pass *pass) {
-  importer self = {
-      file, source->adapter, {file->path, (size_t)source->settings->max_reply_size}, .error = &pass->error};
+  importer self = {file,
+                   source->adapter,
+                   {file->path, (size_t)source->settings->max_reply_size, SIZE_MAX},
+                   .error = &pass->error};
   if (!bf_ingest_begin(&self.ingest, source, &pass->report, self.error))
     return;
   each_row(&self.catalog, "benchmark_runs", true, choose_run, &self);
@@ -377,13 +384,16 @@ static void import_for(bf_source *source, const bf_whole_file *file, bf_finished
   bf_arena_free(&self.catalog.arena);
 }
 
-static void import_catalog(const bf_sources *sources, const bf_whole_file *file, bf_finished_pass *passes) {
+static void import_catalog(const bf_sources *sources, const bf_whole_file *file, bf_arena *arena,
+                           bf_finished_passes *all) {
+  bf_finished_pass *passes = bf_add_passes(arena, all, sources->count);
   bool has_reader = false;
   BF_EACH (source, *sources) {
     if (!source->adapter->files || !source->adapter->files->read_published)
       continue;
     has_reader = true;
     import_for(source, file, &passes[source - sources->items]);
+    bf_store_close(&source->store); /* a snapshot may come next, which copies the source */
   }
   if (!has_reader)
     bf_error_set(&passes->error, BF_ERROR_NOT_FOUND,

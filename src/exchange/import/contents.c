@@ -188,8 +188,12 @@ bool bf_contents_find(bf_contents *self, const bf_file *file, bf_error *error) {
     return true;
   if (!file->body.size)
     return BF_FAIL(error, BF_ERROR_INVALID, "it is empty");
-  if (weight_of(error) < 2 && !has_named_own_source(self, file) && looks_like_table(file->body))
-    return BF_FAIL(error, BF_ERROR_NOT_FOUND, BF_TABLE_NEEDS_SOURCE);
+  self->needs_source =
+      weight_of(error) < 2 && !has_named_own_source(self, file) && looks_like_table(file->body);
+  if (self->needs_source)
+    return BF_FAIL(
+        error, BF_ERROR_NOT_FOUND,
+        "it looks like a table; to import it as timings of your own, give it a source, as in --source lab");
   /* One line looks like any JSON. */
   if (error->kind == BF_ERROR_NOT_FOUND && strcasestr(basename(file->location), ".jsonl"))
     bf_error_set(error, BF_ERROR_NOT_FOUND, OTHER_LINES);

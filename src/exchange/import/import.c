@@ -1,7 +1,6 @@
 /* The second half of an import: puts the files that were found in order, and stores them in a pass for each
  * source. */
 
-#include "exchange/snapshot/snapshot.h"
 #include "private.h"
 
 #include <string.h>
@@ -93,7 +92,7 @@ static bool finish_scopes(const bf_scan *scan, bf_ingest *ingest, bf_error *erro
 
 static bool has_only_tables_without_source(const bf_scan *scan) {
   BF_EACH (file, scan->unusable)
-    if (!bf_text_equal(file->cause, BF_TABLE_NEEDS_SOURCE))
+    if (!file->needs_source)
       return false;
   return scan->unusable.count && !scan->files.count && !scan->handed.count;
 }
@@ -108,7 +107,8 @@ static bool import_for(const bf_scan *scan, bf_source *source, bf_report *report
   if (has_only_tables_without_source(scan)) {
     *report = (bf_report){
         .source = source->adapter->name, .whole_from = BF_NONE, .failed = (int64_t)scan->unusable.count};
-    return BF_FAIL(error, BF_ERROR_INVALID, "%s: %s", scan->unusable.items->shown, BF_TABLE_NEEDS_SOURCE);
+    return BF_FAIL(error, BF_ERROR_INVALID, "%s: %s", scan->unusable.items->shown,
+                   scan->unusable.items->cause);
   }
   bf_ingest ingest;
   int64_t total = 0, done = 0;
@@ -133,47 +133,6 @@ static bool import_for(const bf_scan *scan, bf_source *source, bf_report *report
   return bf_ingest_end_saved(&ingest, going_on, error);
 }
 
-static bf_finished_pass *add_passes(bf_arena *arena, bf_finished_passes *passes, size_t count) {
-  for (size_t i = 0; i < count; i++)
-    BF_PUSH(arena, *passes, (bf_finished_pass){0});
-  return passes->items + passes->count - count;
-}
-
-/* A snapshot may bring sources of someone's own, which need no section here. Each works as the first source
- * would, but for its name. */
-static bf_sources with_sources_of(const bf_sources *known, const bf_handed_file *handed, bf_arena *arena) {
-  bf_sources all = {0};
-  json_t *names = NULL;
-  BF_EACH (source, *known)
-    BF_PUSH(arena, all, *source);
-  if (handed->reader == &bf_snapshot_reader && !known->items->settings->sources && bf_table_type(bf_adapters))
-    names = bf_snapshot_own_sources(handed->file.path);
-  BF_JSON_EACH (each, names) {
-    const char *name = bf_arena_text(arena, json_string_value(each));
-    bool is_new = bf_is_source_name(name);
-    BF_EACH (source, all)
-      is_new &= !bf_text_equal(source->adapter->name, name);
-    bf_error ignored;
-    bf_source added = *known->items;
-    added.adapter = bf_adapter_make(arena, bf_table_type(bf_adapters), name, &(bf_map){0}, &ignored);
-    added.store.source = added.store.title = name;
-    added.store.credit = (bf_credit){0};
-    if (is_new)
-      BF_PUSH(arena, all, added);
-  }
-  json_decref(names);
-  return all;
-}
-
-/* The sources are copies, and none is connected before or afterwards. */
-static void import_handed(const bf_sources *known, const bf_handed_file *handed, bf_arena *arena,
-                          bf_finished_passes *passes) {
-  bf_sources sources = with_sources_of(known, handed, arena);
-  handed->reader->import(&sources, &handed->file, add_passes(arena, passes, sources.count));
-  BF_EACH (source, sources)
-    bf_store_close(&source->store);
-}
-
 bool bf_import_run(const bf_sources *sources, const bf_import *asked, bf_arena *arena,
                    bf_finished_passes *passes, bf_error *error) {
   bf_scan scan = {sources, asked->fetched_at, asked->revision};
@@ -182,8 +141,8 @@ bool bf_import_run(const bf_sources *sources, const bf_import *asked, bf_arena *
     usable = bf_scan_add(&scan, asked->paths[i], error);
   put_in_order(&scan);
   for (size_t i = 0; usable && i < scan.handed.count && !bf_stop_requested(); i++)
-    import_handed(sources, &scan.handed.items[i], arena, passes);
-  bf_finished_pass *next = add_passes(arena, passes, sources->count);
+    scan.handed.items[i].reader->import(sources, &scan.handed.items[i].file, arena, passes);
+  bf_finished_pass *next = bf_add_passes(arena, passes, sources->count);
   bool going_on = usable;
   for (size_t i = 0; going_on && i < sources->count; i++)
     going_on = import_for(&scan, &sources->items[i], &next[i].report, &next[i].error);

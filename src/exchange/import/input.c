@@ -80,9 +80,11 @@ static bool read_first_lines_of_scopes(reader *self) {
   bf_map scopes = {0};
   bf_spool firsts = {0};
   bool done = true;
+  int64_t bad_lines = 0;
   while (done && !bf_stop_requested() && !bf_map_get(&scopes, "") && bf_pieces_next(&lines)) {
     bf_arena scratch = {0};
     const char *scope = scope_of(self, self->adapter, &lines, &scratch);
+    done = bf_lines_count_bad(&bad_lines, !scope, self->error);
     if (scope && !bf_map_get(&scopes, scope)) {
       bf_map_put(&scopes, &arena, bf_arena_text(&arena, scope), &scopes);
       done = bf_spool_add(&firsts, lines.text, self->error);

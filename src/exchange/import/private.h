@@ -21,10 +21,17 @@ typedef struct {
 typedef struct {
   /* Asked of every file before any adapter is, so it reads only the start. It closes the stream. */
   bool (*recognise)(bf_stream *);
-  /* `passes` has a zeroed one for each source. One that begins or gets an error is printed, and counts
-   * towards the exit code. A source's `store.dry_run` says that nothing may be written. */
-  void (*import)(const bf_sources *, const bf_whole_file *, bf_finished_pass *passes);
+  /* Adds a pass for each source. One that begins or gets an error is printed, and counts towards the exit
+   * code. A source's `store.dry_run` says that nothing may be written. */
+  void (*import)(const bf_sources *, const bf_whole_file *, bf_arena *, bf_finished_passes *);
 } bf_file_reader;
+
+/* Adds so many zeroed ones, and returns the first. */
+static inline bf_finished_pass *bf_add_passes(bf_arena *arena, bf_finished_passes *passes, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    BF_PUSH(arena, *passes, (bf_finished_pass){0});
+  return passes->items + passes->count - count;
+}
 
 extern const bf_file_reader bf_snapshot_reader, bf_catalog_reader;
 
@@ -54,6 +61,7 @@ typedef struct {
   const bf_sources *sources;
   bf_arena arena;
   BF_LIST(bf_content) list;
+  bool needs_source; /* after a failure: the file is a table, and --source is missing */
 } bf_contents;
 
 /* Fails if no source knows anything in the file, or with BF_ERROR_USAGE if one needs an option. */
@@ -96,10 +104,8 @@ typedef struct {
 
 typedef struct {
   const char *shown, *cause;
+  bool needs_source; /* it is a table, and --source is missing */
 } bf_unusable_file;
-
-#define BF_TABLE_NEEDS_SOURCE                                                                                \
-  "it looks like a table; to import it as timings of your own, give it a source, as in --source lab"
 
 typedef struct {
   const bf_sources *sources;

@@ -89,9 +89,10 @@ static const char *path_in_checkout(const FTSENT *entry) {
 
 /* ---- Files ---- */
 
-static void set_aside(bf_scan *self, const char *path, const char *cause) {
+static bf_unusable_file *set_aside(bf_scan *self, const char *path, const char *cause) {
   BF_PUSH(&self->arena, self->unusable,
           (bf_unusable_file){bf_text_valid_copy(&self->arena, path), bf_arena_text(&self->arena, cause)});
+  return &self->unusable.items[self->unusable.count - 1];
 }
 
 /* The file itself is not resolved: a download cache links it to a nameless blob. */
@@ -176,13 +177,15 @@ static void add_content(bf_scan *self, bf_found_file file, const bf_content *con
   BF_PUSH(&self->arena, self->files, file);
 }
 
-static bool add_contents(bf_scan *self, bf_found_file file, bf_file offered, bf_error *error) {
+static bool add_contents(bf_scan *self, bf_found_file file, bf_file offered, bool *needs_source,
+                         bf_error *error) {
   bf_buffer body = {0};
   bf_contents contents = {self->sources};
   offered.is_for_named_source = self->sources->items->settings->sources;
   bool understood = bf_input_read(&file.input, self->sources, offered, largest_file(self), &body, error);
   offered.body = bf_buffer_bytes(&body);
   understood = understood && bf_contents_find(&contents, &offered, error);
+  *needs_source = contents.needs_source;
   file.input.pipe = NULL;
   BF_EACH (content, contents.list)
     add_content(self, file, content);
@@ -204,13 +207,13 @@ static bool add_file(bf_scan *self, const char *path, bf_file offered, const str
   }
   bf_error error;
   size_t before = self->files.count + self->handed.count;
-  bool understood = bf_input_spool(&file.input, START_OF_A_PIPE, &error);
+  bool needs_source = false, understood = bf_input_spool(&file.input, START_OF_A_PIPE, &error);
   if (understood) {
     const bf_file_reader *reader = reader_of(&file.input);
     if (reader)
       understood = hand_over(self, reader, &file, &error);
     else
-      understood = add_contents(self, file, offered, &error);
+      understood = add_contents(self, file, offered, &needs_source, &error);
   }
   bf_stream_close(file.input.pipe);
   if (file.input.piped && self->files.count + self->handed.count == before)
@@ -218,7 +221,7 @@ static bool add_file(bf_scan *self, const char *path, bf_file offered, const str
   if (!understood && error.kind == BF_ERROR_USAGE)
     return BF_FAIL(usage_error, BF_ERROR_USAGE, "%s: %s", file.shown, error.message);
   if (!understood)
-    set_aside(self, file.shown, error.message);
+    set_aside(self, file.shown, error.message)->needs_source = needs_source;
   return true;
 }
 

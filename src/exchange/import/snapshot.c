@@ -9,9 +9,10 @@
 #define CLOCK_TOLERANCE (2 * BF_SECOND)
 
 typedef struct {
-  const bf_sources *sources;
+  const char *file;   /* as it is shown */
+  bf_arena *lasting;  /* for what the passes point to */
+  bf_sources sources; /* copies, which are connected only meanwhile */
   bf_finished_pass *passes;
-  const char *file; /* as it is shown */
   bf_arena arena;
   bf_ordinals begun; /* the ids of the sources so far */
   bf_snapshot_end end;
@@ -32,17 +33,37 @@ typedef struct {
 
 /* NULL for one that --source leaves out. */
 static bf_source *find_source(const importer *self, const char *name) {
-  BF_EACH (source, *self->sources)
+  BF_EACH (source, self->sources)
     if (bf_text_equal(source->adapter->name, name))
       return source;
   return NULL;
 }
 
-static bool check_source(void *context, const char *name, bf_excerpt *batch, bf_error *error) {
+/* A source of someone's own needs no section here. It works as the first source would, but for its name. */
+static void add_own_source(importer *self, const char *name) {
+  const bf_adapter *type = bf_table_type(bf_adapters);
+  bf_source added = *self->sources.items;
+  if (added.settings->sources || !type || !bf_is_source_name(name))
+    return;
+  bf_error ignored;
+  name = bf_arena_text(self->lasting, name);
+  added.adapter = bf_adapter_make(self->lasting, type, name, &(bf_map){0}, &ignored);
+  added.store.source = added.store.title = name;
+  added.store.credit = (bf_credit){0};
+  added.store.is_own = true;
+  added.store.regression = NAN;
+  BF_PUSH(&self->arena, self->sources, added);
+}
+
+static bool check_source(void *context, const bf_archived_source *source, bf_excerpt *batch,
+                         bf_error *error) {
   importer *self = context;
+  const char *name = source->name;
   (void)batch;
+  if (source->is_own && !find_source(self, name))
+    add_own_source(self, name);
   self->has_chosen_source |= find_source(self, name) != NULL;
-  return bf_adapter_named(name) || find_source(self, name) || self->sources->items->settings->sources ||
+  return bf_adapter_named(name) || find_source(self, name) || self->sources.items->settings->sources ||
          BF_FAIL(
              error, BF_ERROR_INVALID,
              "this release does not know its source %s; upgrade benchfeed, or choose others with --source",
@@ -95,7 +116,7 @@ static bool finish_merge(bf_store *store, void *context, bf_error *error) {
 }
 
 static bool begin_pass(importer *self, bf_source *source, bf_error *error) {
-  bf_finished_pass *pass = &self->passes[source - self->sources->items];
+  bf_finished_pass *pass = &self->passes[source - self->sources.items];
   source->store.brings_news = false;
   if (!bf_ingest_begin(&self->ingest, source, &pass->report, error))
     return false;
@@ -127,15 +148,30 @@ static bool end_pass(importer *self, bf_error *error) {
   return !error->kind;
 }
 
-static bool take_batch(void *context, const char *name, bf_excerpt *batch, bf_error *error) {
+static bool inherit_merges(bf_store *store, void *context, bf_error *error) {
+  const bf_archived_source *archived = context;
+  BF_EACH (merge, archived->unfinished_merges) {
+    bool is_missing;
+    if (!bf_store_inherit_merge(store, merge, &is_missing, error))
+      return false;
+    if (is_missing)
+      BF_LOG(BF_WARN, "import.incomplete", BF_TEXT("file", merge->file),
+             BF_TEXT("reason", "the snapshot's author had merged only a part of this file; import it too"));
+  }
+  return true;
+}
+
+static bool take_batch(void *context, const bf_archived_source *archived, bf_excerpt *batch,
+                       bf_error *error) {
   importer *self = context;
-  bf_source *source = find_source(self, name);
+  bf_source *source = find_source(self, archived->name);
   if (!source)
     return true;
   bool is_under_way = self->pass && self->ingest.source == source;
   if (!wait_for_store(self, error))
     return false;
-  if (!is_under_way && !(end_pass(self, error) && begin_pass(self, source, error)))
+  if (!is_under_way && !(end_pass(self, error) && begin_pass(self, source, error) &&
+                         bf_source_use_store(source, inherit_merges, (void *)archived, error)))
     return false;
   self->batch = *batch;
   self->results += (int64_t)batch->results.count;
@@ -146,20 +182,26 @@ static bool take_batch(void *context, const char *name, bf_excerpt *batch, bf_er
   return true;
 }
 
-static void import_snapshot(const bf_sources *sources, const bf_whole_file *file, bf_finished_pass *passes) {
-  importer self = {sources, passes, file->shown};
+static void import_snapshot(const bf_sources *sources, const bf_whole_file *file, bf_arena *arena,
+                            bf_finished_passes *passes) {
+  importer self = {file->shown, arena};
+  BF_EACH (source, *sources)
+    BF_PUSH(&self.arena, self.sources, *source);
   bf_error error = {0};
   bf_snapshot_end read_again;
   bool is_sound = bf_snapshot_read(file->path, check_source, &self, &self.end, &error);
+  self.passes = bf_add_passes(arena, passes, self.sources.count);
   if (is_sound && self.has_chosen_source)
     (void)!bf_snapshot_read(file->path, take_batch, &self, &read_again, &error);
   else if (is_sound && !self.end.runs)
-    (void)!begin_pass(&self, sources->items, &error);
+    (void)!begin_pass(&self, self.sources.items, &error);
   else if (is_sound)
     bf_error_set(&error, BF_ERROR_NOT_FOUND, "it has nothing of the sources that --source names");
-  bf_finished_pass *last = self.pass ? self.pass : passes;
+  bf_finished_pass *last = self.pass ? self.pass : self.passes;
   bool is_done = end_pass(&self, &error) &&
                  (!self.begun.count || bf_source_use_store(self.ingest.source, finish_merge, &self, &error));
+  BF_EACH (source, self.sources)
+    bf_store_close(&source->store);
   bf_arena_free(&self.arena);
   if (is_done)
     return;

@@ -7,13 +7,22 @@
 const char *const bf_line_type_names[BF_LINE_TYPE_COUNT] = {
     "source", "manifest", "participant", "board", "benchmark", "result", "list", "reject", "end"};
 
-void bf_source_fields(bf_fields fields, const char **name, const char **title, bf_credit *credit) {
-  bf_field_key(fields, "name", name, BF_REQUIRED);
+static void unfinished_merge_fields(bf_fields fields, bf_unfinished_merge *merge) {
+  bf_field_digest(fields, "content", &merge->content, BF_REQUIRED);
+  bf_field_text(fields, "file", &merge->file, BF_REQUIRED);
+  bf_field_time(fields, "started_at", &merge->started_at);
+  bf_field_expect(fields, merge->started_at != BF_NONE, "started_at", "is missing");
+}
+
+void bf_source_fields(bf_fields fields, bf_archived_source *source, const char **title, bf_credit *credit) {
+  bf_field_key(fields, "name", &source->name, BF_REQUIRED);
   bf_field_text(fields, "title", title, BF_OPTIONAL);
   bf_field_url(fields, "url", &credit->url);
   bf_field_text(fields, "attribution", &credit->attribution, BF_OPTIONAL);
   bf_field_text(fields, "terms", &credit->terms, BF_OPTIONAL);
   bf_field_url(fields, "benchmark_pages", &credit->benchmark_pages);
+  bf_field_flag(fields, "own", &source->is_own);
+  BF_FIELD_LIST(fields, "unfinished_merges", source->unfinished_merges, unfinished_merge_fields)
 }
 
 /* ---- Manifests ---- */

@@ -88,7 +88,7 @@ typedef enum {
 
 extern const char *const bf_line_type_names[BF_LINE_TYPE_COUNT];
 
-void bf_source_fields(bf_fields, const char **name, const char **title, bf_credit *);
+void bf_source_fields(bf_fields, bf_archived_source *, const char **title, bf_credit *);
 void bf_manifest_fields(bf_fields, bf_manifest *);
 void bf_participant_fields(bf_fields, bf_ledger_participant *);
 /* A line has one period in which the board's readings were equal. */

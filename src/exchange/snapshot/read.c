@@ -141,7 +141,8 @@ typedef struct {
   bf_checksum *content;
   references references;
   bf_arena arena;
-  const char *source, *title;
+  bf_archived_source source;
+  const char *title;
   bf_credit credit;
   bf_line_type last_type;
   bf_excerpt batch;
@@ -193,6 +194,7 @@ static void add_to_batch(reader *self, bf_line_type type, bf_fields fields) {
   switch (type) {
   case BF_LINE_SOURCE:
     self->codec.arena = &self->arena; /* they outlast the batch */
+    self->source = (bf_archived_source){0};
     bf_source_fields(fields, &self->source, &self->title, &self->credit);
     self->codec.arena = &batch->arena;
     forget_references(&self->references);
@@ -227,8 +229,8 @@ static void add_to_batch(reader *self, bf_line_type type, bf_fields fields) {
 static bool hand_over(reader *self, bf_error *error) {
   self->batch.title = self->title;
   self->batch.credit = self->credit;
-  bool taken = !self->source || (check_references(&self->references, &self->batch, error) &&
-                                 self->take(self->context, self->source, &self->batch, error));
+  bool taken = !self->source.name || (check_references(&self->references, &self->batch, error) &&
+                                      self->take(self->context, &self->source, &self->batch, error));
   bf_arena_free(&self->batch.arena);
   self->batch = (bf_excerpt){0};
   self->weight = 0;
@@ -240,7 +242,7 @@ static bool is_in_its_place(const reader *self, bf_line_type type) {
     return false;
   if (type == BF_LINE_SOURCE || type == BF_LINE_END)
     return true;
-  return self->source && type >= self->last_type;
+  return self->source.name && type >= self->last_type;
 }
 
 static bool read_line(reader *self, const bf_lines *lines, bf_error *error) {

@@ -20,8 +20,6 @@ typedef struct {
 
 /* Whether its first line says so, in any version. It closes the stream. */
 bool bf_is_snapshot(bf_stream *);
-/* A new array with the names of the sources that were their author's own. It checks nothing. */
-json_t *bf_snapshot_own_sources(const char *path);
 /* Checks all that the file alone can show, and hands it over in batches of a bounded size. To keep a batch,
  * copy and zero it. A fault may come after any number of batches, so read the file once before storing
  * anything. */

@@ -49,7 +49,7 @@ struct bf_packed_file {
   bf_buffer block;
 };
 
-static bool pass_over(void *context, const char *source, bf_excerpt *batch, bf_error *error) {
+static bool pass_over(void *context, const bf_archived_source *source, bf_excerpt *batch, bf_error *error) {
   (void)context, (void)source, (void)batch, (void)error;
   return true;
 }
@@ -221,18 +221,16 @@ static void write_readings(writer *self, bf_board_excerpt *board, const bf_equal
   }
 }
 
-static void write_source(writer *self, const char *source, bf_excerpt *batch) {
-  if (bf_json_find_text(self->written->sources, source) >= 0)
+static void write_source(writer *self, const bf_archived_source *source, bf_excerpt *batch) {
+  if (bf_json_find_text(self->written->sources, source->name) >= 0)
     return;
-  json_array_append_new(self->written->sources, json_string(source));
+  json_array_append_new(self->written->sources, json_string(source->name));
   if (batch->credit.attribution)
     json_array_append_new(
         self->written->credits,
         json_sprintf("%s (%s)", batch->credit.attribution, bf_text_or(batch->credit.terms, "terms unknown")));
-  bf_fields fields = begin_line(self, BF_LINE_SOURCE);
-  bf_source_fields(fields, &source, &batch->title, &batch->credit);
-  bf_field_flag(fields, "own", &(bool){!bf_adapter_named(source)});
-  end_line(self, fields);
+  bf_archived_source copy = *source;
+  WRITE(self, BF_LINE_SOURCE, bf_source_fields, &copy, &batch->title, &batch->credit);
 }
 
 static bool has_no_fault(const writer *self, bf_error *error) {
@@ -241,7 +239,7 @@ static bool has_no_fault(const writer *self, bf_error *error) {
   return !self->codec.fault.kind;
 }
 
-static bool write_batch(void *context, const char *source, bf_excerpt *batch, bf_error *error) {
+static bool write_batch(void *context, const bf_archived_source *source, bf_excerpt *batch, bf_error *error) {
   writer *self = context;
   self->codec.arena = &batch->arena;
   write_source(self, source, batch);

@@ -9,8 +9,9 @@ from datetime import datetime, timedelta, timezone
 
 import psycopg2
 import pytest
-from support.database import execute
+from support.database import Database, execute
 from support.faults import open_rejects
+from support.loopback import encode
 from support.program import ROOT, wait_until
 from support.snapshots import records, unpack, views, write
 from support.sol_site import made_up_kernel
@@ -250,6 +251,49 @@ def test_a_kill_is_mended_by_importing_again(benchfeed, there, db, other_db, fil
     assert "unfinished" not in there("status", code=None).stdout
     there("snapshot", tmp_path / "again")
     assert (tmp_path / "again").read_bytes() == file.read_bytes()
+
+
+@pytest.mark.parametrize("table", ["board_span", "skipped_row"])
+@pytest.mark.empty_database
+def test_a_snapshot_passes_on_an_unfinished_merge(benchfeed, there, server, other_db, file, table, tmp_path):
+    there("migrate")
+    with locked(other_db, table):
+        process = benchfeed.start("import", file, "--database", other_db.url)
+        wait_for_a_lock(other_db)
+        process.kill()
+    there("snapshot", tmp_path / "half")
+    with Database(server) as third:
+        def is_named_after_import_of(path):
+            done = benchfeed("import", path, "--database", third.url)
+            status = benchfeed("status", "--database", third.url, code=None).stdout
+            return bool(done.logs("import.incomplete")), f"{file.name}, begun at" in status
+        assert is_named_after_import_of(tmp_path / "half") == (True, True)
+        assert is_named_after_import_of(file) == (False, False)
+        assert is_named_after_import_of(tmp_path / "half") == (False, False)
+
+
+def counts(done):
+    return {key: count for key, count in done.json.items() if key not in ("dry_run", "duration_ms", "sources")}
+
+
+@pytest.mark.parametrize("known", [0, 150])
+def test_a_dry_run_counts_a_long_history_as_the_import_does(benchfeed, there, site, tmp_path, known):
+    path = "/api/leaderboard/kernel/1/B200"
+    for number in range(300):
+        if number % 3 == 0:
+            site.submit(1, user_id=100 + number % 7, sol_score=0.5 + number / 1000)
+        site.rows[1][-1]["latency_ms"] *= 0.999
+        (tmp_path / f"{number:03}.json").write_bytes(encode(
+            {"url": site.url + path, "fetched_at": f"2026-10-01T{number // 60:02}:{number % 60:02}:00Z",
+             "body": json.loads(site.reply(path)[1])}))
+    files = sorted(tmp_path.iterdir())
+    dry = benchfeed("import", *files, "--dry-run", "--json")
+    assert counts(dry) == counts(benchfeed("import", *files, "--json")) and dry.json["standings"] > 300
+    benchfeed("snapshot", tmp_path / "file")
+    if known:
+        there("import", *files[100:known])
+    dry = there("import", tmp_path / "file", "--dry-run", "--json")
+    assert counts(dry) == counts(there("import", tmp_path / "file", "--json"))
 
 
 def test_beside_the_daemon(benchfeed, there, site, db, other_db, tmp_path):

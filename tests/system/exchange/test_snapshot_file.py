@@ -1,9 +1,14 @@
 """What `snapshot` may replace, and files that are made to take long."""
+import gzip
+import json
 import os
 import shlex
 
 import pytest
 from support.operating import run
+from support.sol_site import made_up_kernel
+from support.tables import HEADER
+from support.traces import traces_of
 
 
 def test_a_snapshot_with_more_runs_is_replaced_only_when_told(benchfeed, other_db, site, tmp_path):
@@ -35,8 +40,9 @@ def write_bomb(benchfeed, folder, filler, packer):
     (folder / "bomb").write_bytes((folder / "start").read_bytes() + (folder / "frame").read_bytes() * 128)
 
 
-def test_a_bomb_of_short_lines_is_not_searched_to_its_end(benchfeed, tmp_path):
-    write_bomb(benchfeed, tmp_path, "{}", "zstd")
+@pytest.mark.parametrize("packer", ["zstd", "gzip"])
+def test_a_bomb_of_short_lines_is_not_searched_to_its_end(benchfeed, tmp_path, packer):
+    write_bomb(benchfeed, tmp_path, "{}", packer)
     assert "line 2" in benchfeed("import", tmp_path / "bomb", code=1).stderr
 
 
@@ -51,3 +57,17 @@ def test_a_bomb_is_refused_at_its_start(benchfeed, db, tmp_path, filler, packer)
         with open(tmp_path / "bomb", "rb") as piped:
             done = benchfeed("import", "-", stdin=piped, code=1)
         assert "times its size" in done.stderr + done.stdout
+
+
+TRACE = json.dumps(traces_of(made_up_kernel(1), [1.0] * 4)[0])
+FIRST_LINES = {"catalog": '{"table":"sources","row":{}}', "traces": TRACE, "table": HEADER}
+
+
+@pytest.mark.parametrize("kind, filler", [("catalog", "{}"), ("catalog", "x" * 40), ("traces", "{}"),
+                                          ("traces", '{"a":"%s"}' % ("x" * 40)), ("table", ""), ("table", ",,")])
+def test_endless_lines_that_say_nothing_are_refused(benchfeed, db, tmp_path, kind, filler):
+    """It ends in damage, which only a reader that goes on to the end reports."""
+    frame = gzip.compress(f"{filler}\n".encode() * ((8 << 20) // (len(filler) + 1)))
+    (tmp_path / "bomb").write_bytes(gzip.compress(f"{FIRST_LINES[kind]}\n".encode()) + frame * 3 + frame[:100])
+    done = benchfeed("import", tmp_path / "bomb", *(() if kind == "catalog" else ("--source", "lab")), code=1)
+    assert "the limit of" in done.stderr + done.stdout and db.count("runs") == 0

@@ -24,10 +24,10 @@ WITH part AS MATERIALIZED (
   SELECT source_id, digest FROM pointed_to
   UNION ALL SELECT o.source_id, p.digest FROM part p JOIN pointed_to o ON o.digest = p.operation
     -- One's own traces may share an operation with a public source, and neither gets the other's parts.
-    WHERE o.source_id NOT IN (SELECT source_id FROM result WHERE external_id LIKE 'timing/%') AND NOT EXISTS (
+    WHERE o.source_id NOT IN (SELECT id FROM source WHERE is_own) AND NOT EXISTS (
       SELECT FROM run r JOIN comparison_group g ON (g.source_id, g.benchmark, g.key) = (r.source_id, r.benchmark, r.comparison_key)
       CROSS JOIN unnest(ARRAY[r.implementation, g.workload]) own (digest)
-      WHERE r.external_id LIKE 'timing/%' AND own.digest = p.digest)
+      WHERE r.source_id IN (SELECT id FROM source WHERE is_own) AND own.digest = p.digest)
   UNION ALL SELECT s.id, p.digest FROM part p JOIN source s ON s.name = p.host COLLATE "C"
 )
 SELECT digest, kind, body, metadata FROM manifest
@@ -58,11 +58,15 @@ FETCH 400 FROM keys
 CLOSE keys
 
 -- name: list_sources_with_data
-SELECT id, name, title, url, attribution, terms, benchmark_pages FROM source s
+SELECT id, name, is_own, title, url, attribution, terms, benchmark_pages FROM source s
 WHERE EXISTS (SELECT FROM benchmark WHERE source_id = s.id) OR EXISTS (SELECT FROM board WHERE source_id = s.id)
    OR EXISTS (SELECT FROM result WHERE source_id = s.id) OR EXISTS (SELECT FROM skipped_row WHERE source_id = s.id)
    OR EXISTS (SELECT FROM missing_reject WHERE source_id = s.id)
+   OR EXISTS (SELECT FROM unfinished_merge WHERE source_id = s.id)
 ORDER BY name
+
+-- name: list_unfinished_merges
+SELECT content, file, started_at FROM unfinished_merge WHERE source_id = $1 ORDER BY content
 
 -- name: open_participant_keys
 DECLARE keys CURSOR FOR SELECT id FROM participant WHERE source_id = $1 ORDER BY id

@@ -84,12 +84,16 @@ WHERE b.source_id = $1 AND NOT b.from_catalog
 ON CONFLICT (source_id, scope, key, at) DO UPDATE SET value = excluded.value WHERE o.value <> excluded.value
 
 -- name: begin_merge
-INSERT INTO unfinished_merge VALUES ($1, $2, $3, now())
+INSERT INTO unfinished_merge VALUES ($1, $2, $3, $4)
 ON CONFLICT (content, source_id) DO UPDATE SET file = excluded.file, started_at = excluded.started_at
 
 -- name: finish_merge
 -- $1: the snapshot's digest. $2: the sources that were merged.
-DELETE FROM unfinished_merge WHERE content = $1 AND source_id = ANY ($2)
+WITH ended AS (DELETE FROM unfinished_merge WHERE content = $1 AND source_id = ANY ($2) RETURNING source_id, content)
+INSERT INTO finished_merge SELECT * FROM ended ON CONFLICT DO NOTHING
+
+-- name: count_finished_merges
+SELECT count(*) FROM finished_merge WHERE source_id = $1 AND content = ANY ($2)
 
 -- name: save_lasting_notes
 WITH earlier AS MATERIALIZED (

@@ -3,7 +3,7 @@ SELECT id FROM source WHERE name = $1
 
 -- name: add_source
 -- $1 is the name.
-INSERT INTO source (name, title) SELECT $1, $2 WHERE NOT EXISTS (SELECT FROM source WHERE name = $1)
+INSERT INTO source (name, title, is_own) SELECT $1, $2, $3 WHERE NOT EXISTS (SELECT FROM source WHERE name = $1)
 ON CONFLICT DO NOTHING
 
 -- name: save_credit
