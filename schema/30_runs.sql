@@ -92,7 +92,7 @@ CREATE TABLE IF NOT EXISTS benchfeed.run (
   state text NOT NULL CHECK (state IN ('live', 'held', 'retracted', 'superseded', 'outdated')),
   reason text,  -- why it is held or retracted
   fingerprint bytea NOT NULL,  -- of the result's own facts
-  basis bytea,  -- of the definition that it came with and keeps; null if it has a definition_name
+  basis bytea,  -- of the definition that it came with and keeps; beside a definition_name, until that is read again
   measurement bytea,  -- of what was measured; if null, the latency and the environment tell
   revision bytea,     -- of the source's revision in which it was first seen, if it has revisions
   variant text COLLATE "C",  -- runs with one comparison key are ranked only within their variant
@@ -104,6 +104,7 @@ CREATE TABLE IF NOT EXISTS benchfeed.run (
   solution_url text,  -- of the solution's code
   definition_name text,  -- set if it belongs to the definition_period in which it finished
   visited_at timestamptz,  -- when the poll that first saw it began to read its benchmark
+  finished_at timestamptz,  -- observed_at by our clock, if the source's was off then
   FOREIGN KEY (benchmark, source_id, comparison_key) REFERENCES benchfeed.comparison_group
 );
 COMMENT ON TABLE benchfeed.run IS
@@ -118,6 +119,7 @@ CREATE INDEX IF NOT EXISTS run_unranked ON benchfeed.run (comparison_key, observ
   WHERE NOT benchfeed.is_ranked(state, status, latency_ns);
 CREATE INDEX IF NOT EXISTS run_by_participant ON benchfeed.run (participant_id, source_id, observed_at);
 CREATE INDEX IF NOT EXISTS run_by_variant ON benchfeed.run (comparison_key, variant) WHERE variant IS NOT NULL;
+CREATE INDEX IF NOT EXISTS run_provisional ON benchfeed.run (source_id) WHERE num_nonnulls(definition_name, basis) = 2;
 
 CREATE TABLE IF NOT EXISTS benchfeed.waiting_run (
   source_id integer NOT NULL,
@@ -136,6 +138,7 @@ CREATE TABLE IF NOT EXISTS benchfeed.waiting_run (
   score double precision,
   first_seen_at timestamptz NOT NULL,
   visited_at timestamptz,
+  finished_at timestamptz,
   origin text NOT NULL,
   variant text COLLATE "C",
   solution text COLLATE "C",

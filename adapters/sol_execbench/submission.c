@@ -68,7 +68,9 @@ static bool check_run_fields(const sol_page *page, const json_t *row, const bf_r
   if (!*bf_json_text(row, "gpu_type"))
     return BF_FAIL(error, BF_ERROR_INVALID, "gpu_type is empty");
   const char *name = bf_json_text(row, "kernel_name");
-  if (!has_had_name(page, name))
+  /* A saved list comes without the definitions and the index of its time, so its rows' ids must do. */
+  bool id_decides = page->in->reply->imported && bf_json_get(row, "kernel_id");
+  if (!id_decides && !has_had_name(page, name))
     return BF_FAIL(error, BF_ERROR_INVALID,
                    "its kernel_name '%.200s' is not that of %s: it belongs to another kernel", name,
                    page->kernel_key);

@@ -1,9 +1,9 @@
 -- Definitions get their periods, and what came from a catalog gets a flag in place of a time in 1970. Stored runs keep
--- the definition that they have.
+-- the definition that they have, unless the readings speak against it.
 
 ALTER TABLE benchmark ADD from_catalog boolean NOT NULL DEFAULT false;
 ALTER TABLE result ADD from_catalog boolean NOT NULL DEFAULT false;
-ALTER TABLE run ADD definition_name text, ADD visited_at timestamptz, ALTER basis DROP NOT NULL;
+ALTER TABLE run ADD definition_name text, ADD visited_at timestamptz, ADD finished_at timestamptz, ALTER basis DROP NOT NULL;
 
 -- A catalog's times were divided by 1,000, which put the years 2020 to 2100 between these two days.
 CREATE FUNCTION pg_temp.published_at(at timestamptz) RETURNS timestamptz LANGUAGE sql
@@ -31,36 +31,78 @@ CREATE TABLE definition_period (
   FOREIGN KEY (benchmark, source_id) REFERENCES benchmark
 );
 
--- The last reading of each suite is known, and that is the one that decides. An earlier suite has the name that its
--- last run gives.
+-- The adapter's notes have the first reading of each definition. A file without a date is no reading.
+CREATE TEMP TABLE noted ON COMMIT DROP AS
+SELECT source_id, scope AS benchmark, at, decode(substr(value::json ->> 'suite', 8), 'hex') AS suite
+FROM adapter_note WHERE key = 'definition' AND value::json ->> 'suite' IS NOT NULL;
+CREATE INDEX ON noted (benchmark, source_id, at);
+
+-- Each suite has the time of its last reading. Schema 2 knew only the present suite's, which the others then got too.
+-- So the time may be too late, and is a reading only where the notes agree.
+CREATE TEMP TABLE last_read ON COMMIT DROP AS
+SELECT s.source_id, s.benchmark, s.digest AS suite, known.at,
+       s.digest = b.suite OR (s.read_at < present.read_at AND s.digest = coalesce(
+         (SELECT suite FROM noted n WHERE (n.source_id, n.benchmark) = (s.source_id, s.benchmark) AND n.at <= known.at
+            AND EXISTS (SELECT FROM noted WHERE (source_id, benchmark, suite) = (s.source_id, s.benchmark, s.digest))
+          ORDER BY n.at DESC LIMIT 1), s.digest)) AS is_reading
+FROM suite s
+JOIN benchmark b ON (b.source_id, b.key) = (s.source_id, s.benchmark) AND NOT b.from_catalog
+LEFT JOIN checked k ON (k.source_id, k.benchmark) = (s.source_id, s.benchmark)
+CROSS JOIN LATERAL (SELECT greatest(max(read_at), k.definition_at) AS read_at FROM suite
+                    WHERE (source_id, benchmark, digest) = (b.source_id, b.key, b.suite)) present
+CROSS JOIN LATERAL (SELECT CASE WHEN s.digest = b.suite THEN present.read_at ELSE s.read_at END AS at) known
+WHERE known.at IS NOT NULL;
+
+-- A reading has the name that the next change left behind. A suite that only a merge brought has its last run's.
 INSERT INTO definition_period
-SELECT source_id, benchmark, row_number() OVER (PARTITION BY source_id, benchmark ORDER BY at, digest) - 1, name, operation,
-       digest, ARRAY[at]
-FROM (SELECT s.source_id, s.benchmark, s.digest,
-             decode(substr(m.body::json #>> '{spec,operationSpecDigest}', 8), 'hex') AS operation,
-             CASE WHEN s.digest = b.suite THEN present.last_at
-                  WHEN s.read_at < present.first_at THEN s.read_at
-                  -- Schema 2 knew only the present suite's time, which the others then got too. The adapter's note
-                  -- has a reading of each.
-                  ELSE (SELECT max(n.at) FROM adapter_note n
-                        WHERE (n.source_id, n.scope, n.key) = (s.source_id, s.benchmark, 'definition')
-                          AND n.value::json ->> 'suite' = 'sha256:' || encode(s.digest, 'hex')
-                          AND s.read_at IS NOT NULL AND n.at < present.first_at) END AS at,
-             coalesce((SELECT named.body::json #>> '{spec,sourceNative,benchmark}' FROM manifest named
-                       WHERE s.digest IS DISTINCT FROM b.suite AND named.digest = (
-                         SELECT r.digest FROM comparison_group g
-                         JOIN run r ON (r.source_id, r.benchmark, r.comparison_key) = (g.source_id, g.benchmark, g.key)
-                         WHERE (g.source_id, g.benchmark, g.workload) = (s.source_id, s.benchmark, s.digest)
-                         ORDER BY r.observed_at DESC LIMIT 1)), b.name) AS name
-      FROM suite s
-      JOIN benchmark b ON (b.source_id, b.key) = (s.source_id, s.benchmark)
-      JOIN manifest m ON m.digest = s.digest
-      LEFT JOIN checked k ON (k.source_id, k.benchmark) = (s.source_id, s.benchmark)
-      CROSS JOIN LATERAL (SELECT min(at) AS first_at, max(at) AS last_at
-                          FROM (SELECT k.definition_at UNION ALL SELECT read_at FROM suite
-                                WHERE (source_id, benchmark, digest) = (b.source_id, b.key, b.suite)) times (at)) present
-      WHERE NOT b.from_catalog) known
-WHERE at IS NOT NULL AND operation IN (SELECT digest FROM manifest);
+WITH reading AS (
+  SELECT DISTINCT ON (t.source_id, t.benchmark, t.at) t.*,
+         decode(substr(m.body::json #>> '{spec,operationSpecDigest}', 8), 'hex') AS operation,
+         coalesce((SELECT e.detail ->> 'previous_name' FROM event e
+                   WHERE (e.source_id, e.benchmark, e.kind) = (t.source_id, t.benchmark, 'benchmark.changed')
+                     AND e.at > t.at AND e.detail ->> 'previous_suite' = 'sha256:' || encode(t.suite, 'hex')
+                   ORDER BY e.at, e.id LIMIT 1),
+                  (SELECT named.body::json #>> '{spec,sourceNative,benchmark}' FROM manifest named
+                   WHERE t.suite IS DISTINCT FROM b.suite AND named.digest = (
+                     SELECT r.digest FROM comparison_group g
+                     JOIN run r ON (r.source_id, r.benchmark, r.comparison_key) = (g.source_id, g.benchmark, g.key)
+                     WHERE (g.source_id, g.benchmark, g.workload) = (t.source_id, t.benchmark, t.suite)
+                     ORDER BY r.observed_at DESC LIMIT 1)), b.name) AS name
+  FROM (SELECT source_id, benchmark, at, suite FROM last_read WHERE is_reading
+        UNION
+        SELECT * FROM noted n WHERE NOT EXISTS (
+          SELECT FROM reply WHERE (source_id, scope, effective_at, origin) = (n.source_id, n.benchmark, n.at, 'undated import'))) t
+  JOIN benchmark b ON (b.source_id, b.key) = (t.source_id, t.benchmark) AND NOT b.from_catalog
+  JOIN manifest m ON m.digest = t.suite
+  ORDER BY t.source_id, t.benchmark, t.at, t.suite = b.suite DESC, t.suite
+), compared AS (
+  SELECT *, (name, suite) IS DISTINCT FROM (lag(name) OVER in_time, lag(suite) OVER in_time) AS begins
+  FROM reading WHERE operation IN (SELECT digest FROM manifest)
+  WINDOW in_time AS (PARTITION BY source_id, benchmark ORDER BY at)
+)
+SELECT source_id, benchmark, place, name, operation, suite, array_agg(at ORDER BY at)
+FROM (SELECT *, count(*) FILTER (WHERE begins) OVER (PARTITION BY source_id, benchmark ORDER BY at) - 1 AS place
+      FROM compared) numbered
+GROUP BY source_id, benchmark, place, name, operation, suite;
+
+-- A run got the definition that had been read last, even if that was before it finished, or long after. Such a run
+-- becomes provisional, and the next pass puts it right. Changed figures count as finished when the poll that found them
+-- began. A catalog's run has its suite for a basis.
+UPDATE run r SET definition_name = m.body::json #>> '{spec,sourceNative,benchmark}', visited_at = later.visited_at
+FROM comparison_group g, last_read l, manifest m, run same
+LEFT JOIN LATERAL (
+  SELECT (SELECT started_at FROM pass p WHERE p.source_id = same.source_id AND p.kind IN ('tick', 'backfill')
+            AND same.origin = 'poll' AND same.first_seen_at BETWEEN p.started_at AND p.ended_at
+          ORDER BY started_at LIMIT 1) AS visited_at, true AS is_later
+  FROM run first WHERE (first.source_id, first.external_id) = (same.source_id, same.external_id)
+    AND first.first_seen_at < same.first_seen_at AND first.latency_ms <> same.latency_ms LIMIT 1) later ON true
+WHERE same.digest = r.digest AND m.digest = r.digest AND r.basis <> g.workload
+  AND (r.state <> 'superseded' OR r.reason IS NULL)
+  AND (g.source_id, g.benchmark, g.key) = (r.source_id, r.benchmark, r.comparison_key)
+  AND (l.source_id, l.benchmark, l.suite) = (g.source_id, g.benchmark, g.workload)
+  AND (l.at < coalesce(later.visited_at, least(r.observed_at, r.first_seen_at)) OR later.is_later IS NULL AND EXISTS (
+    SELECT FROM definition_period p WHERE (p.source_id, p.benchmark) = (r.source_id, r.benchmark) AND p.suite <> g.workload
+      AND least(r.observed_at, r.first_seen_at) BETWEEN p.read_at[1] AND p.read_at[cardinality(p.read_at)]));
 
 DELETE FROM adapter_note WHERE key = 'objected';
 

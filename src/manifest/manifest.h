@@ -105,6 +105,15 @@ typedef struct {
 bf_digest bf_correctness_digest(const json_t *workload_spec);
 bf_digest bf_comparison_key(const bf_comparison *);
 
+/* ---- The same figures with other parts. The results live in the arena. ---- */
+
+const bf_manifest *bf_rewrite_implementation(bf_arena *, const bf_manifest *, const bf_manifest *operation);
+/* `benchmark` is its name, or NULL to leave that. */
+const bf_manifest *bf_rewrite_run(bf_arena *, const bf_manifest *, bf_digest implementation,
+                                  const bf_comparison *, const char *benchmark);
+/* Takes the correctness and the statistic from the manifests. */
+bf_digest bf_comparison_key_of_run(const bf_manifest *run, const bf_manifest *workload, bf_comparison);
+
 /* ---- Writing JSON ---- */
 
 /* The canonical form is RFC 8785, the JSON Canonicalization Scheme. */

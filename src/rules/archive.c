@@ -58,8 +58,8 @@ void bf_archive_result(bf_excerpt *batch, bf_ledger_result *result) {
   for (const bf_ledger_run *run = result->runs; run; run = run->next)
     if (!bf_is_replaced(run))
       BF_PUSH(&batch->arena, taken.runs, *run);
-  for (const bf_ledger_run *draft = result->drafts; draft; draft = draft->next)
-    BF_PUSH(&batch->arena, taken.waiting, *draft);
+  for (const bf_ledger_run *run = result->waiting; run; run = run->next)
+    BF_PUSH(&batch->arena, taken.waiting, *run);
   BF_SORT(taken.runs, current_last);
   BF_SORT(taken.waiting, current_last);
   BF_PUSH(&batch->arena, batch->results, taken);

@@ -27,14 +27,57 @@ int bf_compare_definitions(const bf_definition *a, const bf_definition *b) {
   return order;
 }
 
-const bf_definition *bf_definition_at(const bf_ledger_benchmark *benchmark, bf_time finished_at) {
-  const bf_definition *last = NULL;
+static const bf_definition_period *period_at(const bf_ledger_benchmark *benchmark, bf_time at) {
+  const bf_definition_period *last = NULL;
   BF_EACH (period, benchmark->periods) {
-    last = &period->definition;
-    if (last_of(period) >= finished_at)
+    last = period;
+    if (last_of(period) >= at)
       break;
   }
   return last;
+}
+
+const bf_definition *bf_definition_at(const bf_ledger_benchmark *benchmark, bf_time at) {
+  const bf_definition_period *period = period_at(benchmark, at);
+  return period ? &period->definition : NULL;
+}
+
+bf_time bf_next_definition_reading(const bf_ledger_benchmark *benchmark, bf_time at) {
+  BF_EACH (period, benchmark->periods)
+    BF_EACH (time, period->read_times)
+      if (*time >= at)
+        return *time;
+  return BF_NEVER;
+}
+
+static bool spans(const bf_definition_period *period, bf_time at) {
+  return period->read_times.items[0] <= at && at <= last_of(period);
+}
+
+bool bf_readings_exclude(const bf_ledger_benchmark *benchmark, bf_digest suite, bf_time at) {
+  const bf_definition_period *period = period_at(benchmark, at);
+  const bf_ledger_suite *known = bf_find_suite(benchmark, suite);
+  /* A version 1 snapshot dates a suite's last reading, but gives it no period. */
+  return period && spans(period, at) && !bf_digest_equal(period->definition.suite, suite) &&
+         !(known && spans(period, known->read_at));
+}
+
+/* ---- Runs ---- */
+
+bf_time bf_finished_at(const bf_ledger_run *run) {
+  return BF_MIN(bf_integer_or(run->finished_at, run->observed_at), run->first_seen_at);
+}
+
+bool bf_has_definition(const bf_ledger_run *run, const bf_definition *definition) {
+  return bf_text_equal(run->definition_name, definition->name) &&
+         bf_digest_equal(run->operation, definition->operation) &&
+         bf_digest_equal(run->workload, definition->suite);
+}
+
+bool bf_same_definition(const bf_ledger_run *a, const bf_ledger_run *b) {
+  if (!a->definition_name && !b->definition_name)
+    return bf_digest_equal(a->basis, b->basis);
+  return bf_has_definition(b, &(bf_definition){a->definition_name, a->operation, a->workload});
 }
 
 /* ---- Adding readings ---- */
@@ -73,8 +116,10 @@ static void note_move(bf_ledger_benchmark *benchmark, bf_time at) {
 void bf_add_definition_readings(bf_arena *arena, bf_ledger_benchmark *benchmark,
                                 const bf_definition_period *added) {
   BF_EACH (time, added->read_times) {
-    const bf_definition *was = bf_definition_at(benchmark, *time);
-    if (was && bf_compare_definitions(was, &added->definition)) {
+    const bf_definition_period *was = period_at(benchmark, *time);
+    /* A period that begins earlier may exclude the suite that a run has kept. */
+    if (was && (bf_compare_definitions(&was->definition, &added->definition) ||
+                (*time < was->read_times.items[0] && benchmark->suites.count > 1))) {
       note_move(benchmark, *time);
       break;
     }

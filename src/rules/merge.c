@@ -10,9 +10,9 @@ static bf_reading reading_at(bf_time at, bool from_catalog) {
 }
 
 static const bf_ledger_run *their_newest_figures(const bf_result_excerpt *theirs) {
-  BF_EACH (draft, theirs->waiting)
-    if (draft->is_newest)
-      return draft;
+  BF_EACH (run, theirs->waiting)
+    if (run->is_newest)
+      return run;
   return theirs->runs.count ? &theirs->runs.items[theirs->runs.count - 1] : NULL;
 }
 
@@ -30,10 +30,10 @@ static bool has_twin(const bf_ledger_result *ours, const bf_result_excerpt *thei
   return false;
 }
 
-static void offer(bf_step *step, bf_ledger_result *ours, bf_ledger_run run, bool is_newest, bool by_digest) {
+static void match(bf_step *step, bf_ledger_result *ours, bf_ledger_run run, bool is_newest, bool by_digest) {
   run.origin = BF_SNAPSHOT;
   run.is_newest = is_newest;
-  bf_offer_run(step, ours, run, by_digest);
+  bf_match_run(step, ours, run, by_digest);
 }
 
 static void merge_figures(bf_step *step, bf_ledger_result *ours, const bf_result_excerpt *theirs) {
@@ -47,9 +47,9 @@ static void merge_figures(bf_step *step, bf_ledger_result *ours, const bf_result
   ours->dirty |= at > ours->figures_at;
   ours->figures_at = BF_MAX(ours->figures_at, at);
   BF_EACH (run, theirs->runs)
-    offer(step, ours, *run, run == newest, has_twin(ours, theirs, run));
-  BF_EACH (draft, theirs->waiting)
-    offer(step, ours, *draft, draft == newest, false);
+    match(step, ours, *run, run == newest, has_twin(ours, theirs, run));
+  BF_EACH (run, theirs->waiting)
+    match(step, ours, *run, run == newest, false);
 }
 
 /* An absence holds until the row is seen again. A withdrawal counts for more than a doubt. */
@@ -121,7 +121,7 @@ static void merge_result(bf_step *step, bf_ledger_result *ours, const bf_result_
   merge_hold(ours, &theirs->facts);
   bf_tally *tally = &step->outcome.tally;
   int64_t added_before = tally->added;
-  bf_place_runs(step, ours);
+  bf_assign_definitions(step, ours);
   tally->unchanged += BF_MAX((int64_t)theirs->runs.count - (tally->added - added_before), 0);
   bf_settle_state(step, ours);
   step->outcome.changed |= ours->dirty;

@@ -51,18 +51,27 @@ int bf_compare_definitions(const bf_definition *, const bf_definition *);
 /* The first that was read at or after the time, else the last before it, else NULL. */
 const bf_definition *bf_definition_at(const bf_ledger_benchmark *, bf_time);
 bf_time bf_last_definition_reading(const bf_ledger_benchmark *);
+/* The first at or after the time, or BF_NEVER. */
+bf_time bf_next_definition_reading(const bf_ledger_benchmark *, bf_time);
+/* Whether the readings on both sides of the time agree on another suite. */
+bool bf_readings_exclude(const bf_ledger_benchmark *, bf_digest suite, bf_time);
+/* By the archive's clock, and no later than it was first seen. */
+bf_time bf_finished_at(const bf_ledger_run *);
+bool bf_has_definition(const bf_ledger_run *, const bf_definition *);
+bool bf_same_definition(const bf_ledger_run *, const bf_ledger_run *);
 void bf_note_definition(bf_step *, bf_ledger_benchmark *, bf_definition);
 void bf_add_definition_readings(bf_arena *, bf_ledger_benchmark *, const bf_definition_period *);
 /* A reply that equals the one before is not mapped, and only moves `definition_at`. This adds its reading. */
 void bf_keep_repeated_definition(bf_arena *, bf_ledger_benchmark *);
 
-/* ---- Figures ---- */
+/* ---- Matching runs ---- */
 
-bf_ledger_run bf_run_of_row(const bf_reading *, const bf_mapped_row *);
 /* Whether figures that the reading gave are newer than all of the result's. */
 bool bf_are_newest_figures(const bf_reading *, const bf_ledger_result *, const bf_ledger_run *);
-/* Adds a sighting, for bf_place_runs. With `by_digest`, a run with the same figures does not stand for it. */
-void bf_offer_run(bf_step *, bf_ledger_result *, bf_ledger_run seen, bool by_digest);
+/* Adds what another run with the same figures knows, but for its definition. */
+void bf_merge_run(bf_ledger_run *, const bf_ledger_run *seen, bool is_first);
+/* Call bf_assign_definitions next. With `by_digest`, a run with the same figures does not stand for it. */
+void bf_match_run(bf_step *, bf_ledger_result *, bf_ledger_run seen, bool by_digest);
 
 /* ---- Benchmarks ---- */
 

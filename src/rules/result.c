@@ -2,6 +2,7 @@
  * Each changes the result's facts, and run.c derives the state of its run from those. */
 #include "private.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static int compare_texts(const char *a, const char *b) {
@@ -79,18 +80,56 @@ static void apply_variant_and_slot(const bf_step *step, bf_ledger_result *result
   }
 }
 
+/* The time by our clock, or BF_NONE if the source's agrees. A Date is cut to the second, and takes a moment.
+ */
+static bf_time by_our_clock(const bf_reading *reading, bf_time at) {
+  if (reading->source_behind == BF_NONE || llabs(reading->source_behind) <= 3 * BF_SECOND || at < 0)
+    return BF_NONE;
+  return BF_MIN(at + reading->source_behind, reading->seen_at);
+}
+
+static bf_ledger_run run_of_row(const bf_reading *reading, const bf_mapped_row *row) {
+  const bf_mapped_run *seen = row->run;
+  bool was_visited = reading->visited_at && reading->visited_at < reading->seen_at;
+  return (bf_ledger_run){.whole = seen,
+                         .digest = seen->manifest->digest,
+                         .fingerprint = seen->fingerprint,
+                         .basis = seen->basis,
+                         .definition_name = seen->definition_name,
+                         .measurement = seen->measurement,
+                         .revision = seen->revision,
+                         .implementation = seen->implementation,
+                         .comparison_key = seen->comparison_key,
+                         .operation = seen->comparison.operation,
+                         .workload = seen->comparison.workload,
+                         .protocol = seen->comparison.protocol,
+                         .environment = seen->comparison.environment,
+                         .participant_id = row->row.participant_id,
+                         .variant = seen->variant,
+                         .label = seen->label,
+                         .latency_ns = seen->latency_ns,
+                         .latency_ms = seen->latency_ms,
+                         .score = seen->score,
+                         .observed_at = row->row.observed_at,
+                         .finished_at = by_our_clock(reading, row->row.observed_at),
+                         .first_seen_at = reading->seen_at,
+                         .visited_at = was_visited && seen->definition_name ? reading->visited_at : BF_NONE,
+                         .origin = reading->origin == BF_IMPORTED_UNDATED ? BF_IMPORTED : reading->origin,
+                         .may_wait = reading->origin == BF_POLLED};
+}
+
 /* Returns whether they are news, or still wait. */
 static bool apply_figures(bf_step *step, bf_ledger_result *result, const bf_mapped_row *row) {
   const bf_reading *reading = step->reading;
   const bf_ledger_run *current = result->current, *runs = result->runs;
-  bf_ledger_run seen = bf_run_of_row(reading, row);
+  bf_ledger_run seen = run_of_row(reading, row);
   seen.is_newest = bf_are_newest_figures(reading, result, &seen);
   if (reading->origin != BF_CATALOG)
     result->figures_at = BF_MAX(result->figures_at, reading->effective_at);
   bf_ledger_add_manifest(step->ledger, row->run->project);
-  bf_offer_run(step, result, seen, false);
-  bf_place_runs(step, result);
-  bool waits = result->drafts && (result->drafts->may_wait || !result->current);
+  bf_match_run(step, result, seen, false);
+  bf_assign_definitions(step, result);
+  bool waits = result->waiting && (result->waiting->may_wait || !result->current);
   step->outcome.unsettled |= waits;
   return waits || result->current != current || result->runs != runs;
 }

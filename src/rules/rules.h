@@ -32,8 +32,9 @@ typedef struct {
   bf_time seen_at;
   /* Decides which of two readings is newer. For an undated import it lies before the first poll. */
   bf_time effective_at;
-  bf_period period;   /* nothing outside it changes */
-  bf_time visited_at; /* when a poll began to read the reply's scope; else zero */
+  bf_period period;          /* nothing outside it changes */
+  bf_time visited_at;        /* when a poll began to read the reply's scope; else zero */
+  bf_duration source_behind; /* how far the source's clock is behind ours; zero or BF_NONE if unknown */
 } bf_reading;
 
 /* Whether it comes straight from the source: neither imported nor replayed. */
@@ -83,7 +84,7 @@ extern const char *const bf_state_names[BF_STATE_COUNT];
 extern const char *const bf_presence_names[BF_PRESENCE_COUNT];
 extern const char *const bf_override_names[BF_OVERRIDE_COUNT];
 
-/* One version of a result's figures. It is a draft until its definition is settled; see figures.c. */
+/* One version of a result's figures. It waits until it has its definition; see assignment.c. */
 typedef struct bf_ledger_run {
   struct bf_ledger_run *next;
   const bf_mapped_run *fresh; /* set until it is stored */
@@ -95,15 +96,18 @@ typedef struct bf_ledger_run {
   bf_run_label label;
   int64_t latency_ns;
   double latency_ms, score;
-  const char *definition_name; /* set if the time decides its definition, which then has no `basis` */
+  /* Set if its finish decides its definition. With a `basis` too, it is provisional: an earlier release gave
+   * it a definition that was last read before it finished. */
+  const char *definition_name;
   bf_time observed_at, first_seen_at;
-  bf_time visited_at; /* as the reading of `first_seen_at` had it, or BF_NONE */
+  /* As the reading of `first_seen_at` had them, or BF_NONE. The second is `observed_at` by our clock. */
+  bf_time visited_at, finished_at;
   bool under_floor;
   bf_origin origin;
   bf_state state;
   const char *reason;
 
-  bool is_draft;
+  bool is_waiting;
   bool may_wait;                  /* for a later reading of the definition: only polls have seen it */
   bool is_newest;                 /* it is to be the current run */
   struct bf_ledger_run *replaces; /* a run with the same figures */
@@ -132,10 +136,10 @@ typedef struct {
   bf_digest slot, last_revision;
   bf_ledger_run *runs, *current;
 
-  bf_ledger_run *drafts; /* those that are left when the ledger is saved wait for their definition */
+  bf_ledger_run *waiting; /* for their definition; those that are left are saved as such */
   bf_ledger_run *next_current;
-  bool drafts_dirty;
-  bool needs_manifests; /* to be placed */
+  bool waiting_dirty;
+  bool needs_manifests; /* for bf_assign_definitions */
   bool is_history;      /* a merge brings it, so it raises no event */
 } bf_ledger_result;
 
@@ -223,7 +227,7 @@ struct bf_ledger_benchmark {
   bool from_catalog; /* its present definition is */
   BF_LIST(bf_ledger_suite) suites;
   bf_definition_periods periods; /* oldest first; none where runs point to single cases */
-  bf_time moves_runs_after;      /* those first seen later must be placed again; BF_NEVER for none */
+  bf_time moves_runs_after;      /* those first seen later may need another definition; BF_NEVER for none */
   bf_time definition_at, listing_at, removed_at;
   bf_ordinals confirmed; /* the rows that had a verdict on the page of `listing_at` */
   bf_list_state list;
@@ -378,11 +382,11 @@ typedef struct {
   bf_outcome outcome;
 } bf_step;
 
-/* Turns the result's drafts into runs, and moves runs whose definition has turned out to be another. If it
+/* Stores the result's waiting runs, and replaces runs whose definition has turned out to be another. If it
  * then `needs_manifests`, call it again with its runs whole, and with their implementations and their
  * benchmark's operations and suites among the ledger's manifests. */
-void bf_place_runs(bf_step *, bf_ledger_result *);
-/* The run or draft that the newest reading with figures gave, or NULL. */
+void bf_assign_definitions(bf_step *, bf_ledger_result *);
+/* The stored or waiting run that the newest reading with figures gave, or NULL. */
 bf_ledger_run *bf_newest_figures(const bf_ledger_result *);
 
 /* What a board says against a run that has scrolled off its list. */

@@ -242,8 +242,7 @@ def check_life(benchfeed, server, folder, source, seed, days):
             is_quiet = day >= days
             if 0 < day and not is_quiet:
                 life.live_a_day()
-            # An import rejects a row under a name that no saved definition has.
-            may_fail = 0 < day and not is_quiet and "rename_kernel" not in life.story[-3:]
+            may_fail = 0 < day and not is_quiet
             watchers.fault = life.pick.choice([None, None, "outage", "no definition", "stale definition"]
                                               if may_fail else [None])
             life.story.append(f"| day {day}: {watchers.fault} |")

@@ -111,7 +111,7 @@ static bool apply_rules(bf_committer *self, bf_ledger *ledger, bf_batch *batch, 
   static const bf_mapped_reply no_rows;
   bf_step last = {ledger,
                   &(bf_reading){&no_rows, .seen_at = bf_source_now(self->source), .period = BF_ALL_TIME}};
-  if (!bf_ledger_place_runs(&self->source->store, &last, error))
+  if (!bf_ledger_assign_definitions(&self->source->store, &last, error))
     return false;
   batch->placed = last.outcome.tally;
   if (self->source->store.dry_run) {
@@ -126,7 +126,7 @@ static void note_new_runs(const bf_ledger *ledger, bf_batch *batch) {
   batch->waiting = (bf_map){0};
   BF_EACH (entry, ledger->results) {
     const bf_ledger_result *result = entry->value;
-    if (result->drafts && result->drafts_dirty)
+    if (result->waiting && result->waiting_dirty)
       bf_map_put(&batch->waiting, &batch->arena, bf_arena_text(&batch->arena, entry->key),
                  bf_arena_text(&batch->arena, result->benchmark->key));
   }

@@ -250,7 +250,7 @@ bool bf_store_merge(bf_store *store, bf_excerpt *batch, bf_tally *tally, bf_erro
               load(&self);
   if (done)
     merged = bf_merge(&step, batch);
-  done = done && bf_ledger_place_runs(store, &step, error);
+  done = done && bf_ledger_assign_definitions(store, &step, error);
   if (store->dry_run && done)
     bf_dry_run_keep_boards(store, &self.ledger);
   if (!store->dry_run)

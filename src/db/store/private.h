@@ -94,6 +94,9 @@ BF_MUST_CHECK bool bf_results_load(bf_store *, bf_ledger *, const bf_map *extern
 BF_MUST_CHECK bool bf_ledger_load_run_digests(bf_store *, bf_ledger *, bf_params *, bf_error *);
 /* Gives the runs of these results of the ledger their `whole`. */
 BF_MUST_CHECK bool bf_whole_runs_load(bf_store *, bf_ledger *, const bf_map *results, bf_error *);
+/* With its variant. */
+void bf_label_columns(bf_columns, bf_ledger_run *);
+const bf_manifest *bf_stored_manifest(bf_arena *, const char *kind, const char *body, const char *metadata);
 BF_MUST_CHECK bool bf_waiting_runs_load(bf_store *, bf_ledger *, const bf_map *external_ids, bf_error *);
 BF_MUST_CHECK bool bf_waiting_runs_save(bf_store *, bf_ledger *, bf_error *);
 BF_MUST_CHECK bool bf_results_save(bf_saver *);

@@ -29,13 +29,10 @@ static void run_state_columns(bf_columns columns, bf_ledger_run *run) {
   bf_column_digest(columns, &run->basis);
   bf_column_digest(columns, &run->revision);
   bf_column_choice(columns, &run->origin, bf_origin_names, BF_ORIGIN_COUNT);
-  bf_column_text(columns, &run->variant);
-  bf_column_text(columns, &run->label.solution);
-  bf_column_boolean(columns, &run->label.is_baseline);
-  bf_column_text(columns, &run->label.url);
-  bf_column_text(columns, &run->label.solution_url);
+  bf_label_columns(columns, run);
   bf_column_text(columns, &run->definition_name);
   bf_column_time(columns, &run->visited_at);
+  bf_column_time(columns, &run->finished_at);
 }
 
 static void run_columns(bf_columns columns, bf_ledger_run *run) {

@@ -249,10 +249,9 @@ BF_MUST_CHECK bool bf_catalog_match_batch(bf_store *, bf_batch *, bf_error *);
 BF_MUST_CHECK bool bf_series_date_batch(bf_store *, bf_batch *, bf_error *);
 /* Loads all that the batch's replies may change. It writes nothing, so it needs no transaction. */
 BF_MUST_CHECK bool bf_ledger_load(bf_store *, bf_ledger *, const bf_batch *, bf_error *);
-/* After the rules: places the runs that waited or must move, and loads what that takes. It writes nothing. */
-BF_MUST_CHECK bool bf_ledger_place_runs(bf_store *, bf_step *, bf_error *);
-/* In a dry run, after the rules: later ledgers of this pass get the boards' readings as if they were stored.
- */
+/* After the rules: gives the runs that waited or must move their definitions. It writes nothing. */
+BF_MUST_CHECK bool bf_ledger_assign_definitions(bf_store *, bf_step *, bf_error *);
+/* In a dry run, after the rules: later ledgers of this pass get the boards' readings as if stored. */
 void bf_dry_run_keep_boards(bf_store *, bf_ledger *);
 void bf_dry_run_forget_boards(bf_store *);
 /* Writes the ledger and all else that came of the replies, whose outcomes must be filled in. */

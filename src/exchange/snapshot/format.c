@@ -214,6 +214,7 @@ static bf_mapped_run *figures_fields(bf_fields fields, bf_ledger_run *run) {
   bf_field_reading(fields, "first_seen_at", &run->first_seen_at, BF_REQUIRED);
   bf_field_digest(fields, "fingerprint", &run->fingerprint, BF_REQUIRED);
   bf_field_reading(fields, "visited_at", &run->visited_at, BF_OPTIONAL);
+  bf_field_time(fields, "finished_at", &run->finished_at);
   bf_field_digest(fields, "measurement", &run->measurement, BF_OPTIONAL);
   bf_field_digest(fields, "revision", &run->revision, BF_OPTIONAL);
   if (fields.codec->writes)

@@ -20,7 +20,7 @@ typedef struct {
   bf_arena arena;
   bf_buffer manifests; /* the first bytes of each digest */
   bool is_sorted;
-  bf_map benchmarks;
+  bf_map benchmarks; /* each with a copy of its suites */
 } references;
 
 static int by_start(const void *left, const void *right) {
@@ -45,10 +45,13 @@ static bool has_benchmark(const references *self, const char *key, bf_error *err
 }
 
 static bool check_definition(references *self, const bf_ledger_benchmark *benchmark, bf_error *error) {
-  bf_map_put(&self->benchmarks, &self->arena, bf_arena_text(&self->arena, benchmark->key), self);
-  BF_EACH (suite, benchmark->suites)
+  bf_ledger_benchmark *copy = BF_NEW(&self->arena, bf_ledger_benchmark);
+  bf_map_put(&self->benchmarks, &self->arena, bf_arena_text(&self->arena, benchmark->key), copy);
+  BF_EACH (suite, benchmark->suites) {
+    BF_PUSH(&self->arena, copy->suites, *suite);
     if (!has_manifest(self, suite->digest, benchmark->key, error))
       return false;
+  }
   BF_EACH (period, benchmark->periods)
     if (!has_manifest(self, period->definition.operation, benchmark->key, error) ||
         !has_manifest(self, period->definition.suite, benchmark->key, error))
@@ -226,7 +229,29 @@ static void add_to_batch(reader *self, bf_line_type type, bf_fields fields) {
   }
 }
 
+/* Version 1 gives a run the definition that was read last, even if that was before the run finished. Such a
+ * run is provisional. A catalog's has its suite for a basis. */
+static void mark_provisional(reader *self, const bf_result_excerpt *result) {
+  const bf_ledger_benchmark *benchmark = bf_map_get(&self->references.benchmarks, result->benchmark);
+  if (!benchmark)
+    return;
+  BF_EACH (run, result->runs) {
+    BF_EACH (suite, benchmark->suites) {
+      if (!bf_digest_equal(suite->digest, run->workload) || bf_digest_equal(suite->digest, run->basis) ||
+          suite->read_at == BF_NONE || suite->read_at >= BF_MIN(run->observed_at, run->first_seen_at))
+        continue;
+      json_t *document = bf_json_read_text(run->whole->manifest->body);
+      run->definition_name =
+          bf_arena_text(&self->batch.arena, bf_json_text_at(document, "spec.sourceNative.benchmark"));
+      json_decref(document);
+    }
+  }
+}
+
 static bool hand_over(reader *self, bf_error *error) {
+  if (self->codec.version == 1)
+    BF_EACH (result, self->batch.results)
+      mark_provisional(self, result);
   self->batch.title = self->title;
   self->batch.credit = self->credit;
   bool taken = !self->source.name || (check_references(&self->references, &self->batch, error) &&

@@ -170,6 +170,27 @@ def test_a_definition_that_changed_nothing_matters_once_an_older_one_comes(bench
     assert take(benchfeed, db, [first, again, between]) == take(benchfeed, other_db, [first, between, again])
 
 
+@pytest.mark.parametrize("rows_follow", [True, False])
+@pytest.mark.parametrize("order", ["01234", "34201"])
+def test_rows_under_another_of_the_kernels_names(benchfeed, db, other_db, site, read, order, rows_follow):
+    """They need no replay. The second list was saved after the renaming, and before the new definition."""
+    scrolls_out = site.rows[1][0]
+    readings = [read(1, KERNEL), read(1, SUBMISSIONS)]
+    site.rows[1].remove(scrolls_out)
+    site.kernels[1]["name"] = "001_renamed"
+    for row in site.rows[1] if rows_follow else []:
+        row["kernel_name"] = "001_renamed"
+    withdrawn = site.submit(1)
+    readings.append(read(2, SUBMISSIONS))
+    site.rows[1].remove(withdrawn)
+    readings += [read(3, KERNEL), read(3, SUBMISSIONS)]
+    for number in order:
+        benchfeed("import", *readings[int(number)], code=None)
+    assert db.run_of(scrolls_out) and db.run_of(withdrawn)
+    assert take(benchfeed, db, []) == take(benchfeed, other_db, readings)
+    assert db.count("runs") == 4 and not db.count("rejects WHERE resolved_at IS NULL")
+
+
 def test_a_definition_imported_between_two_polls_moves_no_polled_run(benchfeed, db, site, read):
     benchfeed("backfill")
     # The next row must finish after this, and a run's time is cut to whole milliseconds.

@@ -1,6 +1,7 @@
 """A run belongs to the definition that was in force when it finished, however it came to be known."""
 import itertools
 import os
+from datetime import datetime, timedelta, timezone
 
 import pytest
 from support import faults
@@ -9,6 +10,7 @@ from support.faults import inject, mend
 from support.loopback import encode
 from support.flashinfer_site import FlashinferSite
 from support.gpu_mode_site import CY, GpuModeSite
+from support.program import wait_until
 from support.snapshots import records, views
 
 
@@ -225,3 +227,24 @@ def test_rows_wait_for_a_definition_that_has_no_usable_name(benchfeed, db, site)
     mend(site)
     benchfeed("backfill")
     assert faults.live_ids(db) == faults.external_ids(site.all_rows()) and not faults.waiting_ids(db)
+
+
+@pytest.mark.parametrize("ahead", [-3600, 3600])
+def test_a_source_whose_clock_is_off_dates_its_rows_by_that(on, merge, db, other_db, site, ahead):
+    def submit(**fields):
+        then = datetime.now(timezone.utc).replace(tzinfo=None) + timedelta(seconds=ahead)
+        return site.submit(1, submitted_at=then.isoformat(), finished_at=then.isoformat(), **fields)
+    site.clock_ahead = ahead
+    on(db, "backfill")
+    before, withheld = submit(), submit(submission_mode="private")
+    # A Date is cut to the second.
+    submitted = db.value("SELECT now()")
+    wait_until(lambda: db.value("SELECT now()") > submitted + timedelta(seconds=3))
+    on(db, "backfill")
+    change_definition(site)
+    after, withheld["submission_mode"] = submit(), "release"
+    on(db, "backfill")
+    on(db, "replay")
+    merge(other_db, db)
+    for archive in (db, other_db):
+        assert [cases_of(archive, row) for row in (before, withheld, after)] == [4, 4, 3]

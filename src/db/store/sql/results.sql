@@ -10,7 +10,7 @@ FROM unnest($2) wanted (external_id)
 CROSS JOIN LATERAL (SELECT * FROM result WHERE source_id = $1 AND external_id = wanted.external_id LIMIT 1) x
 LEFT JOIN LATERAL (
   SELECT digest, participant_id, under_floor, state, reason, first_seen_at, basis, revision, origin, variant,
-         solution, is_baseline, url, solution_url, definition_name, visited_at,
+         solution, is_baseline, url, solution_url, definition_name, visited_at, finished_at,
          comparison_key, implementation, latency_ns, latency_ms, score, observed_at, fingerprint, measurement, g.*
   FROM run CROSS JOIN LATERAL (
     SELECT operation, workload, protocol, environment FROM comparison_group c
@@ -41,21 +41,21 @@ UPDATE run r SET
   cursor = $2, participant_id = n.participant_id, under_floor = n.under_floor, state = n.state, reason = n.reason,
   first_seen_at = n.first_seen_at, basis = n.basis, revision = n.revision, origin = n.origin, variant = n.variant,
   solution = n.solution, is_baseline = n.is_baseline, url = n.url, solution_url = n.solution_url,
-  definition_name = n.definition_name, visited_at = n.visited_at
-FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
+  definition_name = n.definition_name, visited_at = n.visited_at, finished_at = n.finished_at
+FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
   n (digest, participant_id, under_floor, state, reason, first_seen_at, basis, revision, origin, variant,
-     solution, is_baseline, url, solution_url, definition_name, visited_at)
+     solution, is_baseline, url, solution_url, definition_name, visited_at, finished_at)
 WHERE r.digest = n.digest
 
 -- name: insert_runs
 INSERT INTO run (source_id, cursor, external_id, benchmark, status, digest, participant_id, under_floor, state, reason,
                  first_seen_at, basis, revision, origin, variant, solution, is_baseline, url, solution_url,
-                 definition_name, visited_at, comparison_key, implementation, latency_ns, latency_ms, score, observed_at,
-                 fingerprint, measurement)
+                 definition_name, visited_at, finished_at, comparison_key, implementation, latency_ns, latency_ms, score,
+                 observed_at, fingerprint, measurement)
 SELECT $1, $2, unnest($3), unnest($4), unnest($5), unnest($6), unnest($7), unnest($8), unnest($9), unnest($10),
        unnest($11), unnest($12), unnest($13), unnest($14), unnest($15), unnest($16), unnest($17), unnest($18),
        unnest($19), unnest($20), unnest($21), unnest($22), unnest($23), unnest($24), unnest($25), unnest($26),
-       unnest($27), unnest($28), unnest($29)
+       unnest($27), unnest($28), unnest($29), unnest($30)
 
 -- name: update_results
 UPDATE result r SET
