@@ -68,6 +68,24 @@ static void print_snapshot(bf_call *call, const bf_written_snapshot *written, js
   }
 }
 
+typedef struct {
+  json_t *chosen, *left_out;
+} source_choice;
+
+static bool read_source(bf_record *record, void *context) {
+  const source_choice *into = context;
+  json_t *name = json_string(bf_record_text(record));
+  json_array_append_new(bf_record_boolean(record) ? into->left_out : into->chosen, name);
+  return true;
+}
+
+/* A source of one's own is private, so a snapshot has only the built-in ones unless it is told otherwise. */
+static bool choose_public_sources(bf_db *db, json_t **chosen, json_t *left_out, bf_error *error) {
+  *chosen = json_array();
+  return bf_db_query(db, "SELECT name, is_own FROM source ORDER BY name", NULL, read_source,
+                     &(source_choice){*chosen, left_out}, error);
+}
+
 static int run_snapshot(bf_call *call, bf_error *error) {
   bf_stop_on_signals(1);
   bf_packed_file *file = bf_packed_file_create(call->path, call->force, error);
@@ -78,7 +96,7 @@ static int run_snapshot(bf_call *call, bf_error *error) {
   bf_written_snapshot written = {0};
   json_t *left_out = json_array();
   bool done = db && bf_begin_long_read(db, error) &&
-              (sources || bf_choose_public_sources(db, &sources, left_out, error)) &&
+              (sources || choose_public_sources(db, &sources, left_out, error)) &&
               bf_snapshot_write(db, sources, file, &written, error);
   bf_db_close(db);
   bf_packed_file_free(file);

@@ -113,9 +113,3 @@ bool bf_output_is_open(void);
 void bf_output_flush(void);
 /* Flushes. A closed pipe is no error; a full disk is. */
 BF_MUST_CHECK bool bf_output_finish(bf_error *);
-
-/* ---- own_sources.c ---- */
-
-/* Gives a new array with the names of the stored sources that are built in, and adds the others to
- * `left_out`. */
-BF_MUST_CHECK bool bf_choose_public_sources(bf_db *, json_t **chosen, json_t *left_out, bf_error *);

@@ -1,3 +1,4 @@
+/* URLs to fetch from and addresses to listen on. */
 #include "config/config.h"
 
 #include <arpa/inet.h>

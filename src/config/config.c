@@ -1,3 +1,4 @@
+/* Resolves the settings: flags override the environment, which overrides the file. */
 #include "base/stream.h"
 #include "private.h"
 

@@ -1,3 +1,4 @@
+/* The configuration: settings from flags, variables and a file, for the program and for each source. */
 #pragma once
 
 #include "adapter/core.h"
@@ -6,8 +7,6 @@
 #include <stdbool.h>
 
 /* ---- settings.c ---- */
-
-/* Every setting, in one table that serves flags, variables, the config file and --help. */
 
 typedef struct {
   const char *database, *password_file, *serve_database, *serve_password_file;
@@ -74,8 +73,6 @@ BF_MUST_CHECK bool bf_setting_parse(const bf_setting *, const char *text, void *
 
 /* ---- target.c ---- */
 
-/* A [notify NAME] section: where events are posted, and which. */
-
 typedef enum { BF_TARGET_JSON, BF_TARGET_SLACK, BF_TARGET_DISCORD } bf_target_format;
 
 /* The files that it names are read only by the commands that post: others may lack the right to. */
@@ -100,8 +97,6 @@ BF_MUST_CHECK bool bf_target_set(bf_arena *, bf_target *, const char *key, const
 BF_MUST_CHECK bool bf_targets_check(const bf_targets *, bf_error *);
 
 /* ---- config.c ---- */
-
-/* Resolves the settings: flags override the environment, which overrides the file. */
 
 typedef struct {
   const bf_setting *setting;
@@ -178,8 +173,6 @@ const char *bf_config_own_file(bf_arena *, const bf_config_input *);
 BF_MUST_CHECK bool bf_config_record(const char *path, const bf_flag *values, size_t count, bf_error *);
 
 /* ---- address.c ---- */
-
-/* URLs to fetch from and addresses to listen on. */
 
 typedef struct {
   char host[256];

@@ -1,3 +1,5 @@
+/* Splits INI text into sections and keys. inih does not report a section without keys, which here enables a
+ * source. */
 #include "private.h"
 
 #include <ctype.h>

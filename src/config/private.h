@@ -1,9 +1,9 @@
+/* What the files of this folder share. */
 #pragma once
 
 #include "config/config.h"
 
-/* Splits INI text into sections and keys. inih does not report a section without keys, which here enables a
- * source. */
+/* ---- ini.c ---- */
 
 typedef struct {
   int number;

@@ -1,3 +1,4 @@
+/* Every setting, in one table that serves flags, variables, the config file and --help. */
 #include "config/config.h"
 
 #include <ctype.h>

@@ -1,3 +1,4 @@
+/* A [notify NAME] section: where events are posted, and which. */
 #include "config/config.h"
 
 #include <ctype.h>

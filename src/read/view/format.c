@@ -228,6 +228,16 @@ const char *bf_format_axis_value(bf_arena *arena, double value, double largest, 
   return BF_JOIN(arena, " ", bf_arena_format(arena, "%g", round(value * 1e6) / 1e6), unit);
 }
 
+const char *bf_format_duration(bf_arena *arena, bf_duration length) {
+  if (length < BF_MINUTE)
+    return NULL;
+  if (length < 2 * BF_HOUR)
+    return bf_format_count(arena, length / BF_MINUTE, "minute");
+  if (length < 2 * BF_DAY)
+    return bf_format_count(arena, length / BF_HOUR, "hour");
+  return bf_format_count(arena, length / BF_DAY, "day");
+}
+
 /* ---- Runs and workloads ---- */
 
 const char *bf_format_run(bf_arena *arena, const char *external_id, const char *digest) {
@@ -298,21 +308,12 @@ const char *bf_format_differences(bf_arena *arena, const json_t *ranking) {
 
 /* ---- Templates ---- */
 
-static const char *format_age(bf_arena *arena, bf_duration age) {
-  if (age < BF_MINUTE)
-    return "just now";
-  if (age < 2 * BF_HOUR)
-    return bf_phrase(arena, NULL, "%s ago", bf_format_count(arena, age / BF_MINUTE, "minute"));
-  if (age < 2 * BF_DAY)
-    return bf_phrase(arena, NULL, "%s ago", bf_format_count(arena, age / BF_HOUR, "hour"));
-  return bf_phrase(arena, NULL, "%s ago", bf_format_count(arena, age / BF_DAY, "day"));
-}
-
 static const char *format_time(bf_arena *arena, bf_time time, const char *format) {
   if (time == BF_NONE)
     return NULL;
   if (bf_text_equal(format, "ago"))
-    return format_age(arena, bf_time_now() - time);
+    return bf_text_or(bf_phrase(arena, NULL, "%s ago", bf_format_duration(arena, bf_time_now() - time)),
+                      "just now");
   bf_time_text full = bf_time_format(time, 0);
   if (bf_text_equal(format, "day"))
     return bf_arena_format(arena, "%.10s", full.text);

@@ -135,6 +135,8 @@ const char *bf_without_links(bf_arena *, const char *text);
 bf_cell bf_take_words(bf_arena *, const char **rest);
 /* +10.0 µs (20.0%): how much longer than the best. NULL if it is no longer. */
 const char *bf_format_lag(bf_arena *, double nanoseconds, double best);
+/* 5 minutes, 3 hours or 2 days. NULL under a minute. */
+const char *bf_format_duration(bf_arena *, bf_duration);
 /* A run's external id, or the start of its digest where that id is long. Commands take either. */
 const char *bf_format_run(bf_arena *, const char *external_id, const char *digest);
 const char *bf_format_shape(bf_arena *, const json_t *shape);

@@ -92,23 +92,13 @@ static void explain_missing(bf_sheet *sheet, const json_t *missing) {
         bf_format_names(arena, periods, named, (int64_t)json_array_size(missing)));
 }
 
-static const char *format_length(bf_arena *arena, bf_duration length) {
-  if (length < BF_MINUTE)
-    return "under a minute";
-  if (length < 2 * BF_HOUR)
-    return bf_format_count(arena, length / BF_MINUTE, "minute");
-  if (length < 2 * BF_DAY)
-    return bf_format_count(arena, length / BF_HOUR, "hour");
-  return bf_format_count(arena, length / BF_DAY, "day");
-}
-
 static void add_record(bf_sheet *sheet, const json_t *document, const json_t *ranking, const json_t *record,
                        bf_time end) {
   bf_arena *arena = &sheet->arena;
   const char *unit = bf_score_unit(ranking), *run = bf_link_run(arena, bf_json_text(record, "run"));
   bf_time beaten_at = bf_json_time(record, "beaten_at");
   bf_duration length = time_between(bf_json_time(record, "set_at"), bf_integer_or(beaten_at, end));
-  const char *stood = format_length(arena, length);
+  const char *stood = bf_text_or(bf_format_duration(arena, length), "under a minute");
   if (beaten_at == BF_NONE)
     stood = bf_phrase(arena, NULL, "%s so far", stood);
   double score = bf_json_number(record, "score"), latency = bf_json_number(record, "latency_ns");

@@ -112,7 +112,12 @@ static void add_gpu(bf_sheet *sheet, const json_t *document, const char *gpu) {
   BF_JSON_EACH (each, solutions)
     if (is_on(each, gpu))
       add_solution(sheet, document, each, has_speedups);
-  explain_speedups(sheet, solutions, gpu);
+  if (has_speedups)
+    explain_speedups(sheet, solutions, gpu);
+  else
+    bf_sheet_text(sheet, BF_TONE_FAINT,
+                  "No baseline is known, so each solution is held against the fastest on each shape that it "
+                  "passed, as a geometric mean.");
 }
 
 static void add_plot_across(bf_sheet *sheet, const json_t *across) {
@@ -142,7 +147,7 @@ void bf_lay_out_solutions(bf_sheet *sheet, const json_t *document) {
   }
   if (bf_json_holds(document, "more_solutions"))
     BF_SAY(sheet, BF_TONE_FAINT, document,
-           "These are the best {solutions:#solution}. A search finds the others.");
+           "The list stops at {solutions:#solution}. A search finds the others.");
   add_plot_across(sheet, bf_json_get(document, "across"));
 }
 
