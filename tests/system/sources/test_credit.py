@@ -79,9 +79,9 @@ def test_links_and_credit_name_the_public_sites(benchfeed, db, all_sources, tmp_
     lines = [line for line in snapshots.records(tmp_path / "all.jsonl.zst") if line.get("record") == "source"]
     assert [tuple(line[key] for key in ("name", "title", "url", "attribution", "terms")) for line in lines] == credits
 
-    migration = (ROOT / "schema/migrations/024_credit.sql").read_text()
+    migration = (ROOT / "schema/migrations/024_from_23.sql").read_text()
     db.rows("UPDATE source SET url = NULL, attribution = NULL, terms = NULL")
-    db.rows(migration[migration.index("UPDATE source"):])
+    db.rows(migration[migration.index("UPDATE source s SET (url"):migration.index("-- ---- Definitions")])
     assert tuples(db, "SELECT * FROM sources ORDER BY 1") == credits
 
 

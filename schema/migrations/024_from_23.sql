@@ -1,3 +1,43 @@
+-- From schema 23 to the tables of schema 24. The files in schema/ say what each table and column means.
+
+-- ---- Clocks ----
+
+-- Stored times are no longer moved, and clock_at counts polls alone.
+
+DROP FUNCTION IF EXISTS mend_clock_skew, set_back;
+DROP VIEW IF EXISTS clock_column;
+UPDATE source SET clock_at = CASE WHEN first_poll_at IS NOT NULL THEN coalesce(last_success_at, clock_at) END;
+
+-- ---- Credit ----
+
+-- Each source's credit, and each run's solution and addresses.
+
+ALTER TABLE source ADD url text, ADD attribution text, ADD terms text, ADD benchmark_pages text;
+ALTER TABLE run ADD solution text COLLATE "C", ADD is_baseline boolean NOT NULL DEFAULT false, ADD url text,
+  ADD solution_url text;
+
+-- An archive that is only read never runs an adapter, which would fill these in.
+UPDATE source s SET (url, attribution, terms, benchmark_pages) = (c.url, c.attribution, c.terms, c.benchmark_pages)
+FROM (VALUES
+  ('sol-execbench', 'https://research.nvidia.com/benchmarks/sol-execbench',
+   'NVIDIA SOL-ExecBench', 'NVIDIA''s website terms', 'https://research.nvidia.com/benchmarks/sol-execbench/'),
+  ('gpu-mode', 'https://www.gpumode.com',
+   'GPU MODE', 'No published terms are known', 'https://www.gpumode.com/'),
+  ('flashinfer-bench', 'https://huggingface.co/datasets/flashinfer-ai/flashinfer-trace',
+   'FlashInfer-Bench', 'Apache-2.0', NULL)
+) c (name, url, attribution, terms, benchmark_pages)
+WHERE s.name = c.name;
+
+-- A trace's id has its solution's name. Its addresses come with a replay or the next backfill.
+UPDATE run SET solution = substring(external_id FROM '^trace/(.{1,99})/[0-9a-f]{16}$') WHERE external_id LIKE 'trace/%';
+
+-- A manifest's role is that of the first solution with its digest, so it counts only for that one.
+UPDATE run r SET is_baseline = true FROM manifest m
+WHERE r.solution IS NOT NULL AND m.digest = r.implementation
+  AND m.metadata::json ->> 'title' = r.solution AND m.metadata::json #>> '{labels,role}' = 'baseline';
+
+-- ---- Definitions ----
+
 -- Definitions get their periods, and what came from a catalog gets a flag in place of a time in 1970. Stored runs keep
 -- the definition that they have, unless the readings speak against it.
 
@@ -110,3 +150,57 @@ DELETE FROM adapter_note WHERE key = 'objected';
 INSERT INTO adapter_note (source_id, scope, key, at, value, task, path, body_hash)
 SELECT source_id, scope, 'lasting/' || key, at, (value::json -> 'commit')::text, task, path, body_hash
 FROM adapter_note WHERE starts_with(key, 'sha256:') AND value::json -> 'commit' IS NOT NULL;
+
+-- ---- Figures ----
+
+-- Earlier releases stored figures of any size, and arithmetic on those overflows. A run's manifest keeps its own.
+
+UPDATE run SET score = NULL WHERE score <> 0 AND abs(score) NOT BETWEEN 1e-30 AND 1e30;
+UPDATE standing SET score = NULL WHERE score <> 0 AND abs(score) NOT BETWEEN 1e-30 AND 1e30;
+UPDATE shown_entry SET score = NULL WHERE score <> 0 AND abs(score) NOT BETWEEN 1e-30 AND 1e30;
+UPDATE suite SET floor_ms = NULL WHERE floor_ms <> 0 AND abs(floor_ms) NOT BETWEEN 1e-30 AND 9e9;
+UPDATE suite SET bound_ms = NULL WHERE bound_ms <> 0 AND abs(bound_ms) NOT BETWEEN 1e-30 AND 9e9;
+
+WITH cases AS (
+  SELECT source_id, key, position, figures,
+         jsonb_path_exists(figures, '$.* ? (@ != 0 && (@.abs() < 1e-30 || @.abs() > 9e9))') AS is_extreme
+  FROM benchmark, jsonb_array_elements(facts -> 'cases') WITH ORDINALITY c (figures, position)
+  WHERE jsonb_typeof(facts -> 'cases') = 'array'
+), mended AS (
+  UPDATE benchmark b SET facts = jsonb_set(facts, '{cases}', n.cases)
+  FROM (SELECT source_id, key, jsonb_agg(CASE WHEN is_extreme THEN '{}' ELSE figures END ORDER BY position) AS cases
+        FROM cases GROUP BY source_id, key HAVING bool_or(is_extreme)) n
+  WHERE (b.source_id, b.key) = (n.source_id, n.key)
+  RETURNING b.source_id, b.key, b.suite)
+UPDATE suite u SET bound_ms = NULL FROM mended m WHERE (u.source_id, u.benchmark, u.digest) = (m.source_id, m.key, m.suite);
+
+-- ---- Rows from schema 2 ----
+
+-- Gives rows from schema 2 the form of later ones. A database at schema 23 may still hold such rows.
+
+-- Schema 2 did not say whether the previous leader had left the board. The higher score always won then, so one with a
+-- better score than the new leader's had left, and any other came second.
+UPDATE event SET detail = detail || CASE
+  WHEN (detail #>> '{previous_leader,score}')::float8 > (detail ->> 'score')::float8 THEN '{"previous_leader_left": true}'
+  WHEN detail ? 'previous_leader' THEN jsonb_build_object('previous_leader_left', false, 'second', detail -> 'previous_leader')
+  ELSE '{"previous_leader_left": false}' END
+WHERE kind = 'leader.changed' AND NOT detail ? 'previous_leader_left';
+
+-- Schema 2 kept the time of an absence in verdict_at. The microsecond keeps it apart from the list's reading of that
+-- time, which would be judged again.
+UPDATE result SET absent_at = verdict_at + interval '1 microsecond' WHERE presence <> 'listed' AND absent_at IS NULL;
+
+-- The upgrade from schema 2 marks every long list as once full, also where the source has no pages.
+UPDATE listing l SET filled_at = NULL
+WHERE filled_at = 'epoch' AND EXISTS (SELECT FROM list_reading r WHERE (r.source_id, r.benchmark) = (l.source_id, l.benchmark)
+                                      AND r.lowest_listed_at = 'epoch');
+
+-- ---- Other columns ----
+
+ALTER TABLE board ADD unreported_since timestamptz;
+ALTER TABLE counter ADD place text;  -- unknown: this database may itself have just been restored
+ALTER TABLE source ADD is_own boolean NOT NULL DEFAULT false;
+ALTER TABLE target ADD gone_url_hash text;
+ALTER TABLE run DROP CONSTRAINT run_state_check,
+  ADD CONSTRAINT run_state_check CHECK (state IN ('live', 'held', 'retracted', 'superseded', 'outdated'));
+DROP FUNCTION IF EXISTS solution_name;

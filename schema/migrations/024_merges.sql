@@ -1,1 +1,0 @@
-ALTER TABLE board ADD unreported_since timestamptz;

@@ -1,2 +1,0 @@
--- A run has its solution's name itself.
-DROP FUNCTION IF EXISTS solution_name;

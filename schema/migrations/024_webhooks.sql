@@ -1,3 +1,0 @@
--- Webhooks that are gone.
-
-ALTER TABLE target ADD gone_url_hash text;
