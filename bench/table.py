@@ -4,6 +4,7 @@ import random
 import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
+from statistics import median
 from typing import Callable
 
 from private_postgres import Postgres
@@ -36,17 +37,20 @@ def import_table(db: Database, file: Path, rows: int) -> Measurement:
 
 
 def table(server: Postgres, rounds: int, verdicts: Verdicts) -> None:
-    """Once, whatever the rounds."""
+    """The sizes take turns, and medians count: an import is slower if the server happens to vacuum beside it."""
     db = Database(server, "tables")
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "table.csv"
+        files = {rows: Path(folder) / f"{rows}.csv" for rows in (ROWS // 4, ROWS)}
         for name, nights in FORMS.items():
-            imports = []
-            for rows in (ROWS // 4, ROWS):
-                db.empty()
+            imports: dict[int, list[Measurement]] = {rows: [] for rows in files}
+            for rows, file in files.items():
                 write_table(file, rows, nights(rows))
-                imports.append(import_table(db, file, rows))
-            quarter, whole, again = *imports, import_table(db, file, ROWS)
-            verdicts.add(f"100,000 rows, {name}: memory", max(whole.peak_mib, again.peak_mib), 64, "MiB",
-                         f"{whole.seconds:.1f} s, and {again.seconds:.1f} s again")
-            verdicts.add(f"100,000 rows, {name}: against 25,000", whole.seconds / quarter.seconds, 5, "times")
+            for _ in range(rounds):
+                for rows, file in files.items():
+                    db.empty()
+                    imports[rows].append(import_table(db, file, rows))
+            again = import_table(db, files[ROWS], ROWS)
+            quarter, whole = (median(done.seconds for done in each) for each in imports.values())
+            verdicts.add(f"100,000 rows, {name}: memory", max(done.peak_mib for done in (*imports[ROWS], again)), 64,
+                         "MiB", f"{whole:.1f} s, and {again.seconds:.1f} s again")
+            verdicts.add(f"100,000 rows, {name}: against 25,000", whole / quarter, 5, "times")
