@@ -113,7 +113,7 @@ static bool apply_rules(bf_committer *self, bf_ledger *ledger, bf_batch *batch, 
                   &(bf_reading){&no_rows, .seen_at = bf_source_now(self->source), .period = BF_ALL_TIME}};
   if (!bf_ledger_assign_definitions(&self->source->store, &last, error))
     return false;
-  batch->placed = last.outcome.tally;
+  batch->waited = last.outcome.tally;
   if (self->source->store.dry_run) {
     keep_for_dry_run(&self->dry_run, ledger);
     bf_dry_run_keep_boards(&self->source->store, ledger);

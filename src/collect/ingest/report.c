@@ -135,7 +135,7 @@ void bf_report_batch(bf_ingest *ingest, const bf_batch *committed) {
     if ((*pending)->fate != BF_REPLY_NOT_UNDERSTOOD)
       report_reply(ingest, committed, *pending);
   bf_tally_add(&ingest->report->tally, &committed->tally);
-  bf_tally_add(&ingest->report->tally, &committed->placed);
+  bf_tally_add(&ingest->report->tally, &committed->waited);
   BF_EACH (run, committed->new_runs) {
     json_object_del(ingest->waiting, run->external_id);
     BF_LOG(BF_DEBUG, "run.stored", BF_TEXT("external_id", run->external_id),

@@ -236,7 +236,7 @@ typedef struct {
   bf_map new_rejects;           /* after the commit: the items that were not open before */
   BF_LIST(bf_new_run) new_runs; /* after the commit */
   bf_map waiting;               /* after the commit: the benchmarks of rows that wait, by external id */
-  bf_tally placed;              /* after the commit: what came of rows that had waited */
+  bf_tally waited;              /* after the commit: what came of rows that had waited */
   bf_tally tally;               /* after the commit: what came of no single reply */
 } bf_batch;
 
