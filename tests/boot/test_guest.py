@@ -4,7 +4,7 @@ from guest import FILES
 
 CONFIG = "/etc/benchfeed/benchfeed.conf"
 SETTINGS = "base-url = http://127.0.0.1:8000/api\nrate = 0\ninterval = 5s\nlisten = 9464\n"
-NEW, RELEASED = f"{FILES}/new.deb", f"{FILES}/366e2fb.deb"
+NEW, RELEASED = f"{FILES}/new.deb", f"{FILES}/3771b9d.deb"
 LASTING = "benchfeed.service benchfeed-serve.service benchfeed-backfill.timer benchfeed-backup.timer"
 DUMPS = "/var/lib/benchfeed/backups"
 PSQL = "runuser -u postgres -- /usr/lib/postgresql/*/bin/psql -d benchfeed -XAtc"
@@ -262,3 +262,29 @@ def test_reboot(guest, daemon):
     assert_polls(guest)
     assert "001_rms_norm" in page(guest) and unit(guest, "benchfeed", "NRestarts") == "0"
     guest("benchfeed verify")
+
+
+def test_user_units(guest, installed):
+    """As docs/how-to/without-root.md has it, for someone who has already started the database by hand."""
+    guest("id ada || useradd --create-home --home-dir '/home/ada l' ada; loginctl enable-linger ada")
+    as_ada = "runuser -u ada -- env -C / XDG_RUNTIME_DIR=/run/user/$(id -u ada)"
+    units = "benchfeed-local.service benchfeed.service"
+
+    def assert_ada_polls():
+        guest.wait(f"{as_ada} benchfeed show {submit(guest)}")
+        assert guest(f"{as_ada} systemctl --user is-active {units}").split() == ["active"] * 2
+
+    guest.wait(f"{as_ada} systemctl --user is-system-running")
+    guest(f"""{as_ada} benchfeed local start
+              printf '{SETTINGS.replace("9464", "9465")}' >>~ada/.config/benchfeed/benchfeed.conf
+              {as_ada} benchfeed local stop
+              {as_ada} systemctl --user enable --now {units}""")
+    assert_ada_polls()
+    guest(f"{as_ada} systemctl --user reload benchfeed")
+    assert "cycle.done" in guest("journalctl _UID=$(id -u ada) EVENT=cycle.done SOURCE=sol-execbench")
+
+    guest.reboot()
+    assert_ada_polls()
+    guest(f"{as_ada} benchfeed verify; {as_ada} systemctl --user disable --now {units}")
+    assert "benchfeed local start" in guest(f"{as_ada} benchfeed status", code=3)
+    guest("test -e ~ada/.local/share/benchfeed/postgres/data/postmaster.pid", code=1)
