@@ -3,6 +3,8 @@ channels:
   - conda-forge
 dependencies:
   - cmocka
+  - curl
+  - git
   - jsonschema
   - pandas
   - psycopg2

@@ -87,7 +87,7 @@ def test_a_result_without_a_time_is_dated_by_the_reading_that_changed_it(lab, be
     benchfeed("verify")
 
 
-@pytest.mark.parametrize("days", itertools.permutations([1, 2, 3]), ids=str)
+@pytest.mark.parametrize("days", list(itertools.permutations([1, 2, 3])), ids=str)
 def test_tables_without_times_give_one_history_in_any_order(lab, benchfeed, days):
     for day in days:
         lab.add(undated({1: 10, 2: 20, 3: 10}[day]), header=UNDATED, options=("--fetched-at", f"2026-09-0{day}"))
