@@ -129,7 +129,7 @@ static bool read_key(const reader *self, table_key key, const char *text) {
   bool has_column = strchr(text, '{');
   if (key == TABLE_LATENCY && !has_column)
     return BF_FAIL(self->error, BF_ERROR_USAGE, "name its column in braces, as in {%.100s}", text);
-  if (key == TABLE_UNIT && *text && !has_column && !table_unit_size(self->arena, text))
+  if (key == TABLE_UNIT && *text && !has_column && table_unit_size(self->arena, text) == 0)
     return BF_FAIL(self->error, BF_ERROR_USAGE, "'%.100s' is not s, ms, us, ns or a {column}", text);
   return read_template(self, text, &self->section->of[key]);
 }

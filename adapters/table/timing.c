@@ -120,9 +120,9 @@ static bool read_unit(const reader *self, table_result *result, double *size) {
     if (!each->text || !*each->text)
       continue;
     double own = table_unit_size(self->arena, each->text);
-    if (!own && each == given)
+    if (own == 0 && each == given)
       return FAIL_AT(self, column.name, "'%.100s' is not a number", result->latency_text);
-    if (!own)
+    if (own == 0)
       return FAIL_AT(self, each->column, "the unit '%.100s' is not s, ms, us or ns", each->text);
     if (first && own != *size)
       return FAIL_AT(self, column.name, "it has two units, %.20s and %.20s", first, each->text);
