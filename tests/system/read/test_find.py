@@ -146,7 +146,8 @@ def test_every_link_leads_to_its_benchmark_however_that_is_named(benchfeed, db, 
     names = ["softmax", "Softmax", "..", "a/../b", "b"]
     Lab(benchfeed, db, tmp_path).add(*(night(1, 10).replace("softmax", name) for name in names))
     links = [link for link in fetch(serve(benchfeed) + "/boards").links if "/boards/" in link]
-    assert sorted(fetch(link.replace("/boards/", "/api/boards/", 1)).json["benchmark"] for link in links) == sorted(names)
+    reached = [fetch(link.replace("/boards/", "/api/boards/", 1)).json["benchmark"] for link in links]
+    assert sorted(reached) == sorted(names)
     assert "ambiguous" in benchfeed("board", "SOFTMAX", code=2).stderr
 
 
