@@ -5,13 +5,6 @@
 #include <ctype.h>
 #include <string.h>
 
-const char *bf_lower_case(bf_arena *arena, const char *text) {
-  char *lower = bf_arena_text(arena, text);
-  for (char *at = lower; *at; at++)
-    *at = (char)tolower((unsigned char)*at);
-  return lower;
-}
-
 const char *bf_token(bf_arena *arena, const char *text) {
   char *token = bf_arena_alloc(arena, strlen(text) + 1), *to = token;
   for (const char *end = text + strlen(text); text < end; to++) {

@@ -8,7 +8,6 @@
 /* Lower case, with `_` for all but letters and digits. */
 const char *bf_token(bf_arena *, const char *text);
 const char *bf_argument_name(bf_arena *, const char *text);
-const char *bf_lower_case(bf_arena *, const char *text);
 const char *bf_dtype(bf_arena *, const char *text);
 
 /* A GPU as KernelIndex describes it, but for the vendor. Only a few names get an architecture there. */

@@ -163,6 +163,8 @@ bool bf_text_equal(const char *, const char *);
 /* By UTF-16 code unit, as JavaScript sorts. */
 int bf_text_compare_utf16(bf_bytes, bf_bytes);
 bool bf_text_starts_with(const char *text, const char *prefix);
+/* A copy in which only A to Z change. */
+char *bf_lower_case(bf_arena *, const char *text);
 /* The index of the text among the choices, or -1. */
 int bf_text_choice(const char *text, const char *const *choices, size_t count);
 /* Whether the text is one of the words, which stand between spaces. NULL is none. */

@@ -1,6 +1,7 @@
 /* UTF-8 text: repairing, escaping, cutting and comparing it. Nothing here can fail, since error.c uses it. */
 #include "base/base.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -151,6 +152,13 @@ int bf_text_compare_utf16(bf_bytes a, bf_bytes b) {
 
 bool bf_text_starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+char *bf_lower_case(bf_arena *arena, const char *text) {
+  char *lower = bf_arena_text(arena, text);
+  for (char *at = lower; *at; at++)
+    *at = (char)tolower((unsigned char)*at);
+  return lower;
 }
 
 int bf_text_choice(const char *text, const char *const *choices, size_t count) {

@@ -20,9 +20,7 @@ bool bf_config_has_source(const bf_config *config, const char *name) {
 static void declare_names(bf_config *config, const bf_adapter *type, const char *names) {
   for (size_t size; names && *(names += strspn(names, ", ")); names += size) {
     size = strcspn(names, ", ");
-    char *name = bf_arena_copy(&config->arena, names, size);
-    for (char *at = name; *at; at++)
-      *at = (char)tolower((unsigned char)*at);
+    char *name = bf_lower_case(&config->arena, bf_arena_copy(&config->arena, names, size));
     bool is_known = false;
     BF_EACH (source, config->sources)
       is_known |= bf_text_equal(source->name, name);

@@ -1,7 +1,6 @@
 /* A [notify NAME] section: where events are posted, and which. */
 #include "config/config.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define AT(member) offsetof(bf_target, member)
@@ -22,16 +21,9 @@ static const bf_setting keys[] = {
     {0},
 };
 
-static char *in_lower_case(bf_arena *arena, const char *text) {
-  char *lower = bf_arena_text(arena, text);
-  for (char *at = lower; *at; at++)
-    *at = (char)tolower((unsigned char)*at);
-  return lower;
-}
-
 bf_target *bf_targets_add(bf_arena *arena, bf_targets *targets, const char *name, const char *origin,
                           bf_error *error) {
-  name = in_lower_case(arena, name);
+  name = bf_lower_case(arena, name);
   if (!*name || strlen(name) > LONGEST_NAME || name[strspn(name, NAME_CHARACTERS)]) {
     bf_error_set(error, BF_ERROR_USAGE, "write [notify NAME], with up to %d letters, digits, - and _",
                  LONGEST_NAME);
@@ -75,7 +67,7 @@ bool bf_target_set(bf_arena *arena, bf_target *target, const char *key, const ch
   if (is_list && *value && !*between_commas(arena, value))
     return BF_FAIL(error, BF_ERROR_USAGE, "bad value for %s: it names nothing", setting->key);
   if (is_list)
-    value = between_commas(arena, in_lower_case(arena, value));
+    value = between_commas(arena, bf_lower_case(arena, value));
   return bf_setting_parse(setting, value, target, error);
 }
 

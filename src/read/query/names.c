@@ -67,9 +67,7 @@ const char *bf_plain_run_name(bf_arena *arena, const char *typed) {
   if (!isdigit((unsigned char)*rest))
     return name;
   *joint = 0;
-  for (char *at = name; *at; at++)
-    *at = (char)tolower((unsigned char)*at);
-  return bf_arena_format(arena, "%s/%s", name, rest);
+  return bf_arena_format(arena, "%s/%s", bf_lower_case(arena, name), rest);
 }
 
 /* Each candidate has a `label` by which an error names it. */

@@ -118,11 +118,8 @@ static json_t *wanted_word(bf_arena *arena, const char *word, const meaning *kno
   const char *fits = condition_of(arena, word, known), *passes = fits;
   if (known && known->kind == DTYPE)
     passes = bf_arena_format(arena, "%s|!(%s)", fits, states_a_dtype(arena));
-  char *shown = bf_arena_text(arena, word);
-  for (char *at = shown; *at; at++)
-    *at = (char)tolower((unsigned char)*at);
-  return json_pack("{ss sb ss ss}", "word", shown, "is_number", is_number(word), "fits", fits, "passes",
-                   passes);
+  return json_pack("{ss sb ss ss}", "word", bf_lower_case(arena, word), "is_number", is_number(word), "fits",
+                   fits, "passes", passes);
 }
 
 /* The words of a GPU's full name, such as its maker's, in capitals. */
