@@ -216,7 +216,7 @@ json_t *bf_answer_beat(bf_db *db, const bf_query *query, bf_error *error) {
     one_board.limit = 1;
   json_t *board = benchmark ? bf_answer_board(db, &one_board, error) : NULL;
   if (!board || !add_needs(&self, benchmark, board))
-    bf_query_add(&self, NULL, NULL);
+    bf_query_fail(&self);
   json_decref(board);
   json_decref(benchmark);
   return bf_query_end(&self);

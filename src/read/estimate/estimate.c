@@ -317,10 +317,10 @@ json_t *bf_answer_score(bf_db *db, const bf_query *asked, bf_error *error) {
                          "estimates", "problems", problems));
   BF_EACH (found, traces->list)
     if (self.asking.document && !add_trace(&self, found))
-      bf_query_add(&self.asking, NULL, NULL);
+      bf_query_fail(&self.asking);
   BF_EACH (entry, self.solutions)
     if (self.asking.document && !add_solution(&self, entry->value))
-      bf_query_add(&self.asking, NULL, NULL);
+      bf_query_fail(&self.asking);
   json_decref(self.contests);
   return bf_query_end(&self.asking);
 }

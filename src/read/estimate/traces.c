@@ -172,7 +172,7 @@ bool bf_traces_init(bf_traces *self, const char *sources, bf_error *error) {
   *self = (bf_traces){*adapter};
   if (!*adapter)
     return BF_FAIL(error, BF_ERROR_USAGE, "none of these sources has a formula for scoring traces");
-  self->sources = bf_canonical_text_of_new(&self->arena, json_pack("[s]", (*adapter)->name));
+  self->sources = bf_one_source(&self->arena, (*adapter)->name);
   return true;
 }
 

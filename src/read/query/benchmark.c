@@ -157,7 +157,7 @@ json_t *bf_answer_board(bf_db *db, const bf_query *query, bf_error *error) {
     if (query->at != BF_NONE)
       bf_query_fetch(&self, NULL, bf_sql_board_at);
   } else {
-    bf_query_add(&self, NULL, NULL);
+    bf_query_fail(&self);
   }
   json_object_del(self.document, "chosen");
   bf_query_warnings(&self, self.document);

@@ -33,7 +33,7 @@ static const char *resolve_collection(bf_query_context *self) {
 static void add_boards(bf_query_context *self) {
   const char *collections = NULL;
   if (self->document && self->query.collection && !(collections = resolve_collection(self)))
-    bf_query_add(self, NULL, NULL);
+    bf_query_fail(self);
   if (!self->document)
     return;
   bf_params params = bf_query_params(self);

@@ -234,7 +234,7 @@ static void resolve_benchmark(bf_query_context *self) {
                json_pack("{sO sO sO}", "source", json_object_get(found, "source"), "benchmark",
                          json_object_get(found, "name"), "benchmark_key", json_object_get(found, "key")));
   /* A namesake in another source is then no candidate. */
-  query->sources = bf_canonical_text_of_new(&self->arena, json_pack("[O]", json_object_get(found, "source")));
+  query->sources = bf_one_source(&self->arena, bf_json_text(found, "source"));
 }
 
 static void resolve_user(bf_query_context *self) {

@@ -1,6 +1,7 @@
 /* What all answerers share: the snapshot that they read from, statements that return JSON, and the steps by
  * which a document grows. */
 #include "adapter/core.h"
+#include "manifest/manifest.h"
 #include "private.h"
 
 #include <string.h>
@@ -71,6 +72,10 @@ json_t *bf_ask(bf_db *db, bf_answerer *answer, const bf_query *query, bf_error *
 
 void bf_blame(const bf_query *query, const char *parameter) {
   json_object_set_new(query->fault, "parameter", json_string(parameter));
+}
+
+const char *bf_one_source(bf_arena *arena, const char *name) {
+  return bf_canonical_text_of_new(arena, json_pack("[s]", name));
 }
 
 bool bf_check_source_name(bf_db *db, const bf_config *config, const char *name, bf_error *error) {
@@ -147,15 +152,18 @@ bool bf_query_fetch_page(bf_query_context *self, const char *list, const char *s
   return bf_json_holds(self->document, "more");
 }
 
+void bf_query_fail(bf_query_context *self) {
+  json_decref(self->document);
+  self->document = NULL;
+}
+
 void bf_query_add(bf_query_context *self, const char *member, json_t *value) {
-  if (!value) {
-    json_decref(self->document);
-    self->document = NULL;
-  } else if (member) {
+  if (!value)
+    bf_query_fail(self);
+  else if (member)
     json_object_set_new(self->document, member, value);
-  } else {
+  else
     json_object_update_new(self->document, value);
-  }
 }
 
 int64_t bf_limit_and_one(int64_t limit) {
@@ -183,7 +191,7 @@ void bf_query_warnings_of_each(bf_query_context *self, const json_t *objects) {
   BF_JSON_EACH (each, objects)
     json_object_set(each, "doubt", json_array_get(warnings, each_index));
   if (!warnings)
-    bf_query_add(self, NULL, NULL);
+    bf_query_fail(self);
   json_decref(warnings);
 }
 

@@ -86,6 +86,8 @@ json_t *bf_answer_schema(const char *type, const char *prefix);
 BF_MUST_CHECK bool bf_check_source_name(bf_db *, const bf_config *, const char *name, bf_error *);
 /* The same for each of the query's sources. */
 BF_MUST_CHECK bool bf_check_sources(bf_db *, const bf_query *, bf_error *);
+/* The `sources` of a query that looks at this one alone. */
+const char *bf_one_source(bf_arena *, const char *name);
 
 /* answers/ describes their documents. */
 bf_answerer bf_answer_groups, bf_answer_board;
@@ -111,6 +113,8 @@ typedef struct {
 bf_query_context bf_query_begin(bf_db *, const bf_query *, bf_error *);
 /* Takes a value over as a member of the document, or merges it in if there is no name. NULL is an error. */
 void bf_query_add(bf_query_context *, const char *member, json_t *value);
+/* Drops the document, once the error is set. */
+void bf_query_fail(bf_query_context *);
 /* After an error that one parameter's value has caused: makes that parameter the query's `fault`. */
 void bf_blame(const bf_query *, const char *parameter);
 /* Hands the document over. */

@@ -1,6 +1,5 @@
 /* Serves one target. An attempt reads the backlog, takes a short lease on the target so that no other process
  * posts the same events, posts one message, and moves the cursor or backs off. */
-#include "manifest/manifest.h"
 #include "private.h"
 #include "read/view/view.h"
 
@@ -30,7 +29,7 @@ json_t *bf_target_backlog(bf_db *db, const bf_target *target, bf_error *error) {
   bf_target_filter filter = {target->name,      NULL,          target->user,
                              target->benchmark, target->kinds, target->only_passed};
   if (target->source)
-    filter.sources = bf_canonical_text_of_new(&arena, json_pack("[s]", target->source));
+    filter.sources = bf_one_source(&arena, target->source);
   json_t *backlog = bf_backlog(db, &filter, error);
   bf_arena_free(&arena);
   return backlog;

@@ -75,7 +75,7 @@ static json_t *credits_of(bf_site *site, const bf_route *route, const json_t *do
   bf_error ignored = {0};
   bf_query query = route->query;
   if (bf_json_text(document, "source"))
-    query.sources = bf_canonical_text_of_new(&arena, json_pack("[s]", bf_json_text(document, "source")));
+    query.sources = bf_one_source(&arena, bf_json_text(document, "source"));
   json_t *found = bf_pool_ask(&site->pool, &credits, &query, &ignored);
   bf_arena_free(&arena);
   return found;
