@@ -14,19 +14,25 @@ static bool varies(const json_t *document, const char *key) {
   return false;
 }
 
+/* A row names its GPU or its source only where the list has several. */
+typedef struct {
+  const json_t *document;
+  bool has_several_gpus, has_several_sources;
+} board_list;
+
 static const char *link_board(bf_arena *arena, const json_t *board, const bf_query *query) {
   return bf_link_benchmark(arena, "/boards", bf_json_text(board, "source"), bf_json_text(board, "board"),
                            bf_json_text(board, "board_key"), query);
 }
 
-static bf_cell name_of(bf_sheet *sheet, const json_t *document, const json_t *board) {
+static bf_cell name_of(bf_sheet *sheet, const board_list *list, const json_t *board) {
   bf_arena *arena = &sheet->arena;
   bf_query narrowed = BF_QUERY;
   narrowed.stack = sheet->query->stack;
-  if (sheet->query->gpu || varies(document, "gpu"))
+  if (sheet->query->gpu || list->has_several_gpus)
     narrowed.gpu = bf_json_text(board, "gpu");
   if (bf_json_get(board, "place"))
-    narrowed.user = bf_format_user_id(arena, document);
+    narrowed.user = bf_format_user_id(arena, list->document);
   const char *kind = BF_JOIN(arena, ", ", bf_phrase(arena, board, "{is_collection?}collection"), narrowed.gpu,
                              bf_phrase(arena, board, "{removed_at?}removed"));
   return (bf_cell){bf_phrase(arena, board, "[{board}][ (%s)]", kind), link_board(arena, board, &narrowed)};
@@ -70,12 +76,12 @@ static void remark_on(bf_sheet *sheet, const json_t *board) {
                   BF_JOIN(arena, "; ", describe_try(arena, board), warning));
 }
 
-static void add_leader(bf_sheet *sheet, const json_t *document, const json_t *board) {
+static void add_leader(bf_sheet *sheet, const board_list *list, const json_t *board) {
   bf_arena *arena = &sheet->arena;
   const json_t *leader = bf_json_get(board, "leader");
   const char *unit = bf_score_unit(board);
-  bf_sheet_cell(sheet, "Benchmark", BF_WORDS, name_of(sheet, document, board));
-  if (varies(document, "source"))
+  bf_sheet_cell(sheet, "Benchmark", BF_WORDS, name_of(sheet, list, board));
+  if (list->has_several_sources)
     BF_CELL(sheet, "Source", BF_MINOR, board, "{source}");
   BF_CELL(sheet, "Stack", BF_MINOR, board, "{stack}");
   bf_sheet_cell(sheet, "Leader", BF_WORDS, leader_of(arena, board));
@@ -114,15 +120,15 @@ static bf_cell rank_on(bf_arena *arena, const json_t *document, const json_t *bo
   return (bf_cell){"not tried", NULL, BF_TONE_FAINT};
 }
 
-static void add_place(bf_sheet *sheet, const json_t *document, const json_t *board) {
+static void add_place(bf_sheet *sheet, const board_list *list, const json_t *board) {
   bf_arena *arena = &sheet->arena;
   const json_t *place = bf_json_get(board, "place"), *leader = bf_json_get(board, "leader");
   const char *unit = bf_score_unit(board);
   bf_cell to_next = {bf_format_gap(arena, bf_json_number(place, "gap_to_next"), unit)}, to_leader = {0};
   if (bf_json_integer(place, "rank") > 1)
     to_leader.text = bf_format_gap(arena, bf_json_number(place, "gap_to_leader"), unit);
-  bf_sheet_cell(sheet, "Board", BF_WORDS, name_of(sheet, document, board));
-  bf_sheet_cell(sheet, "Official rank", BF_FIGURES, rank_on(arena, document, board));
+  bf_sheet_cell(sheet, "Board", BF_WORDS, name_of(sheet, list, board));
+  bf_sheet_cell(sheet, "Official rank", BF_FIGURES, rank_on(arena, list->document, board));
   bf_sheet_score(sheet, "Score", BF_FIGURES | BF_MINOR, bf_json_number(place, "score"), unit, (bf_cell){0});
   bf_sheet_cell(sheet, "Gap to next", BF_FIGURES, to_next);
   bf_sheet_cell(sheet, "Gap to leader", BF_FIGURES | BF_MINOR, to_leader);
@@ -163,13 +169,14 @@ void bf_lay_out_board_list(bf_sheet *sheet, const json_t *document) {
     add_order_tab(sheet, of_user ? "Closest to the next rank" : "By name", NULL, !by_gain);
     add_order_tab(sheet, "Most to gain", BF_SORT_GAIN, by_gain);
   }
+  board_list list = {document, varies(document, "gpu"), varies(document, "source")};
   bf_sheet_table(sheet);
   BF_JSON_EACH (board, boards) {
     bf_sheet_row(sheet);
     if (of_user)
-      add_place(sheet, document, board);
+      add_place(sheet, &list, board);
     else
-      add_leader(sheet, document, board);
+      add_leader(sheet, &list, board);
     remark_on(sheet, board);
   }
   bf_sheet_pager(sheet, document);
