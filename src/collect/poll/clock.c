@@ -84,9 +84,8 @@ static bool distrust_clock(bf_source *source, bf_duration source_ahead, bf_error
   (void)!bf_store_distrust_clock(&source->store, source_ahead, "the source's", error);
   if (source->store.host_ahead)
     return false;
-  bf_error found = *error;
-  return BF_FAIL(error, found.kind,
-                 "%s. If it really is %s, run `benchfeed backfill --source %s --trust-clock`", found.message,
+  return BF_FAIL(error, error->kind,
+                 "%s. If it really is %s, run `benchfeed backfill --source %s --trust-clock`", error->message,
                  bf_time_format(bf_source_now(source), 0).text, source->adapter->name);
 }
 

@@ -251,10 +251,10 @@ bool bf_store_merge(bf_store *store, bf_excerpt *batch, bf_tally *tally, bf_erro
   if (done)
     merged = bf_merge(&step, batch);
   done = done && bf_ledger_assign_definitions(store, &step, error);
-  if (store->dry_run && done)
-    bf_dry_run_keep_boards(store, &self.ledger);
   if (!store->dry_run)
     done = bf_db_end(store->db, done && save(&self, &merged, step.outcome.changed), error);
+  else if (done)
+    bf_dry_run_keep_boards(store, &self.ledger);
   *tally = step.outcome.tally;
   tally->rejected += self.rejected;
   bf_ledger_free(&self.ledger);

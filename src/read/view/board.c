@@ -31,15 +31,14 @@ static void add_tabs(bf_sheet *sheet, const json_t *document) {
     bf_sheet_tab(sheet, name, bf_link_own_benchmark(arena, "/boards", document, &other),
                  same_text(board, document, "stack") && same_text(board, document, "gpu"));
   }
+  if (!json_array_size(boards) || bf_json_holds(document, "is_collection"))
+    return;
   bf_query same = BF_QUERY;
   if (other_gpus(arena, document))
     same.gpu = bf_json_text(document, "gpu");
-  if (json_array_size(boards) && !bf_json_holds(document, "is_collection"))
-    bf_sheet_tab(sheet, "Runs by latency", bf_link_own_benchmark(arena, "/benchmarks", document, &same),
-                 false);
+  bf_sheet_tab(sheet, "Runs by latency", bf_link_own_benchmark(arena, "/benchmarks", document, &same), false);
   same.stack = sheet->query->stack;
-  if (json_array_size(boards) && !bf_json_holds(document, "is_collection"))
-    bf_sheet_tab(sheet, "What it takes", bf_link_own_benchmark(arena, "/beat", document, &same), false);
+  bf_sheet_tab(sheet, "What it takes", bf_link_own_benchmark(arena, "/beat", document, &same), false);
 }
 
 static void add_further_links(bf_sheet *sheet, const json_t *document) {

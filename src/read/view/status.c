@@ -217,9 +217,7 @@ static void add_target(bf_sheet *sheet, const json_t *target) {
                 "[; {failures:#failure} in a row: {last_error}][; asked to wait until {not_before:minute}]"
                 "[; nothing stored matches '{unmatched}']");
   if (bf_json_holds(target, "stopped"))
-    text = BF_JOIN(
-        &sheet->arena, "; ", text,
-        "stopped, since the webhook is gone: change its URL, reload, or run `benchfeed notify --test`");
+    text = BF_JOIN(&sheet->arena, "; ", text, BF_WEBHOOK_IS_GONE);
   if (bf_json_get(target, "last_error") || bf_json_get(target, "unmatched"))
     add_warning(sheet, bf_json_text(target, "name"), text);
   else

@@ -12,6 +12,10 @@
 #include "base/json.h"
 #include "read/query/query.h"
 
+/* `status` and `notify` say this of a target. */
+#define BF_WEBHOOK_IS_GONE                                                                                   \
+  "stopped, since the webhook is gone: change its URL, reload, or run `benchfeed notify --test`"
+
 /* ---- Wording ---- */
 
 typedef void bf_wording(json_t *document);

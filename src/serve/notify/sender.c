@@ -146,10 +146,7 @@ static bool is_still_gone(attempt *self) {
   stop(sender, cause);
   if (!sender->failures)
     sender->failures = 1;
-  bf_error_set(
-      &sender->error, BF_ERROR_SYSTEM,
-      "%s; stopped, since the webhook is gone: change its URL, reload, or run `benchfeed notify --test`",
-      bf_text_or(cause, "it failed"));
+  bf_error_set(&sender->error, BF_ERROR_SYSTEM, "%s; " BF_WEBHOOK_IS_GONE, bf_text_or(cause, "it failed"));
   return true;
 }
 
