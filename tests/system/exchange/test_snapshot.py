@@ -234,14 +234,19 @@ def test_a_dry_run_counts_and_stores_nothing(there, other_db, file):
     assert other_db.count("pg_namespace WHERE nspname = 'benchfeed'") == 0
 
 
+def kill_import(benchfeed, db, file, table):
+    """Kills it when it gets to that table."""
+    benchfeed("migrate", "--database", db.url)
+    with locked(db, table):
+        process = benchfeed.start("import", file, "--database", db.url)
+        wait_for_a_lock(db)
+        process.kill()
+
+
 @pytest.mark.parametrize("table", ["board_span", "run", "skipped_row"])
 @pytest.mark.empty_database
 def test_a_kill_is_mended_by_importing_again(benchfeed, there, db, other_db, file, table, tmp_path):
-    there("migrate")
-    with locked(other_db, table):
-        process = benchfeed.start("import", file, "--database", other_db.url)
-        wait_for_a_lock(other_db)
-        process.kill()
+    kill_import(benchfeed, other_db, file, table)
     assert other_db.count("manifests") and not other_db.count("coverage")
     there("verify")
     status = there("status", code=None).stdout
@@ -256,11 +261,7 @@ def test_a_kill_is_mended_by_importing_again(benchfeed, there, db, other_db, fil
 @pytest.mark.parametrize("table", ["board_span", "skipped_row"])
 @pytest.mark.empty_database
 def test_a_snapshot_passes_on_an_unfinished_merge(benchfeed, there, server, other_db, file, table, tmp_path):
-    there("migrate")
-    with locked(other_db, table):
-        process = benchfeed.start("import", file, "--database", other_db.url)
-        wait_for_a_lock(other_db)
-        process.kill()
+    kill_import(benchfeed, other_db, file, table)
     there("snapshot", tmp_path / "half")
     with Database(server) as third:
         def is_named_after_import_of(path):

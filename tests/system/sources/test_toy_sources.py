@@ -1,6 +1,8 @@
-"""Sources of plain timings: the example, and one that is made from its section of the configuration."""
+"""The example adapter and those of tests/adapters: plain timings, a source that is made from its section of the
+configuration, and scopes that a reply other than the root's announces."""
 import pytest
 from support import program
+from support.program import wait_until
 from support.sources import ToySource
 
 
@@ -61,3 +63,18 @@ def test_a_wrong_section_is_refused(benchfeed, tmp_path, section, said):
     config = tmp_path / "benchfeed.conf"
     config.write_text(section)
     assert said in benchfeed("backfill", "--config", config, code=2).stderr
+
+
+def test_the_sweep_reaches_scopes_that_are_announced_after_planning(benchfeed, db, site):
+    benchfeed.env["BENCHFEED_SOURCE"] = "nested-board"
+    daemon = benchfeed.daemon("--sweep", "300ms", "--budget", "100000")
+    first = daemon.logs("cycle.done")[0]
+    assert first["new"] == site.results
+    for results in site.kernels.values():
+        results[0]["ms"] = 0.0625  # the hint stays as it is
+    wait_until(lambda: site.requests.count("/kernels") > 2, "the sweep of the list")
+    wait_until(lambda: db.count("runs WHERE latency_ns = 62500") == len(site.kernels), "the kernels' sweep", 15)
+    swept = [path for path in site.requests[first["requests"]:] if path != "/front"]
+    daemon.wait_ticks(1)
+    used = benchfeed.status()["budget"]["used"]
+    assert used >= len(swept) > len(site.kernels)
