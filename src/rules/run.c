@@ -12,6 +12,12 @@ static void set_state(bf_ledger_run *run, bf_state state, const char *reason) {
   run->reason = reason;
 }
 
+/* A later reading of the row ends a board's hold, unless it has other figures, which still wait. */
+static bool is_held_by_board(const bf_ledger_result *result, const bf_ledger_run *run) {
+  bool awaits_successor = run->state == BF_HELD && bf_newest_figures(result) != run;
+  return result->contradiction && (result->verdict_at < result->contradicted_at || awaits_successor);
+}
+
 void bf_derive_state(const bf_ledger_result *result, bf_ledger_run *run) {
   bool follows_source = result->override == BF_NO_OVERRIDE;
   if (run != result->current)
@@ -25,7 +31,7 @@ void bf_derive_state(const bf_ledger_result *result, bf_ledger_run *run) {
   else if (follows_source && run->under_floor)
     set_state(run, BF_HELD,
               "its latency is under the floor: the speed-of-light bound of the easiest workload");
-  else if (follows_source && result->contradiction && result->verdict_at < result->contradicted_at)
+  else if (follows_source && is_held_by_board(result, run))
     set_state(run, BF_HELD, result->contradiction);
   else if (run->state != BF_OUTDATED) /* series.c chooses between those two */
     set_state(run, BF_LIVE, NULL);

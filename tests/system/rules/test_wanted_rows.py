@@ -2,7 +2,7 @@
 import json
 
 import pytest
-from support.faults import mend
+from support.faults import inject, mend, status, waiting_ids
 from support.program import wait_until
 
 BY_DATE, BY_USER = "submitted_before_utc", "user_id="
@@ -165,6 +165,20 @@ def test_a_better_row_does_not_clear_a_held_run_but_an_answer_does(benchfeed, db
     site.user_filter = "honoured"
     benchfeed("backfill")
     assert state(db, leader) == "live"
+
+
+def test_a_held_run_stays_held_while_its_new_figures_wait_for_a_definition(benchfeed, db, site, leader):
+    leader.update(latency_ms=1.5, sol_score=0.1)
+    benchfeed("backfill"), benchfeed("backfill")
+    assert state(db, leader) == "held"
+    site.date_filter = "honoured"
+    inject(site, status(503), lambda path: path.endswith("/kernels/1"))
+    for _ in range(2):
+        benchfeed("backfill", "--retries", 0, code=1)
+        assert waiting_ids(db) == {f"submission/{leader['id']}"} and state(db, leader) == "held"
+    mend(site)
+    benchfeed("backfill")
+    assert (state(db, leader), db.run_of(leader)["score"]) == ("live", 0.1) and not db.events("run.reinstated")
 
 
 def test_a_not_modified_board_is_a_second_reading(benchfeed, db, site, leader):
